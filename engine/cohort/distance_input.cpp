@@ -1,0 +1,60 @@
+#include "engine/cohort/distance_input.h"
+
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/resources.h"
+
+namespace composcan::engine {
+namespace {
+
+Matrix take_samples(io::DistanceFile file, const Rows& rows) {
+  const Index n = std::ssize(rows);
+  require_memory(static_cast<double>(sizeof(double) * n * n), fmt::format("A distance matrix of {} samples", n));
+  Matrix kept(n, n);
+  parallel_for(n, [&](Index j) {
+    for (Index i = 0; i < n; ++i) kept(i, j) = file.values[rows[j] * file.ids.size() + rows[i]];
+  });
+  return kept;
+}
+
+}  // namespace
+
+DistanceInput::DistanceInput(const DistanceOptions& options, const IdMap& id_map, SampleJoin& join, Log& log) {
+  if (options.files.empty() == options.composition.path.empty()) {
+    throw Error("Give either cell types with --composition, or matrices with --distance.");
+  }
+  for (const NamedFile& file : options.files) {
+    io::DistanceFile matrix = io::read_distance_file(file.path, options.ids);
+    const std::size_t table = join.intersect(id_map.apply(matrix.ids), file.path.string());
+    stored_.push_back({file.name, std::move(matrix), table});
+  }
+  if (!stored_.empty()) return;
+
+  metrics_ = parse_metrics(options.metrics, !options.composition.tree.empty());
+  const auto count_samples = [&](const std::vector<std::string>& names) {
+    std::vector<io::SampleId> ids;
+    ids.reserve(names.size());
+    for (const std::string& name : names) ids.push_back({"", name});
+    return join.count_shared(id_map.apply(ids));
+  };
+  composition_.emplace(options.composition, count_samples, log);
+  composition_table_ = join.intersect(id_map.apply(composition_->ids()), composition_->file());
+  composition_->drop_thin_samples(join, composition_table_);
+}
+
+std::optional<Composition> DistanceInput::composition(const SampleJoin& join) const {
+  return composition_ ? std::optional(composition_->of_rows(join.rows(composition_table_))) : std::nullopt;
+}
+
+void DistanceInput::for_each(const SampleJoin& join, const std::function<void(const std::string&, Matrix)>& use) {
+  for (Stored& stored : stored_) {
+    Matrix distances = take_samples(std::move(stored.matrix), join.rows(stored.table));
+    use(stored.name, std::move(distances));
+  }
+  if (!composition_) return;
+  const Composition analysed = *composition(join);
+  MetricDistances distances(analysed);
+  for (const Metric& metric : metrics_) use(metric.name, distances.distances(metric, &metric == &metrics_.back()));
+}
+
+}  // namespace composcan::engine

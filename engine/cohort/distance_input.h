@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/composition/metric.h"
+#include "io/tables/distance_file.h"
+
+namespace composcan::engine {
+
+struct NamedFile {
+  std::string name;
+  std::filesystem::path path;
+};
+
+// Matrices in files, or else a composition with its metrics.
+struct DistanceOptions {
+  std::vector<NamedFile> files;
+  std::filesystem::path ids;  // for unlabelled matrices
+  CompositionOptions composition;
+  std::vector<std::string> metrics;
+};
+
+class DistanceInput {
+ public:
+  // Reads the inputs, and narrows the join to their samples.
+  DistanceInput(const DistanceOptions& options, const IdMap& id_map, SampleJoin& join, Log& log);
+
+  [[nodiscard]] const std::vector<Metric>& metrics() const { return metrics_; }
+
+  // Both are of the samples that are left in the join. The second can be called once.
+  [[nodiscard]] std::optional<Composition> composition(const SampleJoin& join) const;
+  void for_each(const SampleJoin& join, const std::function<void(const std::string& name, Matrix distances)>& use);
+
+ private:
+  struct Stored {
+    std::string name;
+    io::DistanceFile matrix;
+    std::size_t table;
+  };
+
+  std::vector<Stored> stored_;
+  std::optional<CompositionInput> composition_;
+  std::size_t composition_table_ = 0;
+  std::vector<Metric> metrics_;
+};
+
+}  // namespace composcan::engine

@@ -1,0 +1,80 @@
+#include "engine/cohort/scan_cohort.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "engine/cohort/covariates.h"
+#include "engine/cohort/distance_input.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::engine {
+namespace {
+
+class CovariateInput {
+ public:
+  CovariateInput(const CohortOptions& options, const IdMap& id_map, SampleJoin& join)
+      : options_(options), table_(io::read_sample_table(options.covariates)) {
+    handle_ = join.intersect(join.count_shared(table_.ids) > 0 ? table_.ids : id_map.apply(table_.ids), table_.file);
+    columns_ = choose_columns(table_, options.covariate_names, true);
+    drop_incomplete(join, handle_, columns_);
+  }
+
+  void fill(const SampleJoin& join, ScanCohort& cohort, Log& log) const {
+    const Rows rows = join.rows(handle_);
+    cohort.covariates = make_covariates(table_, columns_, rows, options_.categorical, log);
+    const io::Column* sex = options_.sex_column.empty() ? table_.find("sex") : &table_.column(options_.sex_column);
+    if (sex != nullptr) cohort.sexes = read_sexes(*sex, rows);
+  }
+
+ private:
+  const CohortOptions& options_;
+  io::SampleTable table_;
+  std::size_t handle_ = 0;
+  std::vector<const io::Column*> columns_;
+};
+
+}  // namespace
+
+ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::SampleId>& genotyped,
+                            const std::string& genotype_file, Log& log) {
+  SampleJoin join(genotyped, genotype_file, log);
+  if (!options.keep.empty()) join.keep(io::read_sample_list(options.keep), options.keep.string());
+  if (!options.remove.empty()) join.remove(io::read_sample_list(options.remove), options.remove.string());
+  const IdMap id_map(options.id_map);
+  DistanceInput distances(options.distances, id_map, join, log);
+  std::optional<CovariateInput> covariates;
+  if (!options.covariates.empty()) covariates.emplace(options, id_map, join);
+
+  ScanCohort cohort{.samples = join.samples()};
+  if (covariates) covariates->fill(join, cohort, log);
+  cohort.composition = distances.composition(join);
+  if (options.needs_distances) {
+    distances.for_each(join,
+                       [&](const std::string& name, Matrix values) { cohort.distances.add(name, std::move(values)); });
+  }
+  // Computed distances may differ between CPUs in their last digit, so a composition stands for them.
+  if (cohort.composition) cohort.composition->add_to(cohort.distance_digest);
+  for (const Matrix& matrix : cohort.distances.matrices()) {
+    if (!cohort.composition) cohort.distance_digest.add_matrix(matrix);
+  }
+  log.note("{} samples analysed", cohort.samples.size());
+  return cohort;
+}
+
+std::vector<std::uint32_t> genotype_columns(const std::vector<io::SampleId>& cohort,
+                                            const std::vector<io::SampleId>& genotyped,
+                                            const std::string& genotype_file) {
+  Log quiet;
+  SampleJoin join(cohort, "the first genotype file", quiet);
+  const Rows rows = join.rows(join.intersect(genotyped, genotype_file));
+  if (rows.size() != cohort.size()) {
+    const std::vector<io::SampleId> found = join.samples();
+    throw Error("{}: it lacks {} of the analysed samples, such as {}. List those that all files share with --keep.",
+                genotype_file, cohort.size() - rows.size(),
+                io::in_quotes(std::ranges::mismatch(cohort, found).in1->label()));
+  }
+  return {rows.begin(), rows.end()};
+}
+
+}  // namespace composcan::engine

@@ -1,0 +1,46 @@
+#pragma once
+
+// The samples of a genome scan, with everything known about them apart from their genotypes.
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "engine/cohort/distance_input.h"
+#include "io/sample_id.h"
+#include "stats/scan/variant_tests.h"
+#include "support/log.h"
+
+namespace composcan::engine {
+
+struct CohortOptions {
+  DistanceOptions distances;
+  bool needs_distances = true;  // a composition's are not computed otherwise
+  std::filesystem::path covariates;
+  std::vector<std::string> covariate_names;  // none: every column
+  std::vector<std::string> categorical;
+  std::string sex_column;
+  std::filesystem::path keep;
+  std::filesystem::path remove;
+  std::filesystem::path id_map;
+};
+
+struct ScanCohort {
+  std::vector<io::SampleId> samples;  // the genotype file's names, sorted, so that no input's order matters
+  std::optional<Composition> composition;
+  stats::DistanceSet distances;
+  Digest distance_digest;                    // of what they were read or computed from
+  std::vector<stats::Covariate> covariates;  // without constant or collinear ones
+  std::vector<io::Sex> sexes;                // from the covariate table; empty where it has none
+};
+
+[[nodiscard]] ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::SampleId>& genotyped,
+                                          const std::string& genotype_file, Log& log);
+
+// Where each of the cohort's samples stands in a genotype file. One that is absent is an error.
+[[nodiscard]] std::vector<std::uint32_t> genotype_columns(const std::vector<io::SampleId>& cohort,
+                                                          const std::vector<io::SampleId>& genotyped,
+                                                          const std::string& genotype_file);
+
+}  // namespace composcan::engine

@@ -1,0 +1,145 @@
+#include "engine/composition/composition.h"
+
+#include <algorithm>
+
+#include "io/tables/record_reader.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::engine {
+namespace {
+
+constexpr double kPseudoProportion = 1e-4;
+constexpr double kPseudoCount = 1;
+
+using Records = std::vector<std::vector<std::string>>;
+
+std::vector<std::string> first_fields(const Records& records) {
+  std::vector<std::string> fields;
+  for (const auto& record : records) fields.push_back(record[0]);
+  return fields;
+}
+
+}  // namespace
+
+const Matrix& Composition::positive() const {
+  if (without_zeros.minCoeff() <= 0)
+    throw Error("{}: it has zeros, which have no logarithm. Give a --pseudocount above 0.", file);
+  return without_zeros;
+}
+
+void Composition::add_to(Digest& digest) const {
+  for (const std::string& type : cell_types) digest.add(type);
+  digest.add_matrix(proportions);
+  digest.add_matrix(without_zeros);
+  if (tree) digest.add(io::newick_text(tree->nodes()));
+}
+
+CompositionInput::CompositionInput(const CompositionOptions& options, const CountSamples& count_samples, Log& log)
+    : options_(options) {
+  if (!options.tree.empty()) tree_ = std::make_shared<CellTree>(options.tree);
+  const Records cell_map = options.cell_map.empty() ? Records{} : io::read_records(options.cell_map);
+  std::vector<std::string> named_types = first_fields(cell_map);
+  named_types.insert(named_types.end(), options.cell_types.begin(), options.cell_types.end());
+  const auto count_cell_types = [&](const std::vector<std::string>& names) -> std::size_t {
+    return std::ranges::count_if(names, [&](const std::string& name) {
+      return io::find_name(named_types, name) || (tree_ && tree_->find(name));
+    });
+  };
+  table_ = io::read_composition_file(options.path,
+                                     {options.cell_types, options.drop_columns, count_samples, count_cell_types}, log);
+  if (!options.cell_map.empty()) collapse(cell_map);
+  if (tree_) static_cast<void>(tree_->nodes_of(table_.cell_types, table_.file));
+  if (options.min_cells > 0 && !table_.counts)
+    throw Error("{}: it holds shares, not counts. Leave out --min-cells.", table_.file);
+  log.note("{}: {} of {} cell types", table_.file, table_.counts ? "counts" : "proportions", table_.cell_types.size());
+}
+
+Eigen::Map<const Matrix> CompositionInput::values() const {
+  return {table_.values.data(), std::ssize(table_.ids), std::ssize(table_.cell_types)};
+}
+
+// Columns that the map does not list keep their names; those that it sends to NA are dropped.
+void CompositionInput::collapse(const Records& cell_map) {
+  const std::vector<std::string> listed = first_fields(cell_map);
+  std::vector<std::string> groups;
+  Matrix sums = Matrix::Zero(values().rows(), values().cols());
+  bool any_listed = false;
+  for (Index type = 0; type < sums.cols(); ++type) {
+    std::string group = table_.cell_types[type];
+    if (const auto line = io::find_name(listed, group)) {
+      any_listed = true;
+      group = cell_map[*line].size() > 1 ? cell_map[*line][1] : "";
+      if (io::is_missing(group)) continue;
+    }
+    const Index place = std::ranges::find(groups, group) - groups.begin();
+    if (place == std::ssize(groups)) groups.push_back(group);
+    sums.col(place) += values().col(type);
+  }
+  if (!any_listed || groups.size() < 2) {
+    throw Error(
+        "{}: it {}. Give two columns, separated by tabs or commas: a cell type of {}, such as {}, and its group.",
+        options_.cell_map.string(), any_listed ? "leaves fewer than two cell types" : "names none of the cell types",
+        table_.file, io::in_quotes(table_.cell_types[0]));
+  }
+  table_.values.assign(sums.data(), sums.data() + sums.rows() * std::ssize(groups));
+  table_.cell_types = std::move(groups);
+}
+
+void CompositionInput::drop_thin_samples(SampleJoin& join, std::size_t table) const {
+  std::vector<bool> thin;
+  for (const double cells : Vector(values().rowwise().sum())) thin.push_back(cells < options_.min_cells);
+  join.drop(table, thin, fmt::format("fewer than {} cells", options_.min_cells));
+}
+
+Composition CompositionInput::of_rows(const Rows& rows) const {
+  Composition composition{
+      .file = table_.file, .cell_types = table_.cell_types, .proportions = values()(rows, Eigen::all), .tree = tree_};
+  Matrix& p = composition.proportions;
+  for (Index i = 0; i < p.rows(); ++i) {
+    const io::SampleId& id = composition.ids.emplace_back(table_.ids[rows[i]]);
+    if (p.row(i).sum() > 0 && std::isfinite(p.row(i).sum())) continue;
+    Index missing = 0;
+ while (missing < p.cols() && !std::isnan(p(i, missing))) ++missing;
+    throw Error(
+        "{}, sample {}: {}. Mend its row, or leave the sample out.", table_.file, io::in_quotes(id.label()),
+        missing < p.cols() ? io::in_quotes(table_.cell_types[missing]) + " is missing" : "every cell type is 0");
+  }
+  if (table_.counts) composition.without_zeros = (p.array() > 0).select(p, options_.pseudocount.value_or(kPseudoCount));
+  p.array().colwise() /= p.rowwise().sum().eval().array();
+  if (!table_.counts) composition.without_zeros = p.array() + options_.pseudocount.value_or(kPseudoProportion);
+  return composition;
+}
+
+Index reference_type(const Composition& composition, const std::string& name) {
+  const Matrix& p = composition.proportions;
+  if (!name.empty()) {
+    if (const auto type = io::find_name(composition.cell_types, name)) return static_cast<Index>(*type);
+    throw Error("{}: there is no cell type {}. Choose among {}.", composition.file, io::in_quotes(name),
+                io::listed(composition.cell_types, 40));
+  }
+  Index best = 0;
+  ((p.array() > 0).cast<double>().colwise().sum() + p.array().colwise().mean() / 2).maxCoeff(&best);
+  return best;
+}
+
+stats::NamedColumns log_ratios(const Composition& composition, const std::string& reference_name, Log& log) {
+  const Matrix& p = composition.proportions;
+  const Index reference = reference_type(composition, reference_name);
+  stats::NamedColumns ratios;
+  std::vector<Index> tested;
+  for (Index type = 0; type < p.cols(); ++type) {
+    if (type == reference || 5 * (p.col(type).array() > 0).count() < p.rows()) continue;
+    tested.push_back(type);
+    ratios.names.push_back(composition.cell_types[type]);
+  }
+  if (tested.empty())
+    throw Error("{}: no cell type but the reference is in a fifth of the samples. Collapse them with --cell-map.",
+                composition.file);
+  const Matrix logs = composition.positive().array().log();
+  ratios.values = logs(Eigen::all, tested).colwise() - logs.col(reference);
+  log.note("log-ratios of {} cell types to {}", tested.size(), io::in_quotes(composition.cell_types[reference]));
+  return ratios;
+}
+
+}  // namespace composcan::engine

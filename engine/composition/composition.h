@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "engine/cohort/digest.h"
+#include "engine/cohort/sample_join.h"
+#include "engine/composition/cell_tree.h"
+#include "io/tables/composition_file.h"
+#include "stats/scan/variant_tests.h"
+
+namespace composcan::engine {
+
+struct CompositionOptions {
+  std::filesystem::path path;
+  std::vector<std::string> cell_types;
+  std::vector<std::string> drop_columns;
+  double min_cells = 0;
+  std::optional<double> pseudocount;
+  std::filesystem::path cell_map;
+  std::filesystem::path tree;
+};
+
+// The cell types of the analysed samples.
+struct Composition {
+  std::string file;
+  std::vector<io::SampleId> ids;
+  std::vector<std::string> cell_types;
+  Matrix proportions;    // samples by cell types; rows sum to 1
+  Matrix without_zeros;  // for log-ratios, and so only up to a factor in each row
+  std::shared_ptr<const CellTree> tree;
+
+  // The same, or an error if --pseudocount 0 has left a zero.
+  [[nodiscard]] const Matrix& positive() const;
+
+  void add_to(Digest& digest) const;
+};
+
+// A composition table as read, renamed and collapsed, before its samples are chosen.
+class CompositionInput {
+ public:
+  using CountSamples = std::function<std::size_t(const std::vector<std::string>&)>;
+
+  CompositionInput(const CompositionOptions& options, const CountSamples& count_samples, Log& log);
+
+  [[nodiscard]] const std::vector<io::SampleId>& ids() const { return table_.ids; }
+  [[nodiscard]] const std::string& file() const { return table_.file; }
+
+  // Applies --min-cells.
+  void drop_thin_samples(SampleJoin& join, std::size_t table) const;
+
+  [[nodiscard]] Composition of_rows(const Rows& rows) const;
+
+ private:
+  [[nodiscard]] Eigen::Map<const Matrix> values() const;
+  void collapse(const std::vector<std::vector<std::string>>& cell_map);
+
+  CompositionOptions options_;
+  std::shared_ptr<const CellTree> tree_;
+  io::CompositionFile table_;
+};
+
+// The named type, or else the one with the fewest zeros and then the largest mean.
+[[nodiscard]] Index reference_type(const Composition& composition, const std::string& name);
+
+// Against the reference, for each other type that is present in at least a fifth of the samples.
+[[nodiscard]] stats::NamedColumns log_ratios(const Composition& composition, const std::string& reference_name,
+                                             Log& log);
+
+}  // namespace composcan::engine

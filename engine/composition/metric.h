@@ -1,0 +1,48 @@
+#pragma once
+
+#include "engine/composition/composition.h"
+
+namespace composcan::engine {
+
+struct Metric {
+  enum class Base : std::uint8_t {
+    generalised_unifrac,
+    unweighted_unifrac,
+    euclidean,
+    correlation,
+    aitchison,
+    bray_curtis
+  };
+
+  std::string name;  // as typed
+  Base base = Base::aitchison;
+  double alpha = 0.5;
+  Index neighbours = 0;  // above 0 for the nearest-neighbour form
+  double sigma = 0;
+};
+
+// "nine" stands for the nine distances of Huang et al. None means gunifrac with a tree, and aitchison without.
+[[nodiscard]] std::vector<Metric> parse_metrics(const std::vector<std::string>& typed, bool has_tree);
+
+// Distances of one composition. It remembers the last base, which the nearest-neighbour forms after it share.
+class MetricDistances {
+ public:
+  explicit MetricDistances(const Composition& composition) : composition_(composition) {}
+
+  [[nodiscard]] const Matrix& base(const Metric& metric);
+  [[nodiscard]] const Vector& radii(const Metric& metric);
+
+  // `last` lets the remembered matrix go, in place of copying it.
+  [[nodiscard]] Matrix distances(const Metric& metric, bool last);
+
+ private:
+  [[nodiscard]] Matrix compute(const Metric& metric) const;
+
+  const Composition& composition_;
+  std::optional<std::pair<Metric::Base, double>> remembered_;
+  Matrix base_;
+  Index radii_neighbours_ = 0;
+  Vector radii_;
+};
+
+}  // namespace composcan::engine

@@ -1,0 +1,90 @@
+#include "engine/scan/block_scanner.h"
+
+#include <cmath>
+
+#include "io/compression.h"
+#include "io/results/results.h"
+
+namespace composcan::engine {
+
+io::ShardBlock BlockScanner::scan(io::BlockReader& reader) {
+  pending_.clear();
+  leading_.clear();
+  skipped_.fill(0);
+  reader.decode(*this);
+
+  io::ShardBlock block{.end = reader.end()};
+  write_rows(block);
+  if (block.variants.tested > 0) block.frame = io::compress(io::Codec::zstd, rows_.view());
+  for (std::size_t reason = 0; reason < skipped_.size(); ++reason) {
+    if (skipped_[reason] > 0) block.variants.skipped[kSkipNames[reason]] = skipped_[reason];
+  }
+  return block;
+}
+
+bool BlockScanner::wants(const io::Variant& variant) {
+  const auto reason = study_.filter().before_decoding(variant);
+  if (reason) count(*reason);
+  return !reason;
+}
+
+void BlockScanner::skip(const io::Variant&, io::Untestable reason) { count(static_cast<Skip>(reason)); }
+
+void BlockScanner::take(const io::Variant& variant, const io::Calls& calls) {
+  Prepared prepared = study_.prepare(source_, variant, calls);
+  if (prepared.skip) return count(*prepared.skip);
+  stats::DosageSummary& summary = prepared.summary;
+
+  leading_.text(variant.chromosome.empty() ? "0" : variant.chromosome).integer(variant.position);
+  leading_.text(variant.effect_allele).text(variant.other_allele);
+  leading_.number(allele_frequency(summary)).integer(summary.n_called).number(imputation_quality(variant, summary));
+  variant.id.empty() ? leading_.text(variant_id(variant)) : leading_.text(variant.id);
+  pending_.push_back({tester_of(prepared.model), leading_.view().size(), variant.position});
+
+  // The published interaction counts A1 of a .bim, and otherwise the minor allele.
+  if (study_.settings().published() && source_.format != io::GenotypeFormat::bed && allele_frequency(summary) > 0.5) {
+    for (float& dosage : calls.dosages) dosage = 2 - dosage;
+    summary.sum = 2.0 * summary.n_called - summary.sum;
+  }
+  testers_[pending_.back().tester].tester->add(calls.dosages, summary);
+}
+
+std::size_t BlockScanner::tester_of(const Model* model) {
+  const std::size_t own = std::ranges::find(testers_, model, &ModelTester::model) - testers_.begin();
+  if (own == testers_.size()) testers_.push_back({model, &model->tests(), model->tests().tester(), {}});
+  return own;
+}
+
+void BlockScanner::write_rows(io::ShardBlock& block) {
+  for (ModelTester& own : testers_) own.values = own.tester->finish();
+  rows_.clear();
+  std::size_t leading_start = 0;
+  for (const Pending& variant : pending_) {
+    ModelTester& own = testers_[variant.tester];
+    const double* values = own.values.data();
+    own.values = own.values.subspan(own.tests->n_slots());
+    const std::string_view leading = leading_.view().substr(leading_start, variant.leading_end - leading_start - 1);
+    leading_start = variant.leading_end;
+    if (std::isnan(values[stats::VariantTests::kLogP])) {
+      count(Skip::collinear);
+      continue;
+    }
+    const std::size_t start = rows_.view().size();
+    rows_.written(leading);
+    for (const stats::ResultColumn& column : own.tests->columns()) {
+      column.is_log_p ? rows_.probability(values[column.slot]) : rows_.number(values[column.slot]);
+    }
+    rows_.end_row();
+    io::add_piece(block.pieces, leading.substr(0, leading.find('\t')), variant.position, variant.position,
+                  rows_.view().size() - start);
+    ++block.variants.tested;
+  }
+}
+
+std::vector<std::string> result_columns(const Study& study) {
+  std::vector<std::string> names(io::kLeadingColumns.begin(), io::kLeadingColumns.end());
+  for (const stats::ResultColumn& column : study.autosomal_model().tests().columns()) names.push_back(column.name);
+  return names;
+}
+
+}  // namespace composcan::engine

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "engine/scan/study.h"
+#include "io/results/shard_writer.h"
+#include "io/tables/text_output.h"
+
+namespace composcan::engine {
+
+// One thread's way from a block of genotypes to its compressed rows.
+class BlockScanner final : private io::VariantSink {
+ public:
+  BlockScanner(const Study& study, const io::GenotypeSource& source) : study_(study), source_(source) {}
+
+  [[nodiscard]] io::ShardBlock scan(io::BlockReader& reader);
+
+ private:
+  // The tests of one model, and their results once the block has been read.
+  struct ModelTester {
+    const Model* model;
+    const stats::VariantTests* tests;
+    std::unique_ptr<stats::VariantTester> tester;
+    std::span<const double> values;
+  };
+
+  // A variant whose leading columns are written, and whose tests may still be waiting for others to fill a batch.
+  struct Pending {
+    std::size_t tester;
+    std::size_t leading_end;
+    std::uint32_t position;
+  };
+
+  bool wants(const io::Variant& variant) override;
+  void take(const io::Variant& variant, const io::Calls& calls) override;
+  void skip(const io::Variant& variant, io::Untestable reason) override;
+
+  void count(Skip reason) { ++skipped_[static_cast<std::size_t>(reason)]; }
+  [[nodiscard]] std::size_t tester_of(const Model* model);
+  void write_rows(io::ShardBlock& block);
+
+  const Study& study_;
+  const io::GenotypeSource& source_;
+  std::vector<ModelTester> testers_;
+  std::vector<Pending> pending_;
+  std::array<std::uint64_t, kSkipNames.size()> skipped_{};
+  io::RowWriter leading_;
+  io::RowWriter rows_;
+};
+
+[[nodiscard]] std::vector<std::string> result_columns(const Study& study);
+
+}  // namespace composcan::engine

@@ -1,0 +1,81 @@
+#include "engine/scan/conditioning.h"
+
+#include <algorithm>
+
+#include "engine/scan/variant_filter.h"
+#include "engine/scan/variant_lookup.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::engine {
+namespace {
+
+struct Wanted {
+  std::string name;
+  std::optional<io::Region> place;  // if the name starts with a chromosome and a position
+  std::string alleles;              // what follows them, as "_ref_alt"
+  std::vector<Vector> found;
+
+  explicit Wanted(const std::string& typed) : name(typed) {
+    std::string text = typed;
+    std::ranges::replace(text, ':', '_');
+    const std::size_t first = text.find('_');
+    if (first == std::string::npos) return;
+    const std::size_t second = std::min(text.find('_', first + 1), text.size());
+    place = parse_region(text.substr(0, first) + ':' + text.substr(first + 1, second - first - 1));
+    alleles = text.substr(second);
+  }
+
+  [[nodiscard]] bool is(const io::Variant& variant) const {
+    if (variant.id == name) return true;
+    return place && place->first == variant.position && place->chromosome == variant.chromosome &&
+           (alleles.empty() || alleles == fmt::format("_{}_{}", variant.other_allele, variant.effect_allele));
+  }
+};
+
+Vector with_mean_for_missing(std::span<const float> dosages) {
+  const Eigen::ArrayXd g = Eigen::Map<const Eigen::ArrayXf>(dosages.data(), std::ssize(dosages)).cast<double>();
+  const double mean =
+      g.isNaN().select(0, g).sum() / static_cast<double>(std::max<Index>(g.size() - g.isNaN().count(), 1));
+  return g.isNaN().select(mean, g);
+}
+
+}  // namespace
+
+std::vector<stats::Covariate> variant_covariates(const std::vector<std::string>& names,
+                                                 const std::vector<io::GenotypeSource>& sources,
+                                                 const std::vector<io::SampleId>& samples) {
+  if (names.empty()) return {};
+  std::vector<Wanted> wanted(names.begin(), names.end());
+  std::vector<io::Region> regions;
+  for (const Wanted& variant : wanted) {
+    if (variant.place) regions.push_back(*variant.place);
+  }
+  if (regions.size() < wanted.size()) regions.clear();
+
+  const auto first_match = [&](const io::Variant& variant) {
+    return std::ranges::find_if(wanted, [&](const Wanted& candidate) { return candidate.is(variant); });
+  };
+  const auto take = [&](const io::Variant& variant, const io::Calls& calls) -> InOrder {
+    return [match = first_match(variant), g = with_mean_for_missing(calls.dosages)] { match->found.push_back(g); };
+  };
+  for (const io::GenotypeSource& source : sources) {
+    visit_variants(source, samples, regions,
+                   {[&](const io::Variant& variant) { return first_match(variant) != wanted.end(); }, take});
+  }
+
+  std::vector<stats::Covariate> covariates;
+  for (const Wanted& variant : wanted) {
+    if (variant.found.size() != 1) {
+      throw Error("--condition {}: {} variants have this name in the genotypes. {}", io::in_quotes(variant.name),
+                  variant.found.size(),
+                  variant.found.empty()
+                      ? "Give every job the file that holds it, and choose the job's own part with --chr."
+                      : "Name one as chrom_pos_ref_alt.");
+    }
+    covariates.push_back({variant.name, variant.found[0], {}});
+  }
+  return covariates;
+}
+
+}  // namespace composcan::engine

@@ -1,0 +1,41 @@
+#include "engine/scan/job_identity.h"
+
+#include <algorithm>
+
+#include "engine/cohort/digest.h"
+#include "io/input_file.h"
+
+namespace composcan::engine {
+
+namespace fs = std::filesystem;
+
+std::string genotype_fingerprint(const io::GenotypeSource& source) {
+  constexpr std::uint64_t kSampledBytes = 1 << 16;
+  const std::vector<fs::path> files = io::files_of(source);
+  if (files.empty()) return "";
+  Digest content;
+  Digest times;
+  content.add(source.ref_last ? "last" : "first");
+  for (const fs::path& path : files) {
+    const io::InputFile file(path);
+    const std::uint64_t count = std::min(kSampledBytes, file.size());
+    content.add(std::to_string(file.size()) + file.read(0, count) + file.read(file.size() - count, count));
+    times.add(std::to_string(fs::last_write_time(path).time_since_epoch().count()));
+  }
+  return io::digest_text(content.value()) + ' ' + io::digest_text(times.value());
+}
+
+io::JobRecord describe_job(const io::GenotypeSource& source, const io::Selection& selection,
+                           const std::string& run_id) {
+  io::JobRecord job{.run_id = run_id,
+                    .source = source,
+                    .fingerprint = genotype_fingerprint(source),
+                    .regions = selection.regions,
+                    .part = selection.part,
+                    .n_parts = selection.n_parts};
+  job.source.path = job.fingerprint.empty() ? "-" : fs::absolute(source.path).lexically_normal();
+  if (!source.sample_file.empty()) job.source.sample_file = fs::absolute(source.sample_file).lexically_normal();
+  return job;
+}
+
+}  // namespace composcan::engine

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "io/results/manifest.h"
+
+namespace composcan::engine {
+
+// A digest of the files' sizes and first and last bytes, then a space and their times of change. Empty for a pipe.
+[[nodiscard]] std::string genotype_fingerprint(const io::GenotypeSource& source);
+
+// All of the job's record but its name.
+[[nodiscard]] io::JobRecord describe_job(const io::GenotypeSource& source, const io::Selection& selection,
+                                         const std::string& run_id);
+
+}  // namespace composcan::engine

@@ -1,0 +1,163 @@
+#include "engine/scan/scan.h"
+
+#include <deque>
+#include <utility>
+
+#include "engine/scan/block_scanner.h"
+#include "engine/scan/job_identity.h"
+#include "io/input_file.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/pipeline.h"
+#include "support/progress.h"
+
+namespace composcan::engine {
+namespace {
+
+bool share_positions(const std::vector<io::ShardRecord>& some, const std::vector<io::ShardRecord>& others) {
+  std::vector<io::Piece> extents;
+  for (const io::ShardRecord& shard : some) {
+    for (const io::Piece& piece : shard.pieces) io::add_piece(extents, piece.chromosome, piece.first, piece.last, 0);
+  }
+  const auto overlaps = [&](const io::Piece& piece) {
+    return std::ranges::any_of(extents, [&](const io::Piece& extent) {
+      return extent.chromosome == piece.chromosome && extent.first < piece.last && piece.first < extent.last;
+    });
+  };
+  return std::ranges::any_of(others,
+                             [&](const io::ShardRecord& shard) { return std::ranges::any_of(shard.pieces, overlaps); });
+}
+
+class Job {
+ public:
+  Job(const ScanOptions& options, const Study& study, const io::RunRecord& run, const io::GenotypeSource& source,
+      Log& log)
+      : options_(options),
+        study_(study),
+        run_(run),
+        source_(source),
+        log_(log),
+        directory_(options.out),
+        record_(describe_job(source, options.selection, run.id)) {
+    record_.n_files = static_cast<std::uint32_t>(options.sources.size());
+  }
+
+  [[nodiscard]] const std::string& name() const { return record_.name; }
+
+  // From now on, readers know that the job must be finished.
+  void announce() {
+    if (from_pipe()) return;
+    record_.name = directory_.name_for(record_, "");
+    directory_.start(record_);
+  }
+
+  // The file is opened here unless the caller has it open already.
+  io::VariantCounts run(std::unique_ptr<io::GenotypeFile> file) {
+    const std::string file_name = io::display_name(source_.path);
+    if (std::string flaw; !from_pipe() && !options_.overwrite) shards_ = directory_.sound_shards(record_, flaw);
+    if (!shards_.empty() && shards_.back().last) {
+      log_.note("{}: finished earlier; {}", file_name, counts().summary());
+      return counts();
+    }
+    if (!shards_.empty()) log_.note("{}: resuming after shard {}", file_name, shards_.size());
+    if (!file) file = io::open_genotypes(source_);
+    const double seconds = scan(*file, genotype_columns(study_.cohort().samples, file->samples(), file_name));
+    if (from_pipe()) replace_earlier_pipes();
+    log_.note("{}: {} ({:.1f} s, {} threads, {})", file_name, counts().summary(), seconds, thread_count(),
+              name_of(instruction_set()));
+    directory_.write_log(record_.name, log_.notes());
+    return counts();
+  }
+
+ private:
+  [[nodiscard]] bool from_pipe() const { return record_.fingerprint.empty(); }
+
+  [[nodiscard]] io::VariantCounts counts() const {
+    io::VariantCounts sum;
+    for (const io::ShardRecord& shard : shards_) sum += shard.variants;
+    return sum;
+  }
+
+  // Pipes have no name, so they are told apart by where their rows start.
+  void start_pipe(const std::vector<io::Piece>& pieces) {
+    record_.name = directory_.name_for(
+        record_, pieces.empty() ? "none" : fmt::format("{}:{}", pieces[0].chromosome, pieces[0].first));
+    directory_.start(record_);
+    directory_.remove_shards(record_.name, 1);
+  }
+
+  void replace_earlier_pipes() const {
+    for (const io::JobRecord& other : directory_.jobs()) {
+      if (other.name == record_.name || other.flags() != record_.flags()) continue;
+      std::string flaw;
+      if (share_positions(shards_, directory_.sound_shards(other, flaw))) directory_.remove_job(other.name);
+    }
+  }
+
+  double scan(io::GenotypeFile& file, const std::vector<std::uint32_t>& columns) {
+    io::Selection selection = options_.selection;
+    selection.resume_from = shards_.empty() ? 0 : shards_.back().end;
+    file.select(selection);
+    const std::vector<std::string> header = result_columns(study_);
+
+    std::optional<io::ShardWriter> writer;
+    io::ShardBlock before_rows;
+    const auto start_writer = [&](const std::vector<io::Piece>& pieces) {
+      if (from_pipe()) start_pipe(pieces);
+      writer.emplace(directory_, run_, record_, header, std::move(shards_));
+      if (from_pipe()) writer->add(before_rows);
+    };
+    if (!from_pipe()) start_writer({});
+
+    Progress progress(source_.path.filename());
+    const auto store = [&](const io::ShardBlock& block, double share) {
+      if (!writer && !block.pieces.empty()) start_writer(block.pieces);
+      writer ? writer->add(block) : void(before_rows.variants += block.variants);
+      progress.advance(block.variants.total(), share);
+    };
+    run_pipeline([&] {
+      const std::shared_ptr<io::BlockReader> reader = file.reader(columns);
+      const auto scanner = std::make_shared<BlockScanner>(study_, source_);
+      const auto process = [&store, reader, scanner]() -> InOrder {
+        return [&store, block = scanner->scan(*reader), share = reader->progress()] { store(block, share); };
+      };
+      return PipelineWorker{[reader] { return reader->fetch(); }, process};
+    });
+    if (!writer) start_writer({});
+    shards_ = writer->finish();
+    return progress.seconds();
+  }
+
+  const ScanOptions& options_;
+  const Study& study_;
+  const io::RunRecord& run_;
+  const io::GenotypeSource& source_;
+  Log& log_;
+  io::RunDirectory directory_;
+  io::JobRecord record_;
+  std::vector<io::ShardRecord> shards_;
+};
+
+}  // namespace
+
+void run_scan(const ScanOptions& options, Log& log) {
+  std::unique_ptr<io::GenotypeFile> first_file = io::open_genotypes(options.sources.front());
+  const Study study(validated(options.settings), options.sources, first_file->samples(), log);
+  const io::RunRecord run = study.record(options.out);
+  std::deque<Job> jobs;
+  for (const io::GenotypeSource& source : options.sources) jobs.emplace_back(options, study, run, source, log);
+
+  const io::RunDirectory directory(options.out);
+  directory.claim(run, options.overwrite);
+  for (Job& job : jobs) job.announce();
+  io::VariantCounts counts;
+  for (Job& job : jobs) counts += job.run(std::exchange(first_file, nullptr));
+
+  if (counts.tested > 0 || options.selection.n_parts > 1) return;
+  for (const Job& job : jobs) directory.remove_job(job.name());
+  const std::string file = io::display_name(options.sources.front().path);
+  if (counts.total() == 0) throw Error("{}: there is no variant to test. Check the file, --chr and --range.", file);
+  throw Error("{}: {}. Relax the filters that are named, or check the genotypes.", file, counts.summary());
+}
+
+}  // namespace composcan::engine

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/scan/scan_settings.h"
+
+namespace composcan::engine {
+
+struct ScanOptions {
+  ScanSettings settings;
+  std::vector<io::GenotypeSource> sources;
+  io::Selection selection;  // its regions and part
+  std::filesystem::path out;
+  bool overwrite = false;
+};
+
+// Scans each source as a job of the run in `out`, skipping what earlier attempts have finished.
+void run_scan(const ScanOptions& options, Log& log);
+
+}  // namespace composcan::engine

@@ -1,0 +1,138 @@
+#include "engine/scan/scan_settings.h"
+
+#include <algorithm>
+
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::engine {
+namespace {
+
+namespace fs = std::filesystem;
+using Texts = std::vector<std::string>;
+
+// Every setting with its flag's name. Paths are inputs; the rest tell one run from another.
+template <class Visit>
+void for_each_setting(ScanSettings& s, Visit visit) {
+  DistanceOptions& distances = s.cohort.distances;
+  visit("distance", distances.files);
+  visit("distance-ids", distances.ids);
+  visit("composition", distances.composition.path);
+  visit("cell-types", distances.composition.cell_types);
+  visit("drop-columns", distances.composition.drop_columns);
+  visit("min-cells", distances.composition.min_cells);
+  visit("pseudocount", distances.composition.pseudocount);
+  visit("cell-map", distances.composition.cell_map);
+  visit("tree", distances.composition.tree);
+  visit("metric", distances.metrics);
+  visit("covar", s.cohort.covariates);
+  visit("covar-name", s.cohort.covariate_names);
+  visit("categorical", s.cohort.categorical);
+  visit("sex", s.cohort.sex_column);
+  visit("keep", s.cohort.keep);
+  visit("remove", s.cohort.remove);
+  visit("id-map", s.cohort.id_map);
+  visit("maf", s.filters.maf);
+  visit("mac", s.filters.mac);
+  visit("max-missing", s.filters.max_missing);
+  visit("min-info", s.filters.min_info);
+  visit("extract", s.filters.extract);
+  visit("exclude", s.filters.exclude);
+  visit("tests", s.tests);
+  visit("method", s.method);
+  visit("reference-type", s.reference_type);
+  visit("interaction", s.interaction);
+  visit("condition", s.condition);
+  visit("genome-build", s.genome_build);
+}
+
+struct Recorder {
+  io::RunRecord& run;
+
+  void operator()(const char* flag, const Texts& values) const { run.settings[flag] = values; }
+  void operator()(const char* flag, const std::string& value) const {
+    run.settings[flag] = value.empty() ? Texts{} : Texts{value};
+  }
+  void operator()(const char* flag, double value) const { run.settings[flag] = {fmt::format("{}", value)}; }
+  void operator()(const char* flag, const std::optional<double>& value) const {
+    run.settings[flag] = value ? Texts{fmt::format("{}", *value)} : Texts{};
+  }
+  void operator()(const char* flag, const fs::path& path) const {
+    if (!path.empty()) run.inputs[flag].push_back(path == kBuiltInTree ? path : fs::absolute(path).lexically_normal());
+  }
+  void operator()(const char* flag, const std::vector<NamedFile>& files) const {
+    run.settings[flag] = {};
+    for (const NamedFile& file : files) {
+      run.settings[flag].push_back(file.name);
+      (*this)(flag, file.path);
+    }
+  }
+};
+
+struct Restorer {
+  const io::RunRecord& run;
+  const io::RunDirectory& directory;
+
+  [[nodiscard]] static Texts of(const io::Settings& settings, const char* flag) {
+    return settings.contains(flag) ? settings.at(flag) : Texts{};
+  }
+  void operator()(const char* flag, Texts& values) const { values = of(run.settings, flag); }
+  void operator()(const char* flag, std::string& value) const {
+    for (const std::string& text : of(run.settings, flag)) value = text;
+  }
+  void operator()(const char* flag, double& value) const {
+    for (const std::string& text : of(run.settings, flag)) value = io::parse_exactly<double>(text).value_or(value);
+  }
+  void operator()(const char* flag, std::optional<double>& value) const {
+    for (const std::string& text : of(run.settings, flag)) value = io::parse_exactly<double>(text);
+  }
+  void operator()(const char* flag, fs::path& path) const {
+    for (const std::string& text : of(run.inputs, flag)) path = directory.locate(text);
+  }
+  void operator()(const char* flag, std::vector<NamedFile>& files) const {
+    const Texts names = of(run.settings, flag);
+    for (const std::string& path : of(run.inputs, flag))
+      files.push_back({names.at(files.size()), directory.locate(path)});
+  }
+};
+
+std::string standard_build(const std::string& name) {
+  const std::string build = io::lower_case(name);
+  if (build.empty()) return "";
+  if (build == "grch37" || build == "hg19" || build == "b37" || build == "37") return "GRCh37";
+  if (build == "grch38" || build == "hg38" || build == "b38" || build == "38") return "GRCh38";
+  throw Error("--genome-build {} is unknown. Use GRCh37 or GRCh38, or leave it out.", io::in_quotes(name));
+}
+
+}  // namespace
+
+bool ScanSettings::runs(const std::string& test) const { return std::ranges::count(tests, test) > 0; }
+
+ScanSettings validated(ScanSettings settings) {
+  if (settings.tests.empty()) settings.tests = settings.published() ? Texts{"distance"} : Texts{"distance", "kernel"};
+  std::ranges::sort(settings.tests);
+  settings.tests.erase(std::unique(settings.tests.begin(), settings.tests.end()), settings.tests.end());
+  if (settings.published() && settings.tests != Texts{"distance"}) {
+    throw Error("--method microbiomegwas runs the distance test alone. Leave out --tests, or use --method exact.");
+  }
+  const CohortOptions& cohort = settings.cohort;
+  if (cohort.covariates.empty() && (!cohort.covariate_names.empty() || !cohort.categorical.empty() ||
+                                    !cohort.sex_column.empty() || !settings.interaction.empty())) {
+    throw Error("--covar-name, --categorical, --sex and --interaction name columns of a table. Give it with --covar.");
+  }
+  if (settings.runs("cell-types") && cohort.distances.composition.path.empty()) {
+    throw Error("--tests cell-types needs proportions. Give them with --composition, in place of --distance.");
+  }
+  settings.genome_build = standard_build(settings.genome_build);
+  return settings;
+}
+
+void record_settings(ScanSettings settings, io::RunRecord& run) { for_each_setting(settings, Recorder{run}); }
+
+ScanSettings recorded_settings(const io::RunRecord& run, const io::RunDirectory& directory) {
+  ScanSettings settings;
+  for_each_setting(settings, Restorer{run, directory});
+  return settings;
+}
+
+}  // namespace composcan::engine

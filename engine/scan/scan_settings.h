@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/cohort/scan_cohort.h"
+#include "io/results/run_directory.h"
+
+namespace composcan::engine {
+
+struct FilterSettings {
+  double maf = 0.05;
+  double mac = 10;
+  double max_missing = 0.1;
+  std::optional<double> min_info;
+  std::filesystem::path extract;
+  std::filesystem::path exclude;
+};
+
+// What all jobs of a run share.
+struct ScanSettings {
+  CohortOptions cohort;
+  FilterSettings filters;
+  std::vector<std::string> tests;  // none: the method's default
+  std::string method = "exact";
+  std::string reference_type;
+  std::string interaction;
+  std::vector<std::string> condition;
+  std::string genome_build;
+
+  [[nodiscard]] bool published() const { return method == "microbiomegwas"; }
+  [[nodiscard]] bool runs(const std::string& test) const;
+};
+
+// Checks the settings against one another, and spells out their defaults.
+[[nodiscard]] ScanSettings validated(ScanSettings settings);
+
+// To and from a run's record.
+void record_settings(ScanSettings settings, io::RunRecord& run);
+[[nodiscard]] ScanSettings recorded_settings(const io::RunRecord& run, const io::RunDirectory& directory);
+
+}  // namespace composcan::engine

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "io/genotypes/genotype_file.h"
+#include "stats/design.h"
+#include "support/log.h"
+
+namespace composcan::engine {
+
+// The first of these that knows most samples' sex: the covariate table, the .fam or .sample, the ploidy of the calls
+// on X. Empty if none does.
+[[nodiscard]] std::vector<io::Sex> find_sexes(std::vector<io::Sex> from_table, const io::GenotypeSource& source,
+                                              const std::vector<io::SampleId>& samples, Log& log);
+
+[[nodiscard]] stats::Covariate sex_covariate(const std::vector<io::Sex>& sexes);
+
+// The build is "GRCh37", "GRCh38" or empty; without it, only what is pseudo-autosomal in both counts.
+[[nodiscard]] bool is_pseudo_autosomal(const io::Variant& variant, const std::string& genome_build);
+
+}  // namespace composcan::engine

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <unordered_set>
+
+#include "engine/cohort/digest.h"
+#include "engine/scan/scan_settings.h"
+#include "stats/scan/lane_kernels.h"
+
+namespace composcan::engine {
+
+// Why a variant has no row. The first few are io::Untestable's.
+enum class Skip : std::uint8_t {
+  no_genotypes,
+  unknown_allele,
+  polyploid,
+  invalid_dosage,
+  not_extracted,
+  excluded,
+  low_info,
+  all_missing,
+  too_many_missing,
+  monomorphic,
+  low_maf,
+  low_mac,
+  unknown_sex,
+  collinear
+};
+
+inline constexpr std::array<const char*, 14> kSkipNames{
+    "no_genotype_field", "unknown_allele", "ploidy_above_2", "dosage_out_of_range",    "not_extracted",
+    "excluded",          "low_info",       "all_missing",    "too_many_missing",       "monomorphic",
+    "low_maf",           "low_mac",        "x_without_sex",  "explained_by_covariates"};
+
+// The file's ID, or chrom_pos_ref_alt.
+[[nodiscard]] std::string variant_id(const io::Variant& variant);
+
+[[nodiscard]] inline double allele_frequency(const stats::DosageSummary& summary) {
+  return summary.sum / (2.0 * summary.n_called);
+}
+
+// The record's own, else var(g) / 2f(1 - f).
+[[nodiscard]] double imputation_quality(const io::Variant& variant, const stats::DosageSummary& summary);
+
+class VariantFilter {
+ public:
+  explicit VariantFilter(const FilterSettings& settings);
+
+  [[nodiscard]] std::optional<Skip> before_decoding(const io::Variant& variant) const;
+  [[nodiscard]] std::optional<Skip> after_decoding(const io::Variant& variant, const stats::DosageSummary& summary,
+                                                   std::size_t n_samples) const;
+  void add_to(Digest& digest) const;
+
+ private:
+  using Ids = std::unordered_set<std::string>;
+
+  FilterSettings settings_;
+  Ids extracted_;
+  Ids excluded_;
+};
+
+}  // namespace composcan::engine

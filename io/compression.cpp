@@ -1,0 +1,51 @@
+#include "io/compression.h"
+
+#include <memory>
+
+#include <libdeflate.h>
+#include <zstd.h>
+
+#include "io/handle.h"
+#include "support/error.h"
+
+namespace composcan::io {
+
+std::string compress(Codec codec, std::string_view bytes) {
+  std::string out;
+  if (codec == Codec::zstd) {
+    thread_local const Handle<ZSTD_CCtx, ZSTD_freeCCtx> context(ZSTD_createCCtx());
+    out.resize(ZSTD_compressBound(bytes.size()));
+    const std::size_t size = ZSTD_compressCCtx(context.get(), out.data(), out.size(), bytes.data(), bytes.size(), 1);
+    if (ZSTD_isError(size) != 0) throw Error("Compression failed ({}).", ZSTD_getErrorName(size));
+    out.resize(size);
+    return out;
+  }
+  thread_local const Handle<libdeflate_compressor, libdeflate_free_compressor> context(libdeflate_alloc_compressor(6));
+  const auto run = codec == Codec::zlib   ? libdeflate_zlib_compress
+                   : codec == Codec::gzip ? libdeflate_gzip_compress
+                                          : libdeflate_deflate_compress;
+  out.resize(libdeflate_gzip_compress_bound(context.get(), bytes.size()));
+  out.resize(run(context.get(), bytes.data(), bytes.size(), out.data(), out.size()));
+  return out;
+}
+
+bool decompress(Codec codec, std::string_view compressed, std::span<char> out) {
+  if (codec == Codec::zstd) {
+    thread_local const Handle<ZSTD_DCtx, ZSTD_freeDCtx> context(ZSTD_createDCtx());
+    return ZSTD_decompressDCtx(context.get(), out.data(), out.size(), compressed.data(), compressed.size()) ==
+           out.size();
+  }
+  thread_local const Handle<libdeflate_decompressor, libdeflate_free_decompressor> context(
+      libdeflate_alloc_decompressor());
+  const auto run = codec == Codec::zlib   ? libdeflate_zlib_decompress
+                   : codec == Codec::gzip ? libdeflate_gzip_decompress
+                                          : libdeflate_deflate_decompress;
+  return run(context.get(), compressed.data(), compressed.size(), out.data(), out.size(), nullptr) ==
+         LIBDEFLATE_SUCCESS;
+}
+
+std::uint32_t crc32(std::string_view bytes, std::uint32_t so_far) {
+  return bytes.empty() ? so_far : libdeflate_crc32(so_far, bytes.data(), bytes.size());
+}
+
+}  // namespace composcan::io

@@ -1,0 +1,159 @@
+// PLINK 1: a .bed with two bits a call, and the .bim and .fam that name its variants and samples.
+
+#include <algorithm>
+#include <array>
+
+#include "io/genotypes/formats.h"
+#include "io/genotypes/sample_files.h"
+#include "io/input_file.h"
+#include "io/line_reader.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::io {
+namespace {
+
+constexpr std::string_view kMagic = "\x6c\x1b\x01";
+
+// The A1 dosages of the four samples in a byte.
+constexpr auto kDosagesOfByte = [] {
+  constexpr std::array<float, 4> kOfCode{2, kMissingDosage, 1, 0};
+  std::array<std::array<float, 4>, 256> table{};
+  for (std::size_t byte = 0; byte < table.size(); ++byte) {
+    for (std::size_t i = 0; i < 4; ++i) table[byte][i] = kOfCode[byte >> 2 * i & 3];
+  }
+  return table;
+}();
+
+class BedFile final : public GenotypeFile {
+ public:
+  explicit BedFile(const std::vector<std::filesystem::path>& files)
+      : bed_(files[0]), bim_(files[1]), samples_(read_fam(files[2])), stride_((samples_.ids.size() + 3) / 4) {
+    if (bed_.read(0, std::min(bed_.size(), kMagic.size())) != kMagic) {
+      throw Error("{}: this is not a variant-major PLINK .bed file. Write it again with plink --make-bed.",
+                  bed_.name());
+    }
+    LineReader lines(files[1]);
+    for (std::string_view line; lines.next(line);) n_variants_ += trimmed(line).empty() ? 0 : 1;
+    if (const std::uint64_t expected = kMagic.size() + n_variants_ * stride_; bed_.size() != expected) {
+      throw Error(
+          "{}: {} bytes, but {} variants in the .bim and {} samples in the .fam need {}. One of the three files is "
+          "truncated or belongs to other data. Copy them again.",
+          bed_.name(), bed_.size(), n_variants_, samples_.ids.size(), expected);
+    }
+  }
+
+  [[nodiscard]] const std::vector<SampleId>& samples() const override { return samples_.ids; }
+  [[nodiscard]] std::vector<Sex> sexes() const override { return samples_.sexes; }
+
+  void select(const Selection& selection) override {
+    selection_ = selection;
+    first_ = selection.part_start(selection.part - 1, n_variants_);
+    end_ = selection.part_start(selection.part, n_variants_);
+    for (const Cursor start = std::clamp(selection.resume_from, first_, end_); next_ < start; ++next_) next_bim_line();
+  }
+
+  [[nodiscard]] std::unique_ptr<BlockReader> reader(std::span<const std::uint32_t> columns) override;
+
+ private:
+  friend class BedReader;
+
+  std::string_view next_bim_line() {
+    for (std::string_view line; bim_.next(line);) {
+      if (!trimmed(line).empty()) return line;
+    }
+    throw Error("{}: the file changed while it was read. Run the job again.", bim_.name());
+  }
+
+  InputFile bed_;
+  LineReader bim_;
+  SampleList samples_;
+  std::size_t stride_;
+  std::uint64_t n_variants_ = 0;
+  Selection selection_;
+  Cursor first_ = 0;  // cursors count variants
+  Cursor next_ = 0;
+  Cursor end_ = 0;
+};
+
+class BedReader final : public BlockReader {
+ public:
+  BedReader(BedFile& file, std::span<const std::uint32_t> columns)
+      : file_(file), columns_(columns), all_dosages_(4 * file.stride_), dosages_(columns.size()) {}
+
+  bool fetch() override {
+    const std::size_t most = std::min(file_.selection_.records_per_block, kLargestBlock / (file_.stride_ + 1) + 1);
+    first_ = file_.next_;
+    end_ = file_.next_ = std::min(first_ + most, file_.end_);
+    bim_text_.clear();
+    for (Cursor record = first_; record < end_; ++record) bim_text_.append(file_.next_bim_line()).push_back('\n');
+    return end_ > first_;
+  }
+
+  void decode(VariantSink& sink) override {
+    calls_.clear();
+    std::string_view rest = bim_text_;
+    for (Cursor record = first_; record < end_; ++record) {
+      const Variant variant = parse_variant(take_field(rest, '\n'), record);
+      if (!offer(variant, file_.selection_, sink)) continue;
+      if (calls_.empty())
+        calls_ = file_.bed_.read(kMagic.size() + first_ * file_.stride_, (end_ - first_) * file_.stride_);
+      unpack(&calls_[(record - first_) * file_.stride_]);
+      sink.take(variant, {dosages_});
+    }
+  }
+
+  [[nodiscard]] Cursor end() const override { return end_; }
+  [[nodiscard]] double progress() const override {
+    return static_cast<double>(end_ - file_.first_) / static_cast<double>(file_.end_ - file_.first_);
+  }
+
+ private:
+  Variant parse_variant(std::string_view line, Cursor record) {
+    split_words(line, words_);
+    const auto position = words_.size() == 6 ? parse_exactly<std::uint32_t>(words_[3]) : std::nullopt;
+    if (!position) {
+      throw Error("{}, variant {}: expected chromosome, ID, cM, position, A1 and A2, but found {}. Mend the line.",
+                  file_.bim_.name(), record + 1, in_quotes(line));
+    }
+    Variant variant{.effect_allele = words_[4], .other_allele = words_[5]};
+    locate(variant, words_[0] == "25" ? "XY" : words_[0] == "26" ? "MT" : words_[0], *position, words_[1]);
+    return variant;
+  }
+
+  void unpack(const char* bytes) {
+    if (columns_.size() < file_.stride_) {
+      std::ranges::transform(columns_, dosages_.begin(), [bytes](std::uint32_t column) {
+        return kDosagesOfByte[static_cast<std::uint8_t>(bytes[column / 4])][column % 4];
+      });
+      return;
+    }
+    float* all = all_dosages_.data();
+    for (std::size_t i = 0; i < file_.stride_; ++i) {
+      std::ranges::copy(kDosagesOfByte[static_cast<std::uint8_t>(bytes[i])], all + 4 * i);
+    }
+    std::ranges::transform(columns_, dosages_.begin(), [all](std::uint32_t column) { return all[column]; });
+  }
+
+  BedFile& file_;
+  std::span<const std::uint32_t> columns_;
+  Cursor first_ = 0;
+  Cursor end_ = 0;
+  std::string bim_text_;
+  std::string calls_;
+  std::vector<std::string_view> words_;
+  std::vector<float> all_dosages_;
+  std::vector<float> dosages_;
+};
+
+std::unique_ptr<BlockReader> BedFile::reader(std::span<const std::uint32_t> columns) {
+  return std::make_unique<BedReader>(*this, columns);
+}
+
+}  // namespace
+
+std::unique_ptr<GenotypeFile> open_bed(const GenotypeSource& source) {
+  return std::make_unique<BedFile>(files_of(source));
+}
+
+}  // namespace composcan::io

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "support/error.h"
+
+namespace composcan::io {
+
+// Thrown by a record's parser with the cause alone. The reader that knows the file and the place adds them.
+class CorruptRecord : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace composcan::io

@@ -1,0 +1,61 @@
+#pragma once
+
+// What open_genotypes() chooses among, and what those readers share.
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "io/genotypes/genotype_file.h"
+
+namespace composcan::io {
+
+[[nodiscard]] std::unique_ptr<GenotypeFile> open_vcf(const std::filesystem::path& path);
+[[nodiscard]] std::unique_ptr<GenotypeFile> open_bgen(const GenotypeSource& source);
+[[nodiscard]] std::unique_ptr<GenotypeFile> open_bed(const GenotypeSource& source);
+
+inline constexpr float kMissingDosage = std::numeric_limits<float>::quiet_NaN();
+
+// Sets the fields that every format spells in the same way.
+void locate(Variant& variant, std::string_view chromosome, std::uint32_t position, std::string_view id);
+
+// Whether to decode the variant's samples. One with an unknown allele is skipped here.
+[[nodiscard]] bool offer(const Variant& variant, const Selection& selection, VariantSink& sink);
+
+// Hands out one variant for each effect allele. decode() runs at most once, only if some allele is wanted, and
+// returns why the record is untestable, if it is; calls(k) then gives the k-th allele's.
+template <class Decode, class CallsOf>
+void hand_out(Variant& variant, std::span<const std::string_view> effect_alleles, std::span<const float> infos,
+              const Selection& selection, VariantSink& sink, Decode decode, CallsOf calls) {
+  bool decoded = false;
+  std::optional<Untestable> fault;
+  for (std::size_t k = 0; k == 0 || k < effect_alleles.size(); ++k) {
+    variant.effect_allele = effect_alleles.empty() ? "" : effect_alleles[k];
+    if (!infos.empty()) variant.info = infos[std::min(k, infos.size() - 1)];
+    if (!offer(variant, selection, sink)) continue;
+    if (!std::exchange(decoded, true)) fault = decode();
+    if (fault) {
+      sink.skip(variant, *fault);
+    } else {
+      sink.take(variant, calls(k));
+    }
+  }
+}
+
+// Dosages of every effect allele of one record, for the paths that take a sample at a time.
+struct AlleleDosages {
+  std::size_t n_samples = 0;
+  std::vector<float> dosages;  // allele after allele
+  std::vector<std::uint8_t> ploidy;
+
+  void resize(std::size_t samples, std::size_t effect_alleles) {
+    n_samples = samples;
+    dosages.resize(samples * effect_alleles);
+    ploidy.resize(samples);
+  }
+  [[nodiscard]] std::span<float> of(std::size_t allele) {
+    return std::span(dosages).subspan(allele * n_samples, n_samples);
+  }
+};
+
+}  // namespace composcan::io

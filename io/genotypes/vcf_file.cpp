@@ -1,0 +1,158 @@
+#include <cstring>
+
+#include <htslib/kseq.h>
+#include <htslib/kstring.h>
+
+#include "io/bgzf.h"
+#include "io/genotypes/corrupt_record.h"
+#include "io/genotypes/vcf_line.h"
+#include "io/genotypes/vcf_text.h"
+#include "io/limits.h"
+#include "io/text.h"
+
+namespace composcan::io {
+namespace {
+
+constexpr std::size_t kFixedColumns = 9;
+
+class VcfFile final : public GenotypeFile {
+ public:
+  explicit VcfFile(HtsInput input) : input_(std::move(input)) {
+    std::string_view line;
+    do {
+      kstring_t& buffer = input_.file->line;
+      if (hts_getline(input_.file.get(), KS_SEP_LINE, &buffer) < 0) input_.fail("header", "it has no #CHROM line");
+      line = {buffer.s, buffer.l};
+    } while (line.empty() || line.starts_with("##"));
+    if (!line.starts_with("#CHROM\t")) input_.fail("header", "it has no tab-separated #CHROM line");
+    std::vector<std::string_view> names;
+    split(trimmed(line), '\t', names);
+    if (names.size() > kFixedColumns + kMostGenotypedSamples) {
+      throw Error("{}: more than the limit of {} samples. Take a subset first.", input_.name, kMostGenotypedSamples);
+    }
+    for (std::size_t i = kFixedColumns; i < names.size(); ++i) samples_.push_back({"", std::string(names[i])});
+  }
+
+  [[nodiscard]] const std::vector<SampleId>& samples() const override { return samples_; }
+
+  void select(const Selection& selection) override {
+    constexpr std::size_t kUsualSampleBytes = 12;
+    input_.check_splittable(selection);
+    selection_ = selection;
+    const std::size_t text_size = selection.records_per_block * kUsualSampleBytes * (samples_.size() + kFixedColumns);
+    source_ = (input_.is_bgzf() ? bgzf_text : stream_text)(input_, selection_, text_size);
+  }
+
+  [[nodiscard]] std::unique_ptr<BlockReader> reader(std::span<const std::uint32_t> columns) override;
+
+ private:
+  friend class VcfReader;
+
+  HtsInput input_;
+  std::vector<SampleId> samples_;
+  Selection selection_;
+  std::unique_ptr<TextSource> source_;
+};
+
+// Text passes through a window that stays in the cache: 64 kB come in, and the lines they complete are parsed.
+class VcfReader final : public BlockReader {
+ public:
+  VcfReader(VcfFile& file, std::span<const std::uint32_t> columns)
+      : input_(file.input_), source_(*file.source_), parser_(file.samples_.size(), columns, file.selection_) {}
+
+  bool fetch() override { return source_.fetch(block_); }
+
+  void decode(VariantSink& sink) override {
+    filled_ = 0;
+    feed(block_.head, sink);
+    for (Cursor at = block_.unread.begin; at < block_.unread.end; at += kBgzfLargestBlock) {
+      const std::size_t size = std::min(kBgzfLargestBlock, block_.unread.end - at);
+      block_.file->read(at, size, room());
+      parse_lines(size, sink);
+    }
+    for (std::string_view rest = block_.compressed; !rest.empty();) {
+      const std::string_view compressed = rest.substr(0, *bgzf_block_size(rest));
+      if (!inflate_bgzf_block(compressed, room()))
+        input_.fail("after " + last_place_, "a BGZF block fails its checksum");
+      parse_lines(bgzf_text_size(compressed), sink);
+      rest.remove_prefix(compressed.size());
+    }
+    feed(block_.tail, sink);
+    if (filled_ > 0) fail_on_unended_line(input_);
+  }
+
+  [[nodiscard]] Cursor end() const override { return block_.end; }
+  [[nodiscard]] double progress() const override { return block_.progress; }
+
+ private:
+  static std::string place_of(std::string_view line) {
+    const std::string_view chromosome = take_field(line, '\t');
+    return "the record at " + in_quotes(fmt::format("{}:{}", chromosome, take_field(line, '\t')));
+  }
+
+  char* room() {
+    check_line_length(input_, filled_);
+    window_.resize(std::max(window_.size(), filled_ + kBgzfLargestBlock + VcfLineParser::kPadding));
+    return &window_[filled_];
+  }
+
+  void feed(std::string_view text, VariantSink& sink) {
+    for (std::size_t start = 0; start < text.size(); start += kBgzfLargestBlock) {
+      parse_lines(text.copy(room(), kBgzfLargestBlock, start), sink);
+    }
+  }
+
+  void parse_lines(std::size_t added, VariantSink& sink) {
+    const std::string_view text(window_.data(), filled_ + added);
+    std::size_t start = 0;
+    std::string_view line;
+    for (std::size_t end = text.find('\n', filled_); end != std::string_view::npos; end = text.find('\n', start)) {
+      line = text.substr(start, end - start);
+      try {
+        parser_.parse(line, sink);
+      } catch (const CorruptRecord& cause) {
+        input_.fail(place_of(line), cause.what());
+      }
+      start = end + 1;
+    }
+    filled_ = text.size() - start;
+    if (start == 0) return;
+    last_place_ = place_of(line);
+    std::memmove(window_.data(), &window_[start], filled_);
+  }
+
+  const HtsInput& input_;
+  TextSource& source_;
+  VcfLineParser parser_;
+  TextBlock block_;
+  std::vector<char> window_;
+  std::size_t filled_ = 0;  // with the start of a line
+  std::string last_place_ = "the header";
+};
+
+std::unique_ptr<BlockReader> VcfFile::reader(std::span<const std::uint32_t> columns) {
+  return std::make_unique<VcfReader>(*this, columns);
+}
+
+}  // namespace
+
+void check_line_length(const HtsInput& input, std::size_t length) {
+  if (length > kLongestRecord) {
+    throw Error(
+        "{}: a line is longer than the limit of {} MB. Check the file's line ends, or take a subset of its samples.",
+        input.name, kLongestRecord >> 20);
+  }
+}
+
+void fail_on_unended_line(const HtsInput& input) {
+  throw Error("{}, last line: it has no line end, so the file may be truncated. If it is whole, add the line end.",
+              input.name);
+}
+
+std::unique_ptr<GenotypeFile> open_vcf(const std::filesystem::path& path) {
+  HtsInput input(path);
+  if (hts_get_format(input.file.get())->format == bcf) return open_bcf(std::move(input));
+  return std::make_unique<VcfFile>(std::move(input));
+}
+
+}  // namespace composcan::io

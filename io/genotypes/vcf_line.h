@@ -1,0 +1,45 @@
+#pragma once
+
+#include "io/genotypes/vcf_calls.h"
+
+namespace composcan::io {
+
+// Pulls the dosages out of VCF text. It looks at one field a sample, where a full parser converts them all.
+class VcfLineParser {
+ public:
+  // This many readable bytes must follow a line.
+  static constexpr std::size_t kPadding = 64;
+
+  VcfLineParser(std::size_t n_samples, std::span<const std::uint32_t> columns, const Selection& selection)
+      : n_samples_(n_samples), columns_(columns), selection_(selection) {}
+
+  // The line comes without its line end. Throws CorruptRecord.
+  void parse(std::string_view line, VariantSink& sink);
+
+ private:
+  void read_quality(std::string_view info);
+  void read_format(std::string_view format);
+  [[nodiscard]] std::optional<Untestable> decode(std::string_view samples);
+  [[nodiscard]] bool find_fields(std::string_view samples);
+  template <DosageField field>
+  void decode_regular(const char* samples);
+  void decode_sample(std::size_t k, std::string_view text);
+
+  std::size_t n_samples_;
+  std::span<const std::uint32_t> columns_;
+  const Selection& selection_;
+
+  std::string format_ = "?";
+  std::size_t n_fields_ = 0;
+  std::array<std::optional<std::size_t>, 4> place_;  // of each DosageField in the format
+
+  std::vector<std::string_view> alternates_;
+  std::vector<float> qualities_;
+  std::vector<std::uint32_t> starts_;  // of every field of every sample
+  std::vector<std::string_view> pieces_;
+  std::vector<std::string_view> sample_texts_;
+  SampleFields fields_;
+  VcfCalls calls_;
+};
+
+}  // namespace composcan::io

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace composcan::io {
+
+// The text of configs/lm22.nwk, and of configs/lm22_names.tsv: CIBERSORT's name, a tab and the node, on each line.
+[[nodiscard]] std::string_view lm22_tree();
+[[nodiscard]] std::string_view lm22_names();
+
+}  // namespace composcan::io

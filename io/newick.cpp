@@ -1,0 +1,124 @@
+#include "io/newick.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "io/limits.h"
+#include "io/line_reader.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::io {
+namespace {
+
+constexpr std::string_view kPunctuation = "(),:;[]\n";
+
+class NewickParser {
+ public:
+  NewickParser(std::string_view text, const std::string& name) : text_(text), name_(name) {}
+
+  Tree parse() {
+    if (peek() != '(') fail("a Newick tree starts with '('");
+    parse_node(-1, 0);
+    take(';');
+    if (peek() != '\0' || at_ < text_.size()) fail("text follows the end of the tree");
+    return std::move(tree_);
+  }
+
+ private:
+  void parse_node(std::ptrdiff_t parent, std::size_t depth) {
+    if (depth > kDeepestTree) fail(fmt::format("the tree is deeper than the limit of {}", kDeepestTree));
+    if (tree_.size() == kMostTreeNodes)
+      fail(fmt::format("the tree has more than the limit of {} nodes", kMostTreeNodes));
+    const std::ptrdiff_t node = std::ssize(tree_);
+    tree_.push_back({.parent = parent});
+    if (take('(')) {
+      do {
+        parse_node(node, depth + 1);
+      } while (take(','));
+      if (!take(')')) fail("',' or ')' was expected");
+    }
+    tree_[node].label = word();
+    if (!take(':')) return;
+    const std::string length = word();
+    const auto value = parse_exactly<double>(length);
+    if (!value || !std::isfinite(*value) || *value < 0) fail(in_quotes(length) + " is no branch length");
+    tree_[node].length = value;
+  }
+
+  std::string word() {
+    const char quote = peek();
+    if (quote != '\'' && quote != '"') {
+      const std::size_t start = std::exchange(at_, std::min(text_.find_first_of(kPunctuation, at_), text_.size()));
+      return std::string(trimmed(text_.substr(start, at_ - start)));
+    }
+    for (std::string label;; label += quote) {  // a doubled quote stands for itself
+      const std::size_t end = text_.find(quote, ++at_);
+      if (end == std::string_view::npos) fail("a quote never closes");
+      label += text_.substr(at_, end - at_);
+      at_ = end + 1;
+      if (at_ == text_.size() || text_[at_] != quote) return label;
+    }
+  }
+
+  // The next character that is neither blank nor in a comment.
+  char peek() {
+    while ((at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size())) < text_.size()) {
+      if (text_[at_] != '[') return text_[at_];
+      const std::size_t end = text_.find(']', at_);
+      if (end == std::string_view::npos) fail("a comment never closes");
+      at_ = end + 1;
+    }
+    return '\0';
+  }
+
+  bool take(char wanted) {
+    if (peek() != wanted) return false;
+    ++at_;
+    return true;
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw Error("{}, character {}: {}. Mend the tree; put labels with punctuation in single quotes.", name_, at_ + 1,
+                cause);
+  }
+
+  std::string_view text_;
+  const std::string& name_;
+  std::size_t at_ = 0;
+  Tree tree_;
+};
+
+std::string label_text(const std::string& label) {
+  if (label.find_first_of("(),:;[]'\" \t") == std::string::npos) return label;
+  std::string quoted = "'";
+  for (const char c : label) quoted.append(c == '\'' ? 2 : 1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
+Tree parse_newick(std::string_view text, const std::string& name) { return NewickParser(text, name).parse(); }
+
+Tree read_newick(const std::filesystem::path& path) {
+  LineReader lines(path);
+  std::string text;
+  for (std::string_view line; text.size() < kLongestRecord && lines.next(line);) text.append(line).push_back('\n');
+  return parse_newick(text, lines.name());
+}
+
+std::string newick_text(const Tree& tree) {
+  std::vector<std::string> children(tree.size());
+  std::string text;
+  for (std::size_t node = tree.size(); node-- > 0;) {
+    text = (children[node].empty() ? "" : '(' + std::exchange(children[node], {}) + ')') + label_text(tree[node].label);
+    if (node == 0) break;
+    if (tree[node].length) text += fmt::format(":{:.12g}", *tree[node].length);
+    std::string& later_siblings = children[tree[node].parent];
+    later_siblings.insert(0, later_siblings.empty() ? text : text + ',');
+  }
+  return text + ";\n";
+}
+
+}  // namespace composcan::io

@@ -1,0 +1,128 @@
+#include "io/results/gwas_ssf.h"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+
+#include <fmt/chrono.h>
+#include <htslib/hts.h>
+#include <nlohmann/json.hpp>
+
+#include "io/handle.h"
+#include "io/input_file.h"
+#include "io/output_file.h"
+#include "io/tables/text_output.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::io {
+namespace {
+
+bool is_bases(std::string_view allele) { return allele.find_first_not_of("ACGTacgt") == std::string_view::npos; }
+
+std::string md5_of(const std::filesystem::path& path) {
+  constexpr std::uint64_t kStep = 1 << 20;
+  const InputFile file(path);
+  const Handle<hts_md5_context, hts_md5_destroy> context(hts_md5_init());
+  for (std::uint64_t at = 0; at < file.size(); at += kStep) {
+    const std::string bytes = file.read(at, std::min(kStep, file.size() - at));
+    hts_md5_update(context.get(), bytes.data(), bytes.size());
+  }
+  std::array<unsigned char, 16> digest{};
+  std::array<char, 33> text{};
+  hts_md5_final(digest.data(), context.get());
+  hts_md5_hex(text.data(), digest.data());
+  return text.data();
+}
+
+// A JSON string is a YAML string too.
+std::string yaml_text(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+GwasSsf::GwasSsf(const Results& results, std::string cell_type) : results_(results), cell_type_(std::move(cell_type)) {
+  std::vector<std::string> types;
+  for (std::size_t column = 0; column < results.columns().size(); ++column) {
+    if (!results.columns()[column].starts_with("beta.")) continue;
+    types.push_back(results.columns()[column].substr(std::string_view("beta.").size()));
+    if (types.back() == cell_type_ || (beta_column_ == 0 && loose_name(types.back()) == loose_name(cell_type_)))
+      beta_column_ = column;
+  }
+  if (types.empty())
+    throw Error("{}: GWAS-SSF needs signed effects, and this run has none. Scan with --tests cell-types.",
+                results.name());
+  if (beta_column_ == 0) {
+    throw Error("{}: the cell type {} was not tested. Choose among {}.", results.name(), in_quotes(cell_type_),
+                listed(types, 100));
+  }
+}
+
+std::vector<std::string> GwasSsf::columns() {
+  return {"chromosome",
+          "base_pair_location",
+          "effect_allele",
+          "other_allele",
+          "beta",
+          "standard_error",
+          "effect_allele_frequency",
+          "p_value",
+          "variant_id",
+          "rsid",
+          "info",
+          "n"};
+}
+
+std::string GwasSsf::convert(std::string_view lines) {
+  RowWriter rows;
+  std::vector<std::string_view> f;
+  while (!lines.empty()) {
+    results_.split_row(take_field(lines, '\n'), f);
+    const unsigned chromosome = parse_exactly<unsigned>(f[kChromosome]).value_or(0);
+    if (chromosome < 1 || chromosome > 25 || f[kPosition] == "0" || !is_bases(f[kEffectAllele]) ||
+        !is_bases(f[kOtherAllele]) || f[beta_column_] == "NA") {
+      ++n_left_out_;
+      continue;
+    }
+    const std::array<std::size_t, 8> mandatory{kChromosome,  kPosition,        kEffectAllele, kOtherAllele,
+                                               beta_column_, beta_column_ + 1, kFrequency,    beta_column_ + 2};
+    for (const std::size_t column : mandatory) rows.written(f[column]);
+    rows.written(fmt::format("{}_{}_{}_{}", f[kChromosome], f[kPosition], f[kOtherAllele], f[kEffectAllele]));
+    const bool has_rsid = f[kVariantId].starts_with("rs") && parse_exactly<std::uint64_t>(f[kVariantId].substr(2));
+    rows.written(has_rsid ? f[kVariantId] : "#NA");
+    rows.number(std::clamp(parse_exactly<double>(f[kInfo]).value_or(1), 0.0, 1.0)).written(f[kCalled]).end_row();
+  }
+  return std::string(rows.view());
+}
+
+void GwasSsf::finish(const std::filesystem::path& table, const RunRecord& run, Log& log) const {
+  if (n_left_out_ > 0)
+    log.note("{} variants left out: GWAS-SSF allows chromosomes 1-25 and alleles of A, C, G and T", n_left_out_.load());
+  if (is_pipe(table)) return;
+  const auto build = run.settings.find("genome-build");
+  const bool build_known = build != run.settings.end() && !build->second.empty();
+  const std::string path = table.string() + "-meta.yaml";
+  write_file(
+      path, fmt::format(R"(date_metadata_last_modified: {:%Y-%m-%d}
+trait_description:
+  - {}
+genome_assembly: {}
+coordinate_system: 1-based
+samples:
+  - sample_size: {}
+data_file_name: {}
+file_type: GWAS-SSF v1.0
+data_file_md5sum: "{}"
+analysis_software: composcan {}
+is_harmonised: false
+is_sorted: true
+)",
+                        fmt::gmtime(std::time(nullptr)), yaml_text(cell_type_ + ", log-ratio to a reference cell type"),
+                        build_known ? build->second[0] : "NR", run.n_samples, yaml_text(table.filename()),
+                        md5_of(table), run.program_version));
+  log.note("{}: add the ancestry, the genotyping technology{} before you submit it", path,
+           build_known ? "" : " and the genome assembly");
+}
+
+}  // namespace composcan::io

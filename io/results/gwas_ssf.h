@@ -1,0 +1,30 @@
+#pragma once
+
+#include <atomic>
+
+#include "io/results/manifest.h"
+#include "io/results/results.h"
+
+namespace composcan::io {
+
+// One cell type's effects in the GWAS Catalog's summary-statistics format, GWAS-SSF 1.0.
+class GwasSsf {
+ public:
+  GwasSsf(const Results& results, std::string cell_type);
+
+  [[nodiscard]] static std::vector<std::string> columns();
+
+  // Leaves out the rows that the standard has no place for: other contigs, and alleles that are not bases.
+  [[nodiscard]] std::string convert(std::string_view lines);
+
+  // Writes the metadata beside the finished table.
+  void finish(const std::filesystem::path& table, const RunRecord& run, Log& log) const;
+
+ private:
+  const Results& results_;
+  std::string cell_type_;
+  std::size_t beta_column_ = 0;
+  std::atomic<std::uint64_t> n_left_out_ = 0;
+};
+
+}  // namespace composcan::io

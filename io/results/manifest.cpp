@@ -1,0 +1,102 @@
+#include "io/results/manifest.h"
+
+#include <nlohmann/json.hpp>
+
+#include "io/input_file.h"
+#include "support/error.h"
+
+namespace composcan::io {
+
+using nlohmann::json;
+
+NLOHMANN_JSON_SERIALIZE_ENUM(GenotypeFormat, {{GenotypeFormat::vcf, "vcf"},
+                                              {GenotypeFormat::bgen, "bgen"},
+                                              {GenotypeFormat::bed, "bfile"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, ref_last)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, program_version, settings, inputs, directory, n_samples, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint, regions, part, n_parts, n_files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, chromosome, first, last, text_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantCounts, tested, skipped)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShardRecord, job, number, last, begin, end, columns, variants, pieces, text_bytes,
+                                   file_bytes, crc32)
+
+namespace {
+
+std::string versioned_text(json record) {
+  record["format_version"] = kRunFormatVersion;
+  return record.dump(1, ' ', false, json::error_handler_t::replace) + '\n';
+}
+
+std::string shell_word(const std::string& word) {
+  constexpr const char* kSafe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:";
+  if (word.find_first_not_of(kSafe) == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
+std::string JobRecord::flags() const {
+  std::string text = fmt::format("--{} {}", json(source.format).get<std::string>(), shell_word(source.path));
+  for (const Region& region : regions) {
+    const bool whole = region.first == Region{}.first && region.last == Region{}.last;
+    text += whole ? " --chr " + shell_word(region.chromosome)
+                  : " --range " + shell_word(fmt::format("{}:{}-{}", region.chromosome, region.first, region.last));
+  }
+  return n_parts > 1 ? fmt::format("{} --shard {}/{}", text, part, n_parts) : text;
+}
+
+VariantCounts& VariantCounts::operator+=(const VariantCounts& other) {
+  tested += other.tested;
+  for (const auto& [reason, count] : other.skipped) skipped[reason] += count;
+  return *this;
+}
+
+std::uint64_t VariantCounts::total() const {
+  std::uint64_t sum = tested;
+  for (const auto& [reason, count] : skipped) sum += count;
+  return sum;
+}
+
+std::string VariantCounts::summary() const {
+  std::string text = fmt::format("{} variants tested", tested);
+  const char* lead = "; skipped: ";
+  for (const auto& [reason, count] : skipped) text += fmt::format("{}{} {}", std::exchange(lead, ", "), count, reason);
+  return text;
+}
+
+std::string to_json_text(const RunRecord& run) { return versioned_text(run); }
+std::string to_json_text(const JobRecord& job) { return versioned_text(job); }
+
+std::string to_json_text(const ShardRecord& shard, const RunRecord& run) {
+  json record = shard;
+  record.update({{"program_version", run.program_version},
+                 {"settings", run.settings},
+                 {"inputs", run.inputs},
+                 {"n_samples", run.n_samples}});
+  return versioned_text(record);
+}
+
+template <class Record>
+Record read_record(const std::filesystem::path& path) {
+  try {
+    const json record = json::parse(read_whole_file(path));
+    if (const int version = record.at("format_version"); version != kRunFormatVersion) {
+      throw Error("{}: it has format version {}, and this program reads up to {}. Use a later composcan.",
+                  path.string(), version, kRunFormatVersion);
+    }
+    return record.get<Record>();
+  } catch (const json::exception&) {
+    throw Error("{}: this record is damaged. Delete it, and rerun the job that wrote it.", path.string());
+  }
+}
+
+template RunRecord read_record(const std::filesystem::path&);
+template JobRecord read_record(const std::filesystem::path&);
+template ShardRecord read_record(const std::filesystem::path&);
+
+std::string digest_text(std::uint32_t digest) { return fmt::format("{:08x}", digest); }
+
+}  // namespace composcan::io

@@ -1,0 +1,87 @@
+#pragma once
+
+// The JSON records of a run directory. docs/outputs.md describes them.
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/genotypes/genotype_file.h"
+
+namespace composcan::io {
+
+inline constexpr int kRunFormatVersion = 1;
+
+// Flags by name, with their values as text.
+using Settings = std::map<std::string, std::vector<std::string>>;
+
+struct RunRecord {
+  std::string id;  // a digest of the settings, the samples and their values
+  std::string program_version;
+  Settings settings;
+  Settings inputs;                  // absolute paths
+  std::filesystem::path directory;  // where the run was, should it move together with its inputs
+  std::uint64_t n_samples = 0;
+  std::vector<std::string> notes;  // how the samples and covariates were chosen
+};
+
+// One genotype file's share of a gwas command.
+struct JobRecord {
+  std::string name;  // starts the names of its files
+  std::string run_id;
+  GenotypeSource source;
+  std::string fingerprint;  // of the genotypes; empty for a pipe
+  std::vector<Region> regions;
+  std::uint32_t part = 1;
+  std::uint32_t n_parts = 1;
+  std::uint32_t n_files = 1;  // in its command
+
+  // The flags that would run it again, quoted for a shell.
+  [[nodiscard]] std::string flags() const;
+};
+
+// A shard's rows on one chromosome.
+struct Piece {
+  std::string chromosome;
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  std::uint64_t text_bytes = 0;
+};
+
+struct VariantCounts {
+  std::uint64_t tested = 0;
+  std::map<std::string, std::uint64_t> skipped;  // by reason
+
+  VariantCounts& operator+=(const VariantCounts& other);
+  [[nodiscard]] std::uint64_t total() const;
+  [[nodiscard]] std::string summary() const;
+};
+
+struct ShardRecord {
+  JobRecord job;
+  std::uint32_t number = 1;
+  bool last = false;  // of its job
+  Cursor begin = 0;
+  Cursor end = 0;
+  std::vector<std::string> columns;
+  VariantCounts variants;
+  std::vector<Piece> pieces;
+  std::uint64_t text_bytes = 0;
+  std::uint64_t file_bytes = 0;
+  std::uint32_t crc32 = 0;
+};
+
+[[nodiscard]] std::string to_json_text(const RunRecord& run);
+[[nodiscard]] std::string to_json_text(const JobRecord& job);
+[[nodiscard]] std::string to_json_text(const ShardRecord& shard, const RunRecord& run);
+
+// For any of the three. Throws if the file is damaged or from a later format.
+template <class Record>
+[[nodiscard]] Record read_record(const std::filesystem::path& path);
+
+// Eight hexadecimal digits.
+[[nodiscard]] std::string digest_text(std::uint32_t digest);
+
+}  // namespace composcan::io

@@ -1,0 +1,79 @@
+#include <algorithm>
+
+#include "io/chromosome.h"
+#include "io/line_reader.h"
+#include "io/results/results.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::io {
+namespace {
+
+std::vector<std::string> read_header(LineReader& lines) {
+  std::string_view line;
+  std::vector<std::string_view> names;
+  if (lines.next(line)) split(line, '\t', names);
+  if (names.size() <= kLeadingColumns.size() ||
+      !std::equal(kLeadingColumns.begin(), kLeadingColumns.end(), names.begin())) {
+    throw Error("{}, line 1: these are not a scan's columns. Give a run directory, or a file from composcan merge.",
+                lines.name());
+  }
+  return {names.begin(), names.end()};
+}
+
+class MergedResults final : public Results {
+ public:
+  MergedResults(ResultsSource source, std::unique_ptr<LineReader> lines, Log& log)
+      : Results(lines->name(), read_header(*lines)), source_(std::move(source)), lines_(std::move(lines)), log_(log) {}
+
+  void read(const BlockTask& task) override {
+    run_pipeline([&] {
+      const auto block = std::make_shared<std::string>();
+      return PipelineWorker{[this, block] { return fetch(*block); },
+                            [&task, block] { return task(std::move(*block)); }};
+    });
+    check_expected(source_, chromosomes_, log_);
+  }
+
+ private:
+  bool fetch(std::string& block) {
+    constexpr std::size_t kBlockBytes = std::size_t{1} << 20;
+    block.clear();
+    block.reserve(kBlockBytes + kBlockBytes / 8);
+    for (std::string_view line; block.size() < kBlockBytes && lines_->next(line);) {
+      if (line.empty()) continue;
+      if (!lines_->line_was_ended())
+        throw Error("{}, last line: it is cut short. Write the file again with composcan merge.", name());
+      check_order(line);
+      block.append(line).push_back('\n');
+    }
+    return !block.empty();
+  }
+
+  void check_order(std::string_view line) {
+    std::string_view rest = line;
+    const std::string_view chromosome = take_field(rest, '\t');
+    const auto position = parse_exactly<std::uint32_t>(take_field(rest, '\t'));
+    if (chromosomes_.empty() || chromosome != chromosomes_.back()) {
+      if (!chromosomes_.empty() && !chromosome_before(chromosomes_.back(), chromosome)) fail_on_row(line);
+      chromosomes_.emplace_back(chromosome);
+      last_position_ = 0;
+    }
+    if (!position || *position < last_position_) fail_on_row(line);
+    last_position_ = *position;
+  }
+
+  ResultsSource source_;
+  std::unique_ptr<LineReader> lines_;
+  Log& log_;
+  std::vector<std::string> chromosomes_;
+  std::uint32_t last_position_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Results> open_merged_results(const ResultsSource& source, Log& log) {
+  return std::make_unique<MergedResults>(source, std::make_unique<LineReader>(source.path), log);
+}
+
+}  // namespace composcan::io

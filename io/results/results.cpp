@@ -1,0 +1,80 @@
+#include "io/results/results.h"
+
+#include <algorithm>
+
+#include "io/chromosome.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::io {
+namespace {
+
+bool holds_p_values(std::string_view column) {
+  const std::string_view stem = column.substr(0, column.find('.'));
+  return stem == "p_value" || stem == "p" || stem.ends_with("_p");
+}
+
+}  // namespace
+
+std::size_t Results::column(const std::string& wanted) const {
+  const auto found = std::ranges::find(columns_, wanted);
+  if (found == columns_.end()) {
+    throw Error("{}: there is no column {}. Choose among {}.", name_, in_quotes(wanted), listed(columns_, 100));
+  }
+  return found - columns_.begin();
+}
+
+std::vector<std::size_t> Results::p_columns(const std::vector<std::string>& wanted) const {
+  std::vector<std::string> all;
+  std::ranges::copy_if(columns_, std::back_inserter(all), holds_p_values);
+  std::vector<std::size_t> chosen;
+  for (const std::string& name : wanted.empty() ? all : wanted) {
+    const bool exact = std::ranges::count(all, name) > 0;
+    const std::size_t before = chosen.size();
+    for (const std::string& candidate : all) {
+      if (exact ? candidate == name : candidate.starts_with(name + '.')) chosen.push_back(column(candidate));
+    }
+    if (chosen.size() == before) {
+      throw Error("{}: there is no column of p-values named {}. Choose among {}.", name_, in_quotes(name),
+                  listed(all, 100));
+    }
+  }
+  return chosen;
+}
+
+void Results::split_row(std::string_view line, std::vector<std::string_view>& fields) const {
+  split(line, '\t', fields);
+  if (fields.size() != columns_.size()) fail_on_row(line);
+}
+
+std::uint32_t Results::position(const std::vector<std::string_view>& fields) const {
+  const auto value = parse_exactly<std::uint32_t>(fields[kPosition]);
+  if (!value) fail_on_row({fields.front().begin(), fields.back().end()});
+  return *value;
+}
+
+void Results::fail_on_row(std::string_view line) const {
+  throw Error("{}: the row {} is damaged or out of order. Write the file again with composcan merge.", name_,
+              in_quotes(line));
+}
+
+void check_expected(const ResultsSource& source, const std::vector<std::string>& found, Log& log) {
+  const std::string name = source.path.string();
+  if (found.empty()) throw Error("{}: it holds no tested variant. Check the jobs' logs for the reasons.", name);
+  log.note("{}: chromosomes {}", name, abbreviate_chromosomes(found));
+  std::vector<std::string> absent;
+  std::ranges::set_difference(expand_chromosomes(source.expect), found, std::back_inserter(absent), chromosome_before);
+  if (absent.empty()) return;
+  const std::string list = abbreviate_chromosomes(absent);
+  if (!source.partial) {
+    throw Error("{}: no results for the expected chromosomes {}. Run the jobs with --chr {}, or pass --partial.", name,
+                list, list);
+  }
+  log.note("partial results: chromosomes {} are absent", list);
+}
+
+std::unique_ptr<Results> open_results(const ResultsSource& source, Log& log) {
+  return std::filesystem::is_directory(source.path) ? open_run_results(source, log) : open_merged_results(source, log);
+}
+
+}  // namespace composcan::io

@@ -1,0 +1,80 @@
+#pragma once
+
+// A scan's results as one table in genome order, from a run directory or a merged file.
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/log.h"
+#include "support/pipeline.h"
+
+namespace composcan::io {
+
+struct ResultsSource {
+  std::filesystem::path path;
+  std::vector<std::string> expect;  // chromosomes that must be there, as typed
+  bool partial = false;             // read the finished part of an unfinished run
+};
+
+// Every results table starts with these columns.
+enum LeadingColumn : std::uint8_t {
+  kChromosome,
+  kPosition,
+  kEffectAllele,
+  kOtherAllele,
+  kFrequency,
+  kCalled,
+  kInfo,
+  kVariantId
+};
+inline constexpr std::array<const char*, 8> kLeadingColumns{
+    "chromosome", "base_pair_location", "effect_allele", "other_allele", "effect_allele_frequency", "n",
+    "info",       "variant_id"};
+
+class Results {
+ public:
+  // Gets whole lines, each with its line end. Several blocks are processed at once.
+  using BlockTask = std::function<InOrder(std::string lines)>;
+
+  virtual ~Results() = default;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+
+  // Throws, listing the columns, if there is none of that name.
+  [[nodiscard]] std::size_t column(const std::string& wanted) const;
+
+  // The named columns of p-values, or all if none is named. "distance_p" also names every "distance_p.NAME".
+  [[nodiscard]] std::vector<std::size_t> p_columns(const std::vector<std::string>& wanted) const;
+
+  // Call once.
+  virtual void read(const BlockTask& task) = 0;
+
+  // Splits a line of a block, and checks that it has every column.
+  void split_row(std::string_view line, std::vector<std::string_view>& fields) const;
+  [[nodiscard]] std::uint32_t position(const std::vector<std::string_view>& fields) const;
+
+ protected:
+  Results(std::string name, std::vector<std::string> columns) : name_(std::move(name)), columns_(std::move(columns)) {}
+
+  [[noreturn]] void fail_on_row(std::string_view line) const;
+
+ private:
+  std::string name_;
+  std::vector<std::string> columns_;
+};
+
+// Refuses a run that is unfinished, damaged or less than expected, and names the job to rerun.
+[[nodiscard]] std::unique_ptr<Results> open_results(const ResultsSource& source, Log& log);
+
+// The two kinds, and their check of --expect against standard names in order.
+[[nodiscard]] std::unique_ptr<Results> open_run_results(const ResultsSource& source, Log& log);
+[[nodiscard]] std::unique_ptr<Results> open_merged_results(const ResultsSource& source, Log& log);
+void check_expected(const ResultsSource& source, const std::vector<std::string>& found, Log& log);
+
+}  // namespace composcan::io

@@ -1,0 +1,182 @@
+// Puts the shards' rows in genome order, a window of the genome at a time. Rows at one position keep the order of
+// their genotype file, so the table is the same however the work was split.
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "io/results/finished_run.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::io {
+namespace {
+
+// A chromosome's rank, then a position.
+using Key = std::uint64_t;
+
+struct Window {
+  Key begin = 0;
+  Key end = 0;
+  std::vector<std::size_t> shards;
+};
+
+struct Row {
+  Key key;
+  std::string_view line;  // with its line end
+  const ShardRecord* shard;
+};
+
+std::pair<std::string_view, std::string_view> sorted_alleles(std::string_view line) {
+  for (int column = 0; column < kEffectAllele; ++column) take_field(line, '\t');
+  const std::string_view effect = take_field(line, '\t');
+  const std::string_view other = take_field(line, '\t');
+  return {std::min(effect, other), std::max(effect, other)};
+}
+
+class RunResults final : public Results {
+ public:
+  explicit RunResults(FinishedRun run)
+      : Results(run.directory.path(), run.shards.front().columns), run_(std::move(run)) {
+    for (const std::string& chromosome : run_.chromosomes) first_key_.emplace(chromosome, Key{first_key_.size()} << 32);
+  }
+
+  void read(const BlockTask& task) override {
+    const std::vector<Window> windows = plan();
+    std::size_t next = 0;
+    run_pipeline([&] {
+      const auto own = std::make_shared<std::size_t>();
+      return PipelineWorker{[&, own] { return (*own = next++) < windows.size(); },
+                            [&, own] { return task(text_of(windows[*own])); }};
+    });
+  }
+
+ private:
+  // Windows start where pieces do, so that in a sorted run each shard is read once.
+  [[nodiscard]] std::vector<Window> plan() const {
+    constexpr double kWindowBytes = 8 << 20;
+    struct Extent {
+      Key first, last;
+      double bytes;
+      std::size_t shard;
+    };
+    std::vector<Extent> extents;
+    for (std::size_t shard = 0; shard < run_.shards.size(); ++shard) {
+      for (const Piece& piece : run_.shards[shard].pieces) {
+        const Key base = first_key_.at(piece.chromosome);
+        extents.push_back({base + piece.first, base + piece.last, static_cast<double>(piece.text_bytes), shard});
+      }
+    }
+    std::ranges::stable_sort(extents, {}, &Extent::first);
+
+    std::vector<Window> windows;
+    std::vector<Extent> open;
+    Key begin = 0;
+    const auto close_window = [&](Key end) {
+      Window& window = windows.emplace_back(Window{std::exchange(begin, end), end, {}});
+      for (const Extent& extent : open) window.shards.push_back(extent.shard);
+      std::ranges::sort(window.shards);
+      window.shards.erase(std::unique(window.shards.begin(), window.shards.end()), window.shards.end());
+      std::erase_if(open, [end](const Extent& extent) { return extent.last < end; });
+    };
+    const auto bytes_before = [&](Key end) {
+      double bytes = 0;
+      for (const Extent& e : open) {
+        bytes += e.bytes * static_cast<double>(std::min(e.last + 1, end) - std::max(e.first, begin)) /
+                 static_cast<double>(e.last + 1 - e.first);
+      }
+      return bytes;
+    };
+    for (const Extent& extent : extents) {
+      if (!open.empty() && open.back().shard != extent.shard && bytes_before(extent.first) >= kWindowBytes)
+        close_window(extent.first);
+      open.push_back(extent);
+    }
+    close_window(std::numeric_limits<Key>::max());
+    return windows;
+  }
+
+  [[nodiscard]] std::string text_of(const Window& window) const {
+    std::vector<std::string> texts(window.shards.size());
+    std::vector<Row> rows;
+    for (std::size_t i = 0; i < texts.size(); ++i) collect(run_.shards[window.shards[i]], window, texts[i], rows);
+    const bool sorted = std::ranges::is_sorted(rows, {}, &Row::key);
+    if (sorted && texts.size() == 1) return std::move(texts[0]);
+    if (!sorted) std::ranges::stable_sort(rows, {}, &Row::key);
+    refuse_overlap(rows);
+    std::size_t size = 0;
+    for (const std::string& text : texts) size += text.size();
+    std::string merged;
+    merged.reserve(size);
+    for (const Row& row : rows) merged += row.line;
+    return merged;
+  }
+
+  // Leaves in `kept` just the shard's rows that lie in the window.
+  void collect(const ShardRecord& shard, const Window& window, std::string& kept, std::vector<Row>& rows) const {
+    if (shard.columns != columns()) {
+      throw Error("{}: the shards of job {} have other columns than the rest. Rerun it with {} --overwrite.", name(),
+                  shard.job.name, shard.job.flags());
+    }
+    kept = run_.directory.read_shard(shard);
+    rows.reserve(rows.size() + std::min<std::size_t>(shard.variants.tested, kept.size()));
+    std::string_view rest = kept;
+    take_field(rest, '\n');
+    if (!kept.ends_with('\n')) fail_on_row(rest);
+    const std::size_t first_row = rows.size();
+    std::size_t size = 0;
+    auto chromosome = first_key_.end();
+    while (!rest.empty()) {
+      const std::string_view line = take_field(rest, '\n');
+      std::string_view fields = line;
+      const std::string_view name = take_field(fields, '\t');
+      if (chromosome == first_key_.end() || chromosome->first != name) chromosome = first_key_.find(std::string(name));
+      const auto position = parse_exactly<std::uint32_t>(take_field(fields, '\t'));
+      if (chromosome == first_key_.end() || !position) fail_on_row(line);
+      const Key key = chromosome->second + *position;
+      if (key < window.begin || key >= window.end) continue;
+      std::char_traits<char>::move(&kept[size], line.data(), line.size() + 1);
+      rows.push_back({key, {&kept[size], line.size() + 1}, &shard});
+      size += line.size() + 1;
+    }
+    kept.resize(size);
+    if (kept.capacity() < 2 * size) return;
+    kept.shrink_to_fit();  // an unsorted run has a little of every shard in each window
+    std::size_t offset = 0;
+    for (Row& row : std::span(rows).subspan(first_row)) {
+      row.line = {&kept[offset], row.line.size()};
+      offset += row.line.size();
+    }
+  }
+
+  void refuse_overlap(const std::vector<Row>& rows) const {
+    for (std::size_t i = 1; i < rows.size(); ++i) {
+      for (std::size_t j = i; j-- > 0 && rows[j].key == rows[i].key;) {
+        const JobRecord& a = rows[j].shard->job;
+        const JobRecord& b = rows[i].shard->job;
+        if (a.name == b.name || sorted_alleles(rows[i].line) != sorted_alleles(rows[j].line) ||
+            are_parts_of_one_split(a, b))
+          continue;
+        std::string_view fields = rows[i].line;
+        const std::string_view chromosome = take_field(fields, '\t');
+        throw Error(
+            "{}: two jobs overlap at {}:{}, one with {} and one with {}. Delete the files named {}.* or {}.* in "
+            "its folders, and rerun what is then missing.",
+            name(), chromosome, take_field(fields, '\t'), a.flags(), b.flags(), a.name, b.name);
+      }
+    }
+  }
+
+  FinishedRun run_;
+  std::unordered_map<std::string, Key> first_key_;
+};
+
+}  // namespace
+
+std::unique_ptr<Results> results_of(FinishedRun run) { return std::make_unique<RunResults>(std::move(run)); }
+
+std::unique_ptr<Results> open_run_results(const ResultsSource& source, Log& log) {
+  return results_of(check_run(source, log));
+}
+
+}  // namespace composcan::io

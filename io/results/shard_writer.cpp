@@ -1,0 +1,81 @@
+#include "io/results/shard_writer.h"
+
+#include <algorithm>
+
+#include "io/compression.h"
+#include "io/output_file.h"
+#include "io/tables/text_output.h"
+
+namespace composcan::io {
+namespace {
+
+// A shard ends with this much text or work: a reader can then hold several, and a killed job loses seconds.
+constexpr std::uint64_t kShardText = std::uint64_t{16} << 20;
+constexpr std::uint64_t kShardGenotypes = std::uint64_t{1} << 30;
+
+}  // namespace
+
+void add_piece(std::vector<Piece>& pieces, std::string_view chromosome, std::uint32_t first, std::uint32_t last,
+               std::uint64_t text_bytes) {
+  const auto piece =
+      std::find_if(pieces.rbegin(), pieces.rend(), [&](const Piece& p) { return p.chromosome == chromosome; });
+  if (piece == pieces.rend()) {
+    pieces.push_back({std::string(chromosome), first, last, text_bytes});
+    return;
+  }
+  piece->first = std::min(piece->first, first);
+  piece->last = std::max(piece->last, last);
+  piece->text_bytes += text_bytes;
+}
+
+ShardWriter::ShardWriter(const RunDirectory& directory, const RunRecord& run, JobRecord job,
+                         std::vector<std::string> columns, std::vector<ShardRecord> finished)
+    : directory_(directory),
+      run_(run),
+      finished_(std::move(finished)),
+      shard_{.job = std::move(job), .columns = std::move(columns)} {
+  open();
+}
+
+void ShardWriter::add(const ShardBlock& block) {
+  if (shard_.text_bytes >= kShardText || shard_.variants.total() * run_.n_samples >= kShardGenotypes) {
+    close();
+    open();
+  }
+  bytes_ += block.frame;
+  shard_.end = block.end;
+  shard_.variants += block.variants;
+  for (const Piece& piece : block.pieces) {
+    add_piece(shard_.pieces, piece.chromosome, piece.first, piece.last, piece.text_bytes);
+    shard_.text_bytes += piece.text_bytes;
+  }
+}
+
+std::vector<ShardRecord> ShardWriter::finish() {
+  shard_.last = true;
+  close();
+  directory_.remove_shards(shard_.job.name, shard_.number + 1);
+  return std::move(finished_);
+}
+
+void ShardWriter::open() {
+  RowWriter header;
+  header.row(shard_.columns);
+  bytes_ = compress(Codec::zstd, header.view());
+  shard_.number = static_cast<std::uint32_t>(finished_.size() + 1);
+  shard_.begin = shard_.end = finished_.empty() ? 0 : finished_.back().end;
+  shard_.variants = {};
+  shard_.pieces.clear();
+  shard_.text_bytes = header.view().size();
+}
+
+// The manifest comes second: it is what says that the shard is complete.
+void ShardWriter::close() {
+  shard_.file_bytes = bytes_.size();
+  shard_.crc32 = crc32(bytes_);
+  write_file(directory_.shard_file(shard_.job.name, shard_.number), bytes_);
+  write_file(directory_.manifest_file(shard_.job.name, shard_.number), to_json_text(shard_, run_));
+  finished_.push_back(shard_);
+}
+
+}  // namespace composcan::io

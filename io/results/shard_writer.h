@@ -1,0 +1,42 @@
+#pragma once
+
+#include "io/results/run_directory.h"
+
+namespace composcan::io {
+
+// The rows of one block of genotypes, compressed by the worker that computed them.
+struct ShardBlock {
+  std::string frame;  // one zstd frame, or nothing if there are no rows
+  std::vector<Piece> pieces;
+  VariantCounts variants;
+  Cursor end = 0;
+};
+
+// Counts a row or a piece among `pieces`.
+void add_piece(std::vector<Piece>& pieces, std::string_view chromosome, std::uint32_t first, std::uint32_t last,
+               std::uint64_t text_bytes);
+
+// Gathers a job's blocks into shards. Where a shard ends depends on the blocks alone.
+class ShardWriter {
+ public:
+  // Carries on after the job's `finished` shards.
+  ShardWriter(const RunDirectory& directory, const RunRecord& run, JobRecord job, std::vector<std::string> columns,
+              std::vector<ShardRecord> finished);
+
+  void add(const ShardBlock& block);
+
+  // Writes the last shard, and returns all of the job's.
+  [[nodiscard]] std::vector<ShardRecord> finish();
+
+ private:
+  void open();
+  void close();
+
+  const RunDirectory& directory_;
+  const RunRecord& run_;
+  std::vector<ShardRecord> finished_;
+  ShardRecord shard_;
+  std::string bytes_;
+};
+
+}  // namespace composcan::io

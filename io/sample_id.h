@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace composcan::io {
+
+struct SampleId {
+  std::string family;  // empty where the file has one name a sample
+  std::string individual;
+
+  // For messages and output: the family too, where it says something more.
+  [[nodiscard]] std::string label() const;
+
+  auto operator<=>(const SampleId&) const = default;
+};
+
+enum class Sex : std::uint8_t { unknown, male, female };
+
+// From "male", "M" or PLINK's 1, and "female", "F" or 2, in any letter case.
+[[nodiscard]] Sex parse_sex(std::string_view text);
+
+}  // namespace composcan::io

@@ -1,0 +1,121 @@
+#include "io/tables/composition_file.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "io/tables/composition_layout.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::io {
+namespace {
+
+std::vector<const Column*> cell_type_columns(const Table& table, const CompositionChoices& choices, Log& log) {
+  std::vector<const Column*> columns;
+  std::vector<std::string> passed_over;
+  for (const std::string& name : choices.cell_types) columns.push_back(&table.column(name));
+  for (const Column& column : choices.cell_types.empty() ? std::span(table.columns) : std::span<const Column>()) {
+    if (names_a_summary(column.name) || !Table::is_numeric(column) || std::ranges::all_of(column.cells, is_missing)) {
+      passed_over.push_back(column.name);
+    } else {
+      columns.push_back(&column);
+    }
+  }
+  for (const std::string& name : choices.drop_columns) std::erase(columns, &table.column(name));
+  if (!passed_over.empty()) log.note("{}: not cell types: {}", table.file, listed(passed_over));
+  if (columns.size() < 2) {
+    throw Error(
+        "{}: fewer than two columns hold cell types' numbers. Check its separator and header; the columns are {}.",
+        table.file, listed(table.names()));
+  }
+  return columns;
+}
+
+class Checks {
+ public:
+  explicit Checks(const CompositionFile& composition) : c_(composition), n_(composition.ids.size()), sums_(n_) {
+    for (std::size_t i = 0; i < c_.values.size(); ++i) sums_[i % n_] += c_.values[i];
+  }
+
+  void refuse_distance_matrix() const {
+    if (c_.cell_types.size() != n_ || n_ < 3) return;
+    for (std::size_t i = 0; i < n_; ++i) {
+      if (at(i, i) != 0 || std::abs(at(i, 0) - at(0, i)) > 1e-3 * at(i, 0)) return;
+    }
+    throw Error("{}: this is a distance matrix, being symmetric with a zero diagonal. Give it with --distance.",
+                c_.file);
+  }
+
+  void refuse_extra_column() const {
+    constexpr double kRounding = 0.02;
+    for (std::size_t type = 0; type < c_.cell_types.size() && c_.cell_types.size() > 2; ++type) {
+      const auto refuse = [&](const std::string& cause) {
+        throw Error(
+            "{}, column {}: {}, so it is probably no cell type. Leave it out with --drop-columns, or list the "
+            "cell types with --cell-types.",
+            c_.file, in_quotes(c_.cell_types[type]), cause);
+      };
+      for (const double total : {1.0, 100.0}) {
+        const double with = worst([&](std::size_t i) { return sums_[i] / total; });
+        const double without = worst([&](std::size_t i) { return (sums_[i] - at(i, type)) / total; });
+        if (without < kRounding && with > std::max(10 * without, 1e-3))
+          refuse(fmt::format("without it the rows sum to {}", total));
+      }
+      if (worst([&](std::size_t i) { return 2 * at(i, type) / sums_[i]; }) < 1e-3)
+        refuse("it is the sum of the others");
+    }
+  }
+
+  [[nodiscard]] bool holds_counts() const {
+    const bool whole =
+        std::ranges::all_of(c_.values, [](double value) { return value == std::round(value) || std::isnan(value); });
+    return whole && worst([&](std::size_t i) { return sums_[i] / 100; }) > 0.055;
+  }
+
+ private:
+  [[nodiscard]] double at(std::size_t sample, std::size_t type) const { return c_.values[type * n_ + sample]; }
+
+  // The furthest that the ratio is from 1, among the samples that have values.
+  template <class Ratio>
+  [[nodiscard]] double worst(Ratio ratio) const {
+    double furthest = -1;
+    for (std::size_t i = 0; i < n_; ++i) {
+      if (sums_[i] > 0) furthest = std::max(furthest, std::abs(ratio(i) - 1));
+    }
+    return std::abs(furthest);
+  }
+
+  const CompositionFile& c_;
+  std::size_t n_;
+  std::vector<double> sums_;
+};
+
+}  // namespace
+
+CompositionFile read_composition_file(const std::filesystem::path& path, const CompositionChoices& choices, Log& log) {
+  const SampleTable table = with_samples_in_rows(read_table(path), choices, log);
+  CompositionFile composition{.file = table.file, .ids = table.ids};
+  for (const Column* column : cell_type_columns(table, choices, log)) {
+    if (std::ranges::count(composition.cell_types, column->name) > 0) {
+      throw Error("{}: the cell type {} is there twice. Keep one, or rename it.", table.file, in_quotes(column->name));
+    }
+    composition.cell_types.push_back(column->name);
+    for (std::size_t row = 0; row < table.n_rows(); ++row) {
+      const double value = table.number(*column, row);
+      if (value < -1e-9) {  // deconvolution leaves such traces of rounding
+        throw Error(
+            "{}: {} is negative, so it is no share of cells. Set it to 0, or leave the column out with --drop-columns.",
+            table.place(*column, row), value);
+      }
+      composition.values.push_back(value < 0 ? 0 : value);
+    }
+  }
+  const Checks checks(composition);
+  checks.refuse_distance_matrix();
+  if (choices.cell_types.empty()) checks.refuse_extra_column();
+  composition.counts = checks.holds_counts();
+  return composition;
+}
+
+}  // namespace composcan::io

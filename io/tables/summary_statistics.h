@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "io/tables/table_reader.h"
+#include "support/pipeline.h"
+
+namespace composcan::io {
+
+// The file and, where its header is not one that we know, the names of its columns.
+struct SummarySource {
+  std::filesystem::path path;
+  std::string id_column;
+  std::string chromosome_column;
+  std::string position_column;
+  std::string p_column;
+};
+
+struct SummaryRow {
+  std::string_view id;
+  std::string_view chromosome;  // the standard name; empty if the row has no position
+  std::uint32_t position = 0;
+  std::string_view alleles[2];  // empty if not given
+  double p = 0;                 // 0 if it is too small for a double
+};
+
+// Another GWAS's results as a stream: METAL, plink, plink2, regenie, SAIGE, BOLT, SNPTEST, gwasurvivr or GWAS Catalog.
+class SummaryStatistics {
+ public:
+  explicit SummaryStatistics(const SummarySource& source);
+
+  [[nodiscard]] const std::string& name() const { return table_.name(); }
+  [[nodiscard]] std::string describe_columns() const;
+
+  // Makes one of these for each block of rows, on any thread. Rows without a p-value or of other terms are left out.
+  class Block {
+   public:
+    virtual ~Block() = default;
+    virtual void add(const SummaryRow& row) = 0;
+    [[nodiscard]] virtual InOrder finish() = 0;
+  };
+  void read(const std::function<std::unique_ptr<Block>()>& make_block);
+
+ private:
+  using Place = std::optional<std::size_t>;
+
+  [[nodiscard]] Place find(const std::string& given, std::initializer_list<std::string_view> known) const;
+  [[nodiscard]] bool parse(const Fields& fields, std::size_t line, SummaryRow& row) const;
+  [[nodiscard]] double parse_p(std::string_view cell, std::size_t line) const;
+
+  TableReader table_;
+  Place id_, chromosome_, position_, p_, test_;
+  Place alleles_[2];
+  bool p_is_negative_log_ = false;
+  bool match_by_id_ = false;
+};
+
+}  // namespace composcan::io

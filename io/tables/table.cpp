@@ -1,0 +1,172 @@
+#include "io/tables/table.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "io/tables/table_reader.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::io {
+namespace {
+
+bool is_row_numbers(const Column& column) {
+  double previous = -1;
+  return std::ranges::all_of(column.cells, [&](const std::string& cell) {
+    const auto number = parse_exactly<unsigned>(cell);
+    return number && std::exchange(previous, *number) < *number;
+  });
+}
+
+bool holds_distinct_words(const Column& column) {
+  return !Table::is_numeric(column) && std::set(column.cells.begin(), column.cells.end()).size() == column.cells.size();
+}
+
+std::vector<std::string> take_column(Table& table, const Column* column) {
+  const auto place = table.columns.begin() + (column - table.columns.data());
+  std::vector<std::string> cells = std::move(place->cells);
+  table.columns.erase(place);
+  return cells;
+}
+
+// The first column, unless it holds no names and another column says that it does.
+const Column* id_column(const Table& table) {
+  if (const Column* named = table.find("IID")) return named;
+  const Column& first = table.columns.front();
+  if (names_sample_ids(first.name) || holds_distinct_words(first)) return &first;
+  const auto named = std::ranges::find_if(table.columns, names_sample_ids, &Column::name);
+  return named == table.columns.end() ? &first : &*named;
+}
+
+// R and pandas write row numbers in an unnamed first column, before the real IDs.
+void drop_row_numbers(Table& table) {
+  if (table.columns.size() < 3 || !is_row_numbers(table.columns[0])) return;
+  const std::string name = loose_name(table.columns[0].name);
+  if (!name.empty() && name != "x" && name != "unnamed0") return;
+  if (holds_distinct_words(table.columns[1]) || std::ranges::any_of(table.columns, names_sample_ids, &Column::name) ||
+      table.find("Var1") != nullptr) {
+    table.columns.erase(table.columns.begin());
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> Table::names() const {
+  std::vector<std::string> names;
+  std::ranges::transform(columns, std::back_inserter(names), &Column::name);
+  return names;
+}
+
+const Column* Table::find(const std::string& name) const {
+  const auto place = find_name(names(), name);
+  return place ? &columns[*place] : nullptr;
+}
+
+const Column& Table::column(const std::string& name) const {
+  if (const Column* found = find(name)) return *found;
+  throw Error("{}: there is no column {}. Choose among {}.", file, in_quotes(name), listed(names(), 30));
+}
+
+bool Table::is_numeric(const Column& column) {
+  const auto n_present = std::ssize(column.cells) - std::ranges::count_if(column.cells, is_missing);
+  return 2 * std::ranges::count_if(column.cells, looks_numeric) >= n_present;
+}
+
+double Table::number(const Column& column, std::size_t row) const {
+  const std::string& cell = column.cells[row];
+  if (const auto value = numbers.parse(cell)) return *value;
+  if (is_missing(cell)) return std::nan("");
+  throw Error("{}: {}", place(column, row), numbers.complaint(cell));
+}
+
+std::string Table::place(const Column& column, std::size_t row) const {
+  if (turned) return fmt::format("{}, row {}, column {}", file, in_quotes(column.name), lines[row]);
+  return fmt::format("{}, line {}, column {}", file, lines[row], in_quotes(column.name));
+}
+
+Table read_table(const std::filesystem::path& path) {
+  TableReader reader(path);
+  Table table{.file = reader.name(), .numbers = reader.numbers()};
+  for (const std::string& name : reader.header()) table.columns.push_back({name, {}});
+  for (Fields row; reader.next(row);) {
+    if (row.width() == 0) continue;
+    table.lines.push_back(reader.line_number());
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      table.columns[i].cells.emplace_back(row[i]);
+      table.numbers.learn(row[i]);
+    }
+  }
+  std::erase_if(table.columns, [](const Column& column) {
+    return column.name.empty() && std::ranges::all_of(column.cells, &std::string::empty);
+  });
+  if (table.n_rows() == 0)
+    throw Error("{}: there are no rows below the header. Check that this is the right file.", table.file);
+  std::set<std::string> seen;
+  for (const Column& column : table.columns) {
+    if (!seen.insert(column.name).second) {
+      throw Error("{}, header: two columns are named {}. Give each column a name of its own in the first line.",
+                  table.file, in_quotes(column.name));
+    }
+  }
+  drop_row_numbers(table);
+  return table;
+}
+
+Table transposed(const Table& table) {
+  Table turned{.file = table.file, .numbers = table.numbers, .turned = true};
+  turned.columns.push_back({"", {}});
+  for (const std::string& name : table.columns[0].cells) turned.columns.push_back({name, {}});
+  for (const Column& column : std::span(table.columns).subspan(1)) {
+    turned.lines.push_back(turned.lines.size() + 2);
+    turned.columns[0].cells.push_back(column.name);
+    for (std::size_t row = 0; row < table.n_rows(); ++row) turned.columns[row + 1].cells.push_back(column.cells[row]);
+  }
+  return turned;
+}
+
+bool names_sample_ids(const std::string& name) {
+  constexpr std::array<std::string_view, 14> kNames{"id",       "iid",        "fid",        "sample",      "samples",
+                                                    "sampleid", "samplename", "mixture",    "inputsample", "eid",
+                                                    "patient",  "patientid",  "individual", "barcode"};
+  return std::ranges::find(kNames, loose_name(name)) != kNames.end();
+}
+
+SampleTable take_sample_ids(Table table) {
+  const Column* ids = id_column(table);
+  const std::vector<std::string> names = table.names();
+  if (!ids->name.empty() && !names_sample_ids(ids->name) && std::ranges::any_of(names, looks_numeric)) {
+    throw Error("{}: the first line ({}) holds values, not names. Add a header that starts with IID.", table.file,
+                listed(names, 4));
+  }
+  const bool has_family = loose_name(ids->name) == "iid" && table.find("FID") != nullptr;
+  if (const auto blank = std::ranges::find(ids->cells, ""); blank != ids->cells.end()) {
+    throw Error("{}: the sample has no ID. Name it, or remove the line.",
+                table.place(*ids, blank - ids->cells.begin()));
+  }
+  std::vector<std::string> individuals = take_column(table, ids);
+  std::vector<std::string> families = has_family ? take_column(table, table.find("FID")) : std::vector<std::string>();
+  SampleTable samples{std::move(table), {}};
+  for (std::size_t row = 0; row < individuals.size(); ++row) {
+    samples.ids.push_back({has_family && families[row] != "0" ? families[row] : "", std::move(individuals[row])});
+  }
+  return samples;
+}
+
+std::vector<SampleId> read_sample_list(const std::filesystem::path& path) {
+  const auto records = read_records(path);
+  const bool has_header = !records.empty() && names_sample_ids(records[0][0]);
+  const bool one_name = has_header && loose_name(records[0][0]) != "fid";
+  std::vector<SampleId> ids;
+  for (std::size_t i = has_header ? 1 : 0; i < records.size(); ++i) {
+    const auto& record = records[i];
+    ids.push_back(one_name || record.size() == 1 ? SampleId{"", record[0]}
+                                                 : SampleId{record[0] == "0" ? "" : record[0], record[1]});
+  }
+  return ids;
+}
+
+}  // namespace composcan::io

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Checks the format of all code, then lints it (or just the .cpp files given). Needs a configured build folder.
+set -euo pipefail
+source "$(dirname "$0")/setup.sh"
+cd "$root"
+
+install_packages lint
+mapfile -t code < <(git ls-files --cached --others --exclude-standard '*.cpp' '*.h')
+clang-format-16 --dry-run --Werror "${code[@]}"
+
+# A file that passed is not linted again until it, one of the headers it includes or the rules change.
+export passed=${XDG_CACHE_HOME:-$HOME/.cache}/composcan-lint build
+mkdir -p "$passed"
+lint() {
+  local key
+  key=$({
+    clang-tidy-16 --version
+    g++ -std=c++20 -I. -MM -MG "$1" | tr -s ' \\' '\n' | grep -E '\.(h|cpp)$' | xargs cat .clang-tidy 2>/dev/null
+  } | sha256sum | cut -c1-32)
+  [[ -e $passed/$key ]] && return
+  clang-tidy-16 -p "$build" --quiet "$1" 2> >(grep -v 'warnings\? generated' >&2) && touch "$passed/$key"
+}
+export -f lint
+(($#)) && code=("$@")
+printf '%s\n' "${code[@]}" | grep '\.cpp$' | xargs -P "$(nproc)" -n 1 bash -c 'lint "$0"'
+echo "Format and lint are clean."

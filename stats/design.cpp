@@ -1,0 +1,40 @@
+#include "stats/design.h"
+
+#include <cmath>
+
+namespace composcan::stats {
+
+Matrix design_columns(const std::vector<Covariate>& covariates, Index n_samples, Index first_level) {
+  Matrix columns(n_samples, 0);
+  const auto append = [&](const Vector& column) {
+    columns.conservativeResize(Eigen::NoChange, columns.cols() + 1);
+    columns.rightCols<1>() = column;
+  };
+  for (const Covariate& covariate : covariates) {
+    if (!covariate.categorical()) append(covariate.values);
+    for (Index level = first_level; level < std::ssize(covariate.levels); ++level) {
+      append((covariate.values.array() == static_cast<double>(level)).cast<double>());
+    }
+  }
+  return columns;
+}
+
+Matrix orthonormal_basis(const Matrix& columns) {
+  // A column is dependent when what is left of it is rounding: of its spread in a text file, or of its size in a
+  // double.
+  constexpr double kShareOfSpread = 1e-6;
+  constexpr double kShareOfSize = 1e-13;
+  const Index n = columns.rows();
+  Matrix basis(n, columns.cols() + 1);
+  basis.col(0).setConstant(1 / std::sqrt(static_cast<double>(n)));
+  Index rank = 1;
+  for (const auto& column : columns.colwise()) {
+    Vector rest = column.array() - column.mean();
+    const double negligible = kShareOfSpread * rest.norm() + kShareOfSize * column.norm();
+    for (int pass = 0; pass < 2; ++pass) rest -= basis.leftCols(rank) * (basis.leftCols(rank).transpose() * rest);
+    if (rest.norm() > negligible) basis.col(rank++) = rest.normalized();
+  }
+  return basis.leftCols(rank);
+}
+
+}  // namespace composcan::stats

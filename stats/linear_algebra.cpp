@@ -1,0 +1,75 @@
+#include "stats/linear_algebra.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "support/error.h"
+#include "support/parallel.h"
+
+extern "C" {
+void openblas_set_num_threads(int threads);
+void dsyevd_(const char* job, const char* triangle, const int* n, double* a, const int* stride, double* values,
+             double* work, const int* work_size, int* integer_work, const int* integer_work_size, int* status,
+             std::size_t job_length, std::size_t triangle_length);
+}
+
+namespace composcan::stats {
+namespace {
+
+// Job 'V' leaves the eigenvectors in `matrix`; 'N' destroys it.
+Vector divide_and_conquer(char job, Matrix& matrix) {
+  const int n = static_cast<int>(matrix.rows());
+  Vector values(n);
+  if (n == 0) return values;
+  std::vector<double> work(1);
+  std::vector<int> integer_work(1);
+  const auto call = [&](int work_size, int integer_work_size) {
+    int status = 0;
+    dsyevd_(&job, "L", &n, matrix.data(), &n, values.data(), work.data(), &work_size, integer_work.data(),
+            &integer_work_size, &status, 1, 1);
+    if (status != 0)
+      throw Error("The eigenvalues of a {} x {} matrix did not converge. Check it for huge values.", n, n);
+  };
+  call(-1, -1);  // asks for the sizes of the work arrays
+  work.resize(static_cast<std::size_t>(work[0]));
+  integer_work.resize(integer_work[0]);
+  call(static_cast<int>(work.size()), static_cast<int>(integer_work.size()));
+  return values;
+}
+
+}  // namespace
+
+void use_single_threaded_blas() { openblas_set_num_threads(1); }
+
+void for_each_strip(Index size, const std::function<void(Index, Index)>& body) {
+  parallel_for((size + kStrip - 1) / kStrip,
+               [&](Index strip) { body(strip * kStrip, std::min(kStrip, size - strip * kStrip)); });
+}
+
+Matrix parallel_product(const Matrix& a, const Matrix& b) {
+  Matrix product(a.rows(), b.cols());
+  for_each_strip(a.rows(), [&](Index first, Index count) {
+    product.middleRows(first, count).noalias() = a.middleRows(first, count) * b;
+  });
+  return product;
+}
+
+Vector symmetric_eigenvalues(Matrix matrix) { return divide_and_conquer('N', matrix); }
+
+Eigensystem symmetric_eigensystem(Matrix matrix) {
+  Vector values = divide_and_conquer('V', matrix);
+  return {std::move(values), std::move(matrix)};
+}
+
+Vector solve_normal_equations(const Matrix& gram, const Vector& right_side) {
+  constexpr double kRankTolerance = 1e-11;
+  // Equal diagonals make the rank independent of the columns' units.
+  const Vector scale = gram.diagonal().unaryExpr([](double d) { return d > 0 ? 1 / std::sqrt(d) : 0.0; });
+  const Eigensystem system = symmetric_eigensystem(scale.asDiagonal() * gram * scale.asDiagonal());
+  const double floor = kRankTolerance * system.values.maxCoeff();
+  const Vector inverse = system.values.unaryExpr([floor](double value) { return value > floor ? 1 / value : 0.0; });
+  const Vector rotated = system.vectors.transpose() * scale.cwiseProduct(right_side);
+  return scale.cwiseProduct(system.vectors * inverse.cwiseProduct(rotated));
+}
+
+}  // namespace composcan::stats

@@ -1,0 +1,33 @@
+#pragma once
+
+// Dense products and decompositions through BLAS and LAPACK. No result depends on the number of threads.
+
+#include <functional>
+
+#include "stats/matrix.h"
+
+namespace composcan::stats {
+
+// Call before setting the thread count: OpenBLAS's OpenMP build also changes ours.
+void use_single_threaded_blas();
+
+inline constexpr Index kStrip = 128;
+
+// Calls body(first, count) in parallel, for strips of kStrip that cover 0 ... size - 1.
+void for_each_strip(Index size, const std::function<void(Index, Index)>& body);
+
+[[nodiscard]] Matrix parallel_product(const Matrix& a, const Matrix& b);
+
+struct Eigensystem {
+  Vector values;   // ascending
+  Matrix vectors;  // in columns
+};
+
+// Both read the lower triangle of a symmetric matrix.
+[[nodiscard]] Vector symmetric_eigenvalues(Matrix matrix);
+[[nodiscard]] Eigensystem symmetric_eigensystem(Matrix matrix);
+
+// The least-squares solution of least norm, from normal equations that may be singular.
+[[nodiscard]] Vector solve_normal_equations(const Matrix& gram, const Vector& right_side);
+
+}  // namespace composcan::stats

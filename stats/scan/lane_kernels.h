@@ -1,0 +1,74 @@
+#pragma once
+
+// The scan's vector loops. Each lane holds one variant, so a variant's arithmetic never depends on its neighbours.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "stats/per_isa.h"
+#include "stats/scan/pair_sums.h"
+
+namespace composcan::stats {
+
+inline constexpr std::size_t kLanes = 32;
+
+// Samples are padded with zeros to a multiple of this.
+inline constexpr std::size_t kSamplePadding = 16;
+
+// A packed triangle is a sequence of square tiles; a tile, of panels; and a panel holds kPanel rows, column by column.
+inline constexpr std::size_t kPanel = 4;
+inline constexpr std::size_t kTile = 256;
+
+// One value for each variant of a group. A group's dosages are one row a sample.
+struct alignas(64) LaneRow {
+  float of[kLanes];
+};
+
+struct alignas(64) LaneTotals {
+  double of[kLanes];
+};
+
+struct DosageSummary {
+  double sum = 0;
+  double squares = 0;  // about the mean
+  std::uint32_t n_called = 0;
+  float lowest = 0;
+  float highest = 0;
+};
+
+struct Comparator {
+  std::uint32_t low;
+  std::uint32_t high;
+};
+
+struct LaneKernels {
+  // Of one variant's dosages, in which NaN is missing.
+  DosageSummary (*summarise)(const float* dosages, std::size_t n);
+
+  // out = dosages - centre, and 0 where missing.
+  void (*centre)(const float* dosages, std::size_t n, float centre, float* out);
+
+  // From kLanes rows of n_padded samples to a group.
+  void (*transpose)(const float* rows, std::size_t n_padded, LaneRow* group);
+
+  void (*sort)(const Comparator* network, std::size_t n_comparators, LaneRow* group);
+
+  // For each lane, the sums of M_ij = |x_i - x_j|. The rows ascend, and each stands for `counts` samples if not null.
+  void (*gap_sums)(const LaneRow* sorted, const LaneRow* counts, std::size_t n_rows, PairSums* out);
+
+  // out[k] = sum_i panels_ik x_i. The columns come in panels of kPanel, each sample by sample.
+  void (*project)(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneRow* group,
+                  LaneTotals* out);
+
+  // rest = x - sum_k panels_k coefficients[k], with the sums of squares of both.
+  void (*subtract)(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneTotals* coefficients,
+                   const LaneRow* group, LaneRow* rest, LaneTotals* squares_before, LaneTotals* squares_after);
+
+  // For each of several consecutive groups: sum_{j<=i} T_ij min(x_i, x_j), and sum_{j<=i} T_ij x_i x_j.
+  using PairKernel = void (*)(const float* triangle, std::size_t n_padded, const LaneRow* groups, std::size_t n_groups,
+                              LaneTotals* out);
+  PairKernel sum_minima;
+  PairKernel sum_products;
+};
+
+}  // namespace composcan::stats

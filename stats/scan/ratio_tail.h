@@ -1,0 +1,41 @@
+#pragma once
+
+// The law of q = r' K r / r' r for r spread evenly over a sphere: P(q' > q) = P(sum (lambda_k - q) chi2_1 > 0).
+
+#include <vector>
+
+#include "stats/cubic_table.h"
+
+namespace composcan::stats {
+
+struct Eigenvalue {
+  double value = 0;
+  double multiplicity = 1;  // need not be whole
+};
+
+using Spectrum = std::vector<Eigenvalue>;
+
+// By inverting the moment generating function along a line through its saddle point, which keeps about seven digits
+// however far out q is. q must lie strictly between the extreme eigenvalues.
+[[nodiscard]] double log_ratio_tail(const Spectrum& spectrum, double q);
+
+// The same from a table.
+class RatioTail {
+ public:
+  explicit RatioTail(const Spectrum& spectrum);
+
+  [[nodiscard]] double log_p(double q) const;
+  [[nodiscard]] double null_sd() const { return sd_; }
+
+ private:
+  [[nodiscard]] double logit(double q) const;
+
+  double lowest_;
+  double highest_;
+  double sd_ = 0;
+  double centre_ = 0;
+  double scale_ = 1;
+  CubicTable table_;
+};
+
+}  // namespace composcan::stats

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <mutex>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <fmt/core.h>
+
+namespace composcan {
+
+// Notes for the user. They are also stored with results, so they hold counts and names, never an individual's data.
+class Log {
+ public:
+  Log() = default;
+  explicit Log(std::ostream& echo) : echo_(&echo) {}
+
+  template <class... Args>
+  void note(fmt::format_string<Args...> format, Args&&... args) {
+    add(fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  [[nodiscard]] std::vector<std::string> notes() const;
+
+ private:
+  void add(std::string line);
+
+  std::ostream* echo_ = nullptr;
+  mutable std::mutex mutex_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace composcan

@@ -1,0 +1,85 @@
+#include "support/resources.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <vector>
+
+#include <omp.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "support/error.h"
+
+namespace composcan {
+namespace {
+
+// This process's cgroup (version 2) and its ancestors: a limit on any of them applies.
+std::vector<std::filesystem::path> cgroup_directories() {
+  std::vector<std::filesystem::path> directories{"/sys/fs/cgroup"};
+  std::ifstream membership("/proc/self/cgroup");
+  for (std::string line; std::getline(membership, line);) {
+    if (!line.starts_with("0::/")) continue;
+    for (const auto& name : std::filesystem::path(line.substr(4))) directories.push_back(directories.back() / name);
+  }
+  return directories;
+}
+
+long environment_number(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? 0 : std::strtol(text, nullptr, 10);
+}
+
+// The least of the machine's memory, the cgroup's limit, the scheduler's grant and ulimit -v, less what is in use.
+double free_allowance() {
+  constexpr double kMegabyte = 1 << 20;
+  const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
+  double mapped_pages = 0;
+  double resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+
+  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page;
+  for (const auto& directory : cgroup_directories()) {
+    if (double limit = 0; std::ifstream(directory / "memory.max") >> limit) bytes = std::min(bytes, limit);
+  }
+  for (const long granted : {environment_number("SLURM_MEM_PER_NODE"),
+                             environment_number("SLURM_MEM_PER_CPU") * environment_number("SLURM_CPUS_ON_NODE")}) {
+    if (granted > 0) bytes = std::min(bytes, static_cast<double>(granted) * kMegabyte);
+  }
+  bytes -= resident_pages * page;
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur) - mapped_pages * page);
+  }
+  return std::max(bytes, 0.0);
+}
+
+}  // namespace
+
+void require_memory(double bytes, std::string_view purpose) {
+  constexpr double kGigabyte = 1 << 30;
+  if (const double available = free_allowance(); bytes > available) {
+    throw Error(
+        "{}: needs about {:.2f} GB of memory, but this job has {:.2f} GB left. Give it more, or use fewer samples.",
+        purpose, bytes / kGigabyte, available / kGigabyte);
+  }
+}
+
+int cpu_allowance() {
+  long cpus = omp_get_num_procs();
+  for (const auto& directory : cgroup_directories()) {
+    double quota = 0;
+    double period = 0;
+    if (std::ifstream(directory / "cpu.max") >> quota >> period) {
+      cpus = std::min(cpus, std::lround(std::ceil(quota / period)));
+    }
+  }
+  for (const char* name : {"SLURM_CPUS_PER_TASK", "NSLOTS", "LSB_DJOB_NUMPROC", "NCPUS", "OMP_NUM_THREADS"}) {
+    if (const long granted = environment_number(name); granted > 0) cpus = std::min(cpus, granted);
+  }
+  return static_cast<int>(cpus);
+}
+
+}  // namespace composcan

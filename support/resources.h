@@ -1,0 +1,14 @@
+#pragma once
+
+// What this process may use, as the kernel and a cluster's scheduler see it.
+
+#include <string_view>
+
+namespace composcan {
+
+[[nodiscard]] int cpu_allowance();
+
+// Throws, saying how much is needed and for what, if the job may not use this many more bytes.
+void require_memory(double bytes, std::string_view purpose);
+
+}  // namespace composcan

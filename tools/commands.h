@@ -1,0 +1,16 @@
+#pragma once
+
+// Each function declares one subcommand, and lives in the file named after it.
+
+#include "tools/flags.h"
+
+namespace composcan::tools {
+
+void add_gwas(Flags& root);
+void add_merge(Flags& root);
+void add_enrich(Flags& root);
+void add_distance(Flags& root);
+void add_tree(Flags& root);
+void add_simulate(Flags& root);
+
+}  // namespace composcan::tools

@@ -1,0 +1,51 @@
+#include "tools/distance_flags.h"
+
+namespace composcan::tools {
+
+Flag add_composition_flags(Flags& flags, engine::CompositionOptions& options) {
+  flags.section("Composition");
+  const Flag composition =
+      flags.add("--composition", options.path, "Table of cell types: proportions, percentages or counts").input();
+  flags.add("--cell-types", options.cell_types, "Its columns to use (default: all that hold cell types)")
+      .comma_separated()
+      .needs("--composition");
+  flags.add("--drop-columns", options.drop_columns, "Its columns to leave out")
+      .comma_separated()
+      .needs("--composition");
+  flags.add("--min-cells", options.min_cells, "Leave out samples with fewer counted cells")
+      .within(0, 1e15)
+      .needs("--composition");
+  flags
+      .add("--pseudocount", options.pseudocount,
+           "For log-ratios: added to proportions (1e-4), or put for a count of 0 (1)")
+      .within(0, 1e6)
+      .needs("--composition");
+  flags.add("--cell-map", options.cell_map, "Two columns: a cell type, and the group or node that it joins")
+      .input()
+      .needs("--composition");
+  flags.add("--tree", options.tree, "Lineage in Newick, or lm22 for CIBERSORT's 22 types")
+      .input()
+      .needs("--composition");
+  return composition;
+}
+
+void DistanceFlags::declare(Flags& flags) {
+  add_composition_flags(flags, options_.composition);
+  flags.add("--metric", options_.metrics, kMetricHelp).comma_separated().needs("--composition");
+  flags.add("--distance", files_, "Distance matrices in place of a composition, each FILE or NAME=FILE")
+      .input()
+      .excludes("--composition");
+  flags.add("--distance-ids", options_.ids, "The samples of an unlabelled matrix").input().needs("--distance");
+}
+
+engine::DistanceOptions DistanceFlags::options() const {
+  engine::DistanceOptions options = options_;
+  for (const std::string& text : files_) {
+    const auto [name, path] = split_named_file(text);
+    const std::filesystem::path unzipped = path.extension() == ".gz" ? path.stem() : path;
+    options.files.push_back({name.empty() ? unzipped.stem().string() : name, path});
+  }
+  return options;
+}
+
+}  // namespace composcan::tools

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/cohort/distance_input.h"
+#include "tools/flags.h"
+
+namespace composcan::tools {
+
+inline constexpr const char* kMetricHelp =
+    "gunifrac[:ALPHA], unifrac, weighted-unifrac, euclidean, correlation, aitchison or bray-curtis, each with "
+    "+knn:K:SIGMA if wanted; or nine (default: gunifrac with a tree, else aitchison)";
+
+// Returns --composition itself.
+Flag add_composition_flags(Flags& flags, engine::CompositionOptions& options);
+
+// A composition with its metrics, or matrices in files.
+class DistanceFlags {
+ public:
+  void declare(Flags& flags);
+  [[nodiscard]] engine::DistanceOptions options() const;
+
+ private:
+  engine::DistanceOptions options_;
+  std::vector<std::string> files_;
+};
+
+}  // namespace composcan::tools

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/results/enrich.h"
+#include "tools/flags.h"
+
+namespace composcan::tools {
+
+// Returns --against.
+Flag add_enrichment_flags(Flags& flags, engine::EnrichOptions& options);
+
+}  // namespace composcan::tools

@@ -1,0 +1,154 @@
+#include "tools/flags.h"
+
+#include <algorithm>
+#include <iostream>
+#include <memory>
+#include <new>
+
+#include <CLI/CLI.hpp>
+
+#include "stats/linear_algebra.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/version.h"
+
+namespace composcan::tools {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kInputType = "FILE";
+constexpr const char* kOutputType = "OUTPUT";
+constexpr int kMostThreads = 1024;
+
+std::vector<std::string> values_of_type(const CLI::App& command, const std::string& type) {
+  std::vector<std::string> values;
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_type_name() == type)
+      values.insert(values.end(), option->results().begin(), option->results().end());
+  }
+  return values;
+}
+
+void refuse_overwriting_inputs(const CLI::App& command) {
+  for (const std::string& output : values_of_type(command, kOutputType)) {
+    for (const std::string& input : values_of_type(command, kInputType)) {
+      std::error_code absent;
+      if (fs::is_regular_file(output, absent) && fs::equivalent(split_named_file(input).second, output, absent)) {
+        throw Error("{}: this file is an input of the command too. Choose another name for the output.", output);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Flag Flag::required() { return Flag(option_->required()); }
+
+Flag Flag::within(double lowest, double highest) {
+  const auto check = [=](const std::string& text) -> std::string {
+    double value = 0;
+    if (CLI::detail::lexical_cast(text, value) && value >= lowest && value <= highest) return "";
+    return fmt::format("'{}' is not a number from {} to {}", text, lowest, highest);
+  };
+  return Flag(option_->check(check));
+}
+
+Flag Flag::one_of(const std::vector<std::string>& choices) { return Flag(option_->check(CLI::IsMember(choices))); }
+Flag Flag::comma_separated() { return Flag(option_->delimiter(',')); }
+Flag Flag::needs(const std::string& other_flag) { return Flag(option_->needs(other_flag)); }
+Flag Flag::excludes(const std::string& other_flag) { return Flag(option_->excludes(other_flag)); }
+Flag Flag::input() { return Flag(option_->type_name(kInputType)); }
+Flag Flag::output() { return Flag(option_->type_name(kOutputType)); }
+
+Flags Flags::command(const std::string& name, const std::string& summary, const std::string& example) {
+  CLI::App* command = app_->add_subcommand(name, summary);
+  command->footer("Example:\n  " + example);
+  app_->require_subcommand(1);
+  command->require_subcommand(0, 1);
+  Flag(command->add_option("--threads", "Threads to use (default: the cores this job may use)")->type_name("INT"))
+      .within(1, kMostThreads);
+  return Flags(*command);
+}
+
+void Flags::section(const std::string& title) { app_->option_defaults()->group(title); }
+
+template <class T>
+Flag Flags::add(const std::string& name, T& target, const std::string& help) {
+  if constexpr (std::is_same_v<T, fs::path>) {
+    // CLI11 would read a path with operator>>, which stops at a space.
+    const auto assign = [&target](const std::string& text) { target = text; };
+    return Flag(app_->add_option_function<std::string>(name, assign, help)->default_str(target.string()));
+  } else if constexpr (std::is_same_v<T, std::vector<fs::path>>) {
+    const auto assign = [&target](const std::vector<std::string>& texts) { target.assign(texts.begin(), texts.end()); };
+    return Flag(app_->add_option_function<std::vector<std::string>>(name, assign, help));
+  } else {
+    CLI::Option* option = app_->add_option(name, target, help);
+    if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) option->capture_default_str();
+    return Flag(option);
+  }
+}
+
+template Flag Flags::add(const std::string&, int&, const std::string&);
+template Flag Flags::add(const std::string&, std::int64_t&, const std::string&);
+template Flag Flags::add(const std::string&, double&, const std::string&);
+template Flag Flags::add(const std::string&, std::optional<double>&, const std::string&);
+template Flag Flags::add(const std::string&, std::string&, const std::string&);
+template Flag Flags::add(const std::string&, fs::path&, const std::string&);
+template Flag Flags::add(const std::string&, std::vector<double>&, const std::string&);
+template Flag Flags::add(const std::string&, std::vector<std::string>&, const std::string&);
+template Flag Flags::add(const std::string&, std::vector<fs::path>&, const std::string&);
+
+Flag Flags::add_switch(const std::string& name, bool& target, const std::string& help) {
+  return Flag(app_->add_flag(name, target, help));
+}
+
+Flag Flags::add_seed(std::uint64_t& seed) {
+  return Flag(app_->add_option("--seed", seed, "Seed of the random numbers")->capture_default_str());
+}
+
+void Flags::on_run(std::function<void(Log&)> action) {
+  app_->callback([command = app_, run = std::move(action)] {
+    refuse_overwriting_inputs(*command);
+    const CLI::Option* threads = command->get_option("--threads");
+    stats::use_single_threaded_blas();
+    set_thread_count(threads->empty() ? 0 : threads->as<int>());
+    Log log(std::cerr);
+    run(log);
+  });
+}
+
+std::pair<std::string, fs::path> split_named_file(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  std::error_code absent;
+  if (equals == std::string::npos || text.find('/') < equals || fs::exists(text, absent)) return {"", text};
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+int run_command_line(std::vector<std::string> arguments, const std::function<void(Flags&)>& declare) {
+  CLI::App app("Finds genetic variants that change a tissue's cell-type composition.", "composcan");
+  app.set_version_flag("--version", fmt::format("composcan {}", program_version()));
+  app.get_formatter()->column_width(38);
+  Flags root(app);
+  declare(root);
+  if (arguments.empty()) {
+    std::cerr << app.help();
+    return 2;
+  }
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+    return 0;
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    std::cerr << "error: " << error.what() << ". See --help.\n";
+    return 2;
+  } catch (const std::bad_alloc&) {
+    std::cerr << "error: out of memory. Give the job more, or use fewer threads or samples.\n";
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+  }
+  return 1;
+}
+
+}  // namespace composcan::tools

@@ -1,0 +1,121 @@
+#include "tools/gwas.h"
+
+#include "engine/scan/variant_lookup.h"
+#include "io/chromosome.h"
+#include "io/text.h"
+#include "support/error.h"
+#include "tools/commands.h"
+
+namespace composcan::tools {
+namespace {
+
+std::vector<io::GenotypeSource> sources_of(const GwasFlags& flags) {
+  if (flags.vcf.empty() && flags.bgen.empty() && flags.bfile.empty()) {
+    throw Error("No genotypes were given. Give them with --vcf, --bgen or --bfile.");
+  }
+  std::vector<io::GenotypeSource> sources;
+  for (const auto& path : flags.vcf) sources.push_back({io::GenotypeFormat::vcf, path});
+  for (const auto& path : flags.bgen) sources.push_back({io::GenotypeFormat::bgen, path, flags.sample, flags.ref_last});
+  for (const auto& path : flags.bfile) sources.push_back({io::GenotypeFormat::bed, path});
+  return sources;
+}
+
+io::Selection selection_of(const GwasFlags& flags) {
+  io::Selection selection;
+  for (const std::string& chromosome : io::expand_chromosomes(flags.chromosomes))
+    selection.regions.push_back({chromosome});
+  for (const std::string& range : flags.ranges) {
+    const auto region = engine::parse_region(range);
+    if (!region) throw Error("--range {} is no range. Write it as 7:1-5000000.", io::in_quotes(range));
+    selection.regions.push_back(*region);
+  }
+  if (flags.shard.empty()) return selection;
+  std::string_view shard = flags.shard;
+  selection.part = io::parse_exactly<std::uint32_t>(io::take_field(shard, '/')).value_or(0);
+  selection.n_parts = io::parse_exactly<std::uint32_t>(shard).value_or(0);
+  if (selection.part < 1 || selection.part > selection.n_parts) {
+    throw Error("--shard {} is no part of a whole. Write K/N with K from 1 to N, such as 3/20.",
+                io::in_quotes(flags.shard));
+  }
+  return selection;
+}
+
+void add_genotype_flags(Flags& flags, GwasFlags& gwas) {
+  flags.section("Genotypes");
+  flags.add("--vcf", gwas.vcf, "VCF or BCF files, compressed or not; - for a pipe").input();
+  flags.add("--bgen", gwas.bgen, "BGEN files").input().excludes("--vcf");
+  flags.add("--sample", gwas.sample, "The BGEN's .sample file").input().needs("--bgen");
+  flags.add_switch("--ref-last", gwas.ref_last, "The BGEN's last allele is the reference").needs("--bgen");
+  flags.add("--bfile", gwas.bfile, "Prefixes of PLINK .bed, .bim and .fam files")
+      .input()
+      .excludes("--vcf")
+      .excludes("--bgen");
+  flags.add("--genome-build", gwas.settings.genome_build, "GRCh37 or GRCh38, for X's pseudo-autosomal regions");
+}
+
+void add_sample_flags(Flags& flags, engine::CohortOptions& cohort) {
+  flags.section("Samples");
+  flags.add("--covar", cohort.covariates, "Table of covariates").input();
+  flags.add("--covar-name", cohort.covariate_names, "Its columns to use (default: all)").comma_separated();
+  flags.add("--categorical", cohort.categorical, "Columns of numbers that stand for categories").comma_separated();
+  flags.add("--sex", cohort.sex_column, "Its column of sex, for X (default: one named sex)");
+  flags.add("--keep", cohort.keep, "List of samples to keep").input();
+  flags.add("--remove", cohort.remove, "List of samples to leave out").input();
+  flags.add("--id-map", cohort.id_map, "Two columns: tissue sample and genotype names").input();
+}
+
+void add_variant_flags(Flags& flags, GwasFlags& gwas) {
+  engine::FilterSettings& filters = gwas.settings.filters;
+  flags.section("Variants");
+  flags.add("--maf", filters.maf, "Lowest minor allele frequency").within(0, 0.5);
+  flags.add("--mac", filters.mac, "Lowest minor allele count").within(0, 1e9);
+  flags.add("--max-missing", filters.max_missing, "Highest share of missing calls").within(0, 1);
+  flags.add("--min-info", filters.min_info, "Lowest imputation quality").within(0, 1);
+  flags.add("--extract", filters.extract, "List of variant IDs to test").input();
+  flags.add("--exclude", filters.exclude, "List of variant IDs to leave out").input();
+  flags.add("--chr", gwas.chromosomes, "Chromosomes, such as 7,8 or 1-22").comma_separated();
+  flags.add("--range", gwas.ranges, "Positions, such as 7:1-5000000").excludes("--chr");
+  flags.add("--shard", gwas.shard, "K/N: the K-th of N near-equal parts of the input");
+}
+
+void add_test_flags(Flags& flags, engine::ScanSettings& settings) {
+  flags.section("Tests");
+  flags.add("--tests", settings.tests, "Tests to run (default: distance,kernel)")
+      .comma_separated()
+      .one_of({"distance", "kernel", "cell-types"});
+  flags.add("--method", settings.method, "microbiomegwas gives that tool's numbers")
+      .one_of({"exact", "microbiomegwas"});
+  flags.add("--reference-type", settings.reference_type, "Denominator of the cell types' log-ratios");
+  flags.add("--interaction", settings.interaction, "Also test the interaction with this covariate");
+  flags.add("--condition", settings.condition, "Variants to adjust for, by ID or chrom:pos").comma_separated();
+}
+
+}  // namespace
+
+void GwasFlags::declare(Flags& flags) {
+  add_genotype_flags(flags, *this);
+  distances.declare(flags);
+  add_sample_flags(flags, settings.cohort);
+  add_variant_flags(flags, *this);
+  add_test_flags(flags, settings);
+  flags.section("Output");
+  flags.add("--out", out, "The run's directory; jobs of one run share it").output().required();
+  flags.add_switch("--overwrite", overwrite, "Replace a run with other settings; redo this job's own shards");
+}
+
+engine::ScanOptions GwasFlags::options() const {
+  engine::ScanOptions options{settings, sources_of(*this), selection_of(*this), out, overwrite};
+  options.settings.cohort.distances = distances.options();
+  return options;
+}
+
+void add_gwas(Flags& root) {
+  const auto gwas = std::make_shared<GwasFlags>();
+  Flags flags = root.command("gwas", "Test every variant against the samples' composition or distances",
+                             "composcan gwas --vcf chr*.dose.vcf.gz --composition cibersort.csv --tree lm22 --covar "
+                             "covariates.tsv --out scan");
+  gwas->declare(flags);
+  flags.on_run([gwas](Log& log) { engine::run_scan(gwas->options(), log); });
+}
+
+}  // namespace composcan::tools
