@@ -8,6 +8,7 @@
 
 extern "C" {
 void openblas_set_num_threads(int threads);
+[[gnu::weak]] int blas_thread_shutdown_();
 void dsyevd_(const char* job, const char* triangle, const int* n, double* a, const int* stride, double* values,
              double* work, const int* work_size, int* integer_work, const int* integer_work_size, int* status,
              std::size_t job_length, std::size_t triangle_length);
@@ -39,7 +40,11 @@ Vector divide_and_conquer(char job, Matrix& matrix) {
 
 }  // namespace
 
-void use_single_threaded_blas() { openblas_set_num_threads(1); }
+void use_single_threaded_blas() {
+  openblas_set_num_threads(1);
+  // Its idle threads would spin on our cores for a tenth of a second.
+  if (blas_thread_shutdown_ != nullptr) blas_thread_shutdown_();
+}
 
 void for_each_strip(Index size, const std::function<void(Index, Index)>& body) {
   parallel_for((size + kStrip - 1) / kStrip,

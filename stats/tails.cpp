@@ -59,8 +59,8 @@ double normal_score(double log_p) {
 double log_pearson3_tail(double z, double skew) {
   if (skew <= 0) return log_normal_tail(z);
   if (z * skew <= -2) return 0;
-  // The gamma's shape is then in the millions, and Wilson and Hilferty's cube root is exact to rounding.
-  if (skew < 1e-3) return log_normal_tail(6 / skew * std::expm1(std::log1p(z * skew / 2) / 3) + skew / 6);
+  // The gamma's shape is then above 1e8, and Wilson and Hilferty's cube root is exact to rounding.
+  if (skew < 2e-4) return log_normal_tail(6 / skew * std::expm1(std::log1p(z * skew / 2) / 3) + skew / 6);
   const double shape = 4 / (skew * skew);
   return log_upper_gamma(shape, shape + z * std::sqrt(shape));
 }

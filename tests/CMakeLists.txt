@@ -1,10 +1,17 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB simulations CONFIGURE_DEPENDS calibration/*.cpp)
+list(FILTER simulations EXCLUDE REGEX "/main\\.cpp$")
+add_library(composcan_calibration STATIC ${simulations})
+target_link_libraries(composcan_calibration PUBLIC composcan_engine)
+add_executable(composcan_calibrate calibration/main.cpp)
+target_link_libraries(composcan_calibrate PRIVATE composcan_calibration)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp io/*.cpp stats/*.cpp cli/*.cpp conformance/*.cpp)
 add_executable(composcan_tests ${sources})
-target_link_libraries(composcan_tests PRIVATE composcan_engine GTest::gmock GTest::gtest_main Boost::headers
-                      PkgConfig::htslib PkgConfig::deflate PkgConfig::zstd PkgConfig::sqlite)
+target_link_libraries(composcan_tests PRIVATE composcan_calibration GTest::gmock GTest::gtest_main Boost::headers
+                      PkgConfig::htslib)
 # Tests spend their time in the libraries; optimising their own code would only lengthen the build.
 target_compile_options(composcan_tests PRIVATE -O0)
 add_dependencies(composcan_tests composcan)

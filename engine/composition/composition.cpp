@@ -100,7 +100,7 @@ Composition CompositionInput::of_rows(const Rows& rows) const {
     const io::SampleId& id = composition.ids.emplace_back(table_.ids[rows[i]]);
     if (p.row(i).sum() > 0 && std::isfinite(p.row(i).sum())) continue;
     Index missing = 0;
- while (missing < p.cols() && !std::isnan(p(i, missing))) ++missing;
+    while (missing < p.cols() && !std::isnan(p(i, missing))) ++missing;
     throw Error(
         "{}, sample {}: {}. Mend its row, or leave the sample out.", table_.file, io::in_quotes(id.label()),
         missing < p.cols() ? io::in_quotes(table_.cell_types[missing]) + " is missing" : "every cell type is 0");

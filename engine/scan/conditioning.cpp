@@ -33,13 +33,6 @@ struct Wanted {
   }
 };
 
-Vector with_mean_for_missing(std::span<const float> dosages) {
-  const Eigen::ArrayXd g = Eigen::Map<const Eigen::ArrayXf>(dosages.data(), std::ssize(dosages)).cast<double>();
-  const double mean =
-      g.isNaN().select(0, g).sum() / static_cast<double>(std::max<Index>(g.size() - g.isNaN().count(), 1));
-  return g.isNaN().select(mean, g);
-}
-
 }  // namespace
 
 std::vector<stats::Covariate> variant_covariates(const std::vector<std::string>& names,

@@ -49,6 +49,13 @@ void visit_variants(const io::GenotypeSource& source, const std::vector<io::Samp
   });
 }
 
+Vector with_mean_for_missing(std::span<const float> dosages) {
+  const Eigen::ArrayXd g = Eigen::Map<const Eigen::ArrayXf>(dosages.data(), std::ssize(dosages)).cast<double>();
+  const double mean =
+      g.isNaN().select(0, g).sum() / static_cast<double>(std::max<Index>(g.size() - g.isNaN().count(), 1));
+  return g.isNaN().select(mean, g);
+}
+
 std::optional<io::Region> parse_region(std::string_view text) {
   const std::size_t colon = text.rfind(':');
   io::Region region{std::string(io::standard_chromosome(text.substr(0, colon)))};

@@ -20,8 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double kShiftPerAllele = 1.9;
-constexpr double kSpreadPerAllele = 1.6;
+constexpr double kShiftPerAllele = 2.2;
+constexpr double kSpreadPerAllele = 2;
 
 // The survival study's z leans on the variant's association with the myeloid share by this much: a planted overlap.
 constexpr double kOverlap = 0.5;

@@ -42,7 +42,10 @@ class BcfFile final : public GenotypeFile {
     }
     spans_ = Spans(input_.indexed_spans(selection.regions, header_.get()).value_or(std::vector{whole}),
                    {whole.begin, own_.end});
-    if (thread_count() > 1 && input_.is_bgzf()) hts_set_threads(input_.file.get(), thread_count());
+    if (thread_count() == 1 || !input_.is_bgzf()) return;
+    hts_set_threads(input_.file.get(), thread_count());
+    // htslib's threads count block addresses from the wrong block until the first seek.
+    if (input_.size) seek(whole.begin);
   }
 
   [[nodiscard]] std::unique_ptr<BlockReader> reader(std::span<const std::uint32_t> columns) override;
@@ -53,14 +56,15 @@ class BcfFile final : public GenotypeFile {
   [[nodiscard]] BGZF* stream() const { return input_.file->fp.bgzf; }
   [[nodiscard]] Cursor tell() const { return bgzf_tell(stream()); }
 
+  void seek(Cursor cursor) {
+    if (bgzf_seek(stream(), static_cast<std::int64_t>(cursor), SEEK_SET) < 0) fail_at(cursor);
+  }
+
   bool read(bcf1_t* record) {
     for (Span span = spans_.from(next_); span.begin < span.end; span = spans_.from(next_)) {
-      if (input_.size && span.begin != tell() &&
-          bgzf_seek(stream(), static_cast<std::int64_t>(span.begin), SEEK_SET) < 0) {
-        fail_at(span.begin);
-      }
+      if (input_.size && span.begin != tell()) seek(span.begin);
       const int status = bcf_read(input_.file.get(), header_.get(), record);
-      if (status < -1 || stream()->errcode != 0) fail_at(span.begin);
+      if (status < -1 || (status == -1 && stream()->errcode != 0)) fail_at(span.begin);
       if (status == -1) {
         if (stream()->no_eof_block != 0) input_.fail_without_end_marker();
         next_ = std::numeric_limits<Cursor>::max();

@@ -100,6 +100,8 @@ void BgenDosages::decode_layout1() {
 template <class Value, class Pair>
 void BgenDosages::decode_diploid_biallelic(const Layout2& data) {
   constexpr int kOne = std::numeric_limits<Value>::max();
+  constexpr float kUnit = 1.0F / kOne;
+  static_assert(kOne * kUnit == 1);
   gathered_.resize(columns_.size());
   std::ranges::transform(columns_, gathered_.begin(), [values = data.values](std::uint32_t column) {
     return load<Pair>(values + sizeof(Pair) * column);
@@ -112,7 +114,7 @@ void BgenDosages::decode_diploid_biallelic(const Layout2& data) {
   const float sign = ref_last_ ? 1 : -1;
   const float base = ref_last_ ? 0 : 2 * kOne;
   std::ranges::transform(gathered_, decoded_.dosages.begin(), [=](std::uint32_t pair) {
-    return (base + sign * static_cast<float>(first_allele(pair))) / kOne;
+    return (base + sign * static_cast<float>(first_allele(pair))) * kUnit;
   });
 }
 

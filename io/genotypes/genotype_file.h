@@ -41,7 +41,7 @@ struct Calls {
   bool ploidy_hidden = false;            // DS alone: haploid samples, if any, are still on 0..1
 };
 
-enum class Untestable : std::uint8_t { no_genotypes, no_alternate_allele, polyploid, invalid_dosage };
+enum class Untestable : std::uint8_t { no_genotypes, no_alternate_allele, polyploid, invalid_dosage, ds_count };
 
 class VariantSink {
  public:

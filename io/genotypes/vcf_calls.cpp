@@ -54,7 +54,10 @@ bool VcfCalls::count_copies(DosageField field, const std::vector<float>& values,
   std::ranges::fill(copies_, 0.0F);
   switch (field) {
     case kDs:
-      if (values.size() + 1 != n_alleles) return false;
+      if (values.size() + 1 != n_alleles) {
+        fault_ = Untestable::ds_count;  // there is no telling whose dosages these are
+        return true;
+      }
       std::ranges::copy(values, copies_.begin() + 1);
       return true;
     case kHds:

@@ -15,7 +15,7 @@ namespace {
 std::string split_of(JobRecord job) {
   job.source.path = job.source.path.filename();
   job.part = 0;
-  return job.flags() + job.fingerprint.substr(0, job.fingerprint.find(' '));
+  return job.flags() + content_part(job.fingerprint);
 }
 
 class RunCheck {

@@ -42,6 +42,11 @@ struct JobRecord {
   [[nodiscard]] std::string flags() const;
 };
 
+// A fingerprint without its times of change, which copying a file alters.
+[[nodiscard]] inline std::string content_part(const std::string& fingerprint) {
+  return fingerprint.substr(0, fingerprint.find(' '));
+}
+
 // A shard's rows on one chromosome.
 struct Piece {
   std::string chromosome;

@@ -24,6 +24,10 @@ struct alignas(64) LaneRow {
   float of[kLanes];
 };
 
+struct alignas(64) LaneKeys {
+  std::int16_t of[kLanes];
+};
+
 struct alignas(64) LaneTotals {
   double of[kLanes];
 };
@@ -51,7 +55,9 @@ struct LaneKernels {
   // From kLanes rows of n_padded samples to a group.
   void (*transpose)(const float* rows, std::size_t n_padded, LaneRow* group);
 
-  void (*sort)(const Comparator* network, std::size_t n_comparators, LaneRow* group);
+  // Each lane in ascending order, to 1 / 65534 of its range. `keys` is scratch space.
+  void (*sort)(const Comparator* network, std::size_t n_comparators, const LaneRow* group, std::size_t n,
+               LaneKeys* keys, LaneRow* sorted);
 
   // For each lane, the sums of M_ij = |x_i - x_j|. The rows ascend, and each stands for `counts` samples if not null.
   void (*gap_sums)(const LaneRow* sorted, const LaneRow* counts, std::size_t n_rows, PairSums* out);

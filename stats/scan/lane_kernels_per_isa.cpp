@@ -19,6 +19,8 @@ constexpr std::size_t kAbreast = 2;
 
 using Floats = float __attribute__((vector_size(4 * kWidth)));
 using Ints = std::int32_t __attribute__((vector_size(4 * kWidth)));
+using Shorts = std::int16_t __attribute__((vector_size(4 * kWidth)));
+using NarrowShorts = std::int16_t __attribute__((vector_size(2 * kWidth)));
 using HalfFloats = float __attribute__((vector_size(4 * kHalf)));
 using Doubles = double __attribute__((vector_size(8 * kHalf)));
 using WideDoubles = double __attribute__((vector_size(8 * kWidth)));
@@ -123,16 +125,42 @@ void transpose(const float* rows, std::size_t n_padded, LaneRow* group) {
   }
 }
 
-void sort(const Comparator* network, std::size_t n_comparators, LaneRow* group) {
-  for (std::size_t step = 0; step < n_comparators; ++step) {
-    float* low = group[network[step].low].of;
-    float* high = group[network[step].high].of;
-    for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
-      const auto a = load<Floats>(low + lane);
-      const auto b = load<Floats>(high + lane);
-      store(low + lane, smaller(a, b));
-      store(high + lane, larger(b, a));
+// Keys of 16 bits sort several times as fast as floats. They span each lane's range in an even number of steps, so
+// hard calls stay exact, and other dosages move the sums by about a millionth.
+void sort(const Comparator* network, std::size_t n_comparators, const LaneRow* group, std::size_t n, LaneKeys* keys,
+          LaneRow* sorted) {
+  constexpr float kHalfRange = 32767;
+  LaneRow middle;
+  LaneRow step;
+  for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
+    auto lowest = load<Floats>(group[0].of + lane);
+    Floats highest = lowest;
+    for (std::size_t i = 1; i < n; ++i) {
+      lowest = smaller(load<Floats>(group[i].of + lane), lowest);
+      highest = larger(load<Floats>(group[i].of + lane), highest);
     }
+    const Floats size = larger(highest - lowest, Floats{} + 1e-20F) / (2 * kHalfRange);
+    const Floats scale = 1 / size;
+    store(middle.of + lane, (lowest + highest) / 2);
+    store(step.of + lane, size);
+    for (std::size_t i = 0; i < n; ++i) {
+      const Ints key = __builtin_convertvector((load<Floats>(group[i].of + lane) - lowest) * scale + 0.5F, Ints);
+      store(keys[i].of + lane, __builtin_convertvector(key - static_cast<int>(kHalfRange), NarrowShorts));
+    }
+  }
+  for (const Comparator* pair = network; pair != network + n_comparators; ++pair) {
+    std::int16_t* low = keys[pair->low].of;
+    std::int16_t* high = keys[pair->high].of;
+    for (std::size_t lane = 0; lane < kLanes; lane += 2 * kWidth) {
+      const auto a = load<Shorts>(low + lane);
+      const auto b = load<Shorts>(high + lane);
+      store(low + lane, a < b ? a : b);
+      store(high + lane, a < b ? b : a);
+    }
+  }
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t lane = 0; lane < kLanes; ++lane)
+      sorted[i].of[lane] = static_cast<float>(keys[i].of[lane]) * step.of[lane] + middle.of[lane];
   }
 }
 

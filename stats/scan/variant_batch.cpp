@@ -20,6 +20,7 @@ VariantBatch::VariantBatch(const SampleSpace& space, std::size_t n_groups, const
       rows_(capacity_ * space.n_padded),
       dosages_(n_groups * space.n_padded),
       residuals_(dosages_.size()),
+      keys_(space.n),
       squares_(n_groups),
       residual_squares_(n_groups),
       gap_sums_(capacity_),
@@ -59,9 +60,9 @@ bool VariantBatch::collinear(std::size_t variant) const {
 
 void VariantBatch::sum_gaps() {
   for (std::size_t group = 0; group < n_groups(); ++group) {
-    sorted_.assign(dosages(group), dosages(group) + space_.n);
-    kernels_.sort(space_.network.data(), space_.network.size(), sorted_.data());
-    kernels_.gap_sums(sorted_.data(), nullptr, space_.n, &gap_sums_[group * kLanes]);
+    LaneRow* sorted = &residuals_[group * space_.n_padded];
+    kernels_.sort(space_.network.data(), space_.network.size(), dosages(group), space_.n, keys_.data(), sorted);
+    kernels_.gap_sums(sorted, nullptr, space_.n, &gap_sums_[group * kLanes]);
   }
   for (std::size_t variant = 0; variant < size_; ++variant)
     gap_sums_[variant] = centred(gap_sums_[variant], static_cast<double>(space_.n));

@@ -40,18 +40,18 @@ class VariantBatch {
     return {&rows_[variant * space_.n_padded], space_.n};
   }
 
-  // Each step fills what is listed below it. The first comes before the others.
+  // Each step fills what is listed below it. They go in this order, as the second borrows the third's space.
   void transpose();
   [[nodiscard]] const LaneRow* dosages(std::size_t group = 0) const { return &dosages_[group * space_.n_padded]; }
+
+  void sum_gaps();
+  [[nodiscard]] const PairSums& centred_gap_sums(std::size_t variant) const { return gap_sums_[variant]; }
 
   void regress_on_covariates();
   [[nodiscard]] const LaneRow* residuals(std::size_t group = 0) const { return &residuals_[group * space_.n_padded]; }
   [[nodiscard]] Vector residual(std::size_t variant) const;
   [[nodiscard]] double residual_squares(std::size_t variant) const { return at(residual_squares_, variant); }
   [[nodiscard]] bool collinear(std::size_t variant) const;
-
-  void sum_gaps();
-  [[nodiscard]] const PairSums& centred_gap_sums(std::size_t variant) const { return gap_sums_[variant]; }
 
   // Scratch space for the tests, with one entry for each group.
   [[nodiscard]] std::vector<LaneTotals>& totals() { return totals_; }
@@ -69,7 +69,7 @@ class VariantBatch {
   std::vector<float> rows_;
   std::vector<LaneRow> dosages_;
   std::vector<LaneRow> residuals_;
-  std::vector<LaneRow> sorted_;
+  std::vector<LaneKeys> keys_;
   std::vector<LaneTotals> squares_;
   std::vector<LaneTotals> residual_squares_;
   std::vector<PairSums> gap_sums_;

@@ -1,0 +1,23 @@
+# The default scan of 318 samples beside plink2 --glm, import included.
+study bgen 318 1000000
+versus_plink_on_bgen "BGEN, 8 bits, 1,000,000 variants" "$dir/genotypes.bgen"
+study vcf 318 200000
+versus_plink_on_vcf "vcf.gz, 200,000 variants" "$dir/genotypes.vcf.gz"
+study bed 318 1000000 --rare-share 0
+alone ".bed, 1,000,000 common variants" "$(ours --bfile "$dir/genotypes")" 1000000
+alone "  with --method microbiomegwas" "$(ours --bfile "$dir/genotypes" --method microbiomegwas)" 1000000
+
+if [[ $real_vcf ]]; then
+  if [[ ! -e real_common.bgen ]]; then
+    resample "$real_vcf" 66 >real_all.vcf.gz
+    resample <(bcftools view -i 'INFO/MAF > 0.05' "$real_vcf") 154 >real_common.vcf.gz
+    for set in all common; do
+      plink2 --vcf real_$set.vcf.gz dosage=DS --export bgen-1.2 bits=8 ref-first id-paste=iid --out real_$set >log
+    done
+  fi
+  for set in all common; do
+    count=$(bgzip -dc real_$set.vcf.gz | grep -vc '^#')
+    versus_plink_on_bgen "real records ($set), BGEN, $count" real_$set.bgen
+    versus_plink_on_vcf "real records ($set), vcf.gz, $count" real_$set.vcf.gz
+  done
+fi

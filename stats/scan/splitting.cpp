@@ -1,0 +1,101 @@
+#include "stats/scan/splitting.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "stats/scan/swap_kernels.h"
+
+namespace composcan::stats {
+namespace {
+
+struct Particle {
+  Vector x;
+  double statistic = 0;
+  double score = 0;  // the statistic and a jitter, so that tied arrangements can be halved too
+};
+
+class Splitter {
+ public:
+  Splitter(const Matrix& a, const Vector& x, Gap gap, Random random)
+      : a_(a),
+        n_(a.rows()),
+        gap_(gap),
+        random_(random),
+        zeros_(Vector::Zero(n_)),
+        kernel_(gap == Gap::squared ? kernels_for<SwapKernels>().squared : kernels_for<SwapKernels>().absolute),
+        jitter_(1e-9 * a.norm() * gap_of(x.maxCoeff() - x.minCoeff())) {}
+
+  // The kernel sums gap(x_j, x_k) - gap(0, x_k), and a dot product adds the second part back.
+  [[nodiscard]] double statistic(const Vector& x) const {
+    const Vector from_zero = x.unaryExpr([this](double value) { return gap_of(value); });
+    double sum = 0;
+    for (Index j = 1; j < n_; ++j)
+      sum += kernel_(a_.col(j).data(), zeros_.data(), x.data(), j, x[j], 0) + a_.col(j).head(j).dot(from_zero.head(j));
+    return sum;
+  }
+
+  [[nodiscard]] Particle draw(Vector x) {
+    random_.shuffle(std::span(x.data(), x.size()));
+    const double value = statistic(x);
+    return {std::move(x), value, value + jitter_ * random_.uniform()};
+  }
+
+  // Random swaps, each kept if it stays above the level.
+  void mix(Particle& particle, double level) {
+    Vector& x = particle.x;
+    for (Index move = 0; move < std::clamp<Index>(n_ / 2, 150, 1000); ++move) {
+      const auto i = static_cast<Index>(random_.below(n_));
+      const auto j = static_cast<Index>(random_.below(n_));
+      // The kernel's terms k = i and k = j each take away the pair's own gap, which a swap leaves as it is.
+      const double change = x[i] == x[j] ? 0
+                                         : kernel_(a_.col(i).data(), a_.col(j).data(), x.data(), n_, x[j], x[i]) +
+                                               2 * a_(i, j) * gap_of(x[i] - x[j]);
+      const double score = particle.statistic + change + jitter_ * random_.uniform();
+      if (score <= level) continue;
+      std::swap(x[i], x[j]);
+      particle.statistic += change;
+      particle.score = score;
+    }
+  }
+
+  [[nodiscard]] double jitter() const { return jitter_; }
+
+ private:
+  [[nodiscard]] double gap_of(double difference) const {
+    return gap_ == Gap::squared ? difference * difference : std::abs(difference);
+  }
+
+  const Matrix& a_;
+  Index n_;
+  Gap gap_;
+  Random random_;
+  Vector zeros_;
+  SwapKernels::Kernel kernel_;
+  double jitter_;
+};
+
+}  // namespace
+
+double splitting_p(const Matrix& a, const Vector& x, Gap gap, Random random, Index n_kept) {
+  Splitter splitter(a, x, gap, random);
+  const double goal = splitter.statistic(x) - splitter.jitter();
+  const Index half = n_kept / 2;
+  std::vector<Particle> particles(2 * half);
+  for (Particle& particle : particles) particle = splitter.draw(x);
+
+  for (int halvings = 0; std::ldexp(1, -halvings) > kSmallestSplittingP; ++halvings) {
+    std::ranges::stable_sort(particles, {}, &Particle::score);
+    const double level = particles[half - 1].score;
+    if (level >= goal) {
+      const auto reached =
+          std::ranges::count_if(particles, [goal](const Particle& particle) { return particle.score >= goal; });
+      return std::max(std::ldexp(static_cast<double>(reached) / static_cast<double>(2 * half), -halvings),
+                      kSmallestSplittingP);
+    }
+    std::copy_n(particles.begin() + half, half, particles.begin());
+    for (Particle& particle : particles) splitter.mix(particle, level);
+  }
+  return kSmallestSplittingP;
+}
+
+}  // namespace composcan::stats

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "stats/matrix.h"
+#include "support/random.h"
+
+namespace composcan::stats {
+
+enum class Gap : std::uint8_t { absolute, squared };
+
+inline constexpr double kSmallestSplittingP = 1e-12;
+
+// The share of permutations of x whose sum_{i<j} A_ij gap(x_i, x_j) is at least x's own, by adaptive multilevel
+// splitting. A is hollow. Anything below kSmallestSplittingP comes back as that bound. With 1,000 permutations kept,
+// the relative error is about 0.03 sqrt(-log2 p).
+[[nodiscard]] double splitting_p(const Matrix& a, const Vector& x, Gap gap, Random random, Index n_kept = 1000);
+
+}  // namespace composcan::stats

@@ -1,0 +1,99 @@
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "stats/tails.h"
+#include "tests/support/fixtures.h"
+
+namespace composcan::test {
+namespace {
+
+// The tolerances are those that come with the reference values.
+class ScanConformance : public ConformanceTest {
+ protected:
+  std::vector<Row> scan(const std::string& flags) {
+    return parse_rows(succeed("composcan gwas --overwrite --out run " + flags + "; composcan merge run --out -"));
+  }
+
+  static void expect_p(double actual, double expected) {
+    if (expected < 1e-6) {
+      EXPECT_NEAR(std::log(actual) / std::log(expected), 1, 0.01);
+    } else {
+      EXPECT_NEAR(actual / expected, 1, 0.03);
+    }
+  }
+
+  static void expect_tests(const Row& actual, const Row& expected, const std::string& prefix) {
+    EXPECT_NEAR(actual.number("distance_z"), expected.number(prefix + "distance_z"), 0.002);
+    EXPECT_NEAR(actual.number("kernel_r2") / expected.number(prefix + "kernel_r2"), 1, 0.001);
+    for (const char* column : {"distance_p", "kernel_p"})
+      expect_p(actual.number(column), expected.number(prefix + column));
+  }
+};
+
+TEST_F(ScanConformance, ImputedStudy) {
+  const std::vector<Row> expected = parse_rows(read_file(path("reference/gwas_study.tsv")));
+  for (const char* inputs :
+       {"--vcf data/imputed/chr20.dose.vcf.gz --distance data/study/distance.tsv",
+        "--bgen data/imputed/chr20.16bit_zstd.bgen --distance data/study/distance.tsv",
+        "--vcf data/imputed/chr20.dose.vcf.gz --composition data/study/composition.tsv --tree lm22"}) {
+    for (const bool adjusted : {false, true}) {
+      const std::vector<Row> rows = scan(inputs + std::string(adjusted ? " --covar data/study/covariates.tsv" : ""));
+      ASSERT_EQ(rows.size(), expected.size());
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        ASSERT_EQ(rows[i].at("base_pair_location") + rows[i].at("effect_allele"),
+                  expected[i].at("pos") + expected[i].at("alt"));
+        EXPECT_NEAR(rows[i].number("effect_allele_frequency"), expected[i].number("alt_frequency"), 2e-5);
+        expect_tests(rows[i], expected[i], adjusted ? "adjusted_" : "plain_");
+      }
+    }
+  }
+}
+
+TEST_F(ScanConformance, FarTailsMissingCallsAndAnOutlier) {
+  succeed(R"(ln -s data/study/distance.tsv plain.tsv
+             awk -F '\t' -v OFS='\t' -v CONVFMT=%.6f 'NR == 2 { for (i = 3; i <= NF; i++) $i += 3 } NR > 2 { $2 += 3 } 1' plain.tsv >outlier.tsv)");
+  std::vector<Row> rows = scan("--vcf data/study/hard_cases.vcf --distance plain.tsv");
+  std::ranges::copy(scan("--vcf data/study/hard_cases.vcf --distance outlier.tsv"), std::back_inserter(rows));
+  const std::vector<Row> expected = parse_rows(read_file(path("reference/gwas_hard_cases.tsv")));
+  ASSERT_EQ(rows.size(), expected.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    SCOPED_TRACE(expected[i].at("matrix") + " " + expected[i].at("variant_id"));
+    expect_tests(rows[i], expected[i], "");
+  }
+}
+
+TEST_F(ScanConformance, PublishedTool) {
+  const std::vector<Row> rows =
+      scan(fmt::format("--bfile {0}demo --distance {0}distMat379.txt --covar {0}dataCovariate379.txt "
+                       "--method microbiomegwas --interaction smoke --maf 0",
+                       "data/microbiomegwas_demo/"));
+  const std::vector<Row> expected = parse_rows(succeed("gzip -dc <reference/gwas_microbiomegwas_demo.tsv.gz"));
+  ASSERT_EQ(rows.size(), expected.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    ASSERT_EQ(rows[i].at("variant_id"), expected[i].at("SNP"));
+    for (const auto& [ours, theirs, tolerance] : {std::tuple("distance_z", "Z_M", 1e-3),
+                                                  {"distance_skew", "Skew_M", 0.005},
+                                                  {"distance_kurtosis", "Kurt_M", 0.02},
+                                                  {"interaction_z", "Z_I", 1e-3}}) {
+      ASSERT_NEAR(rows[i].number(ours), expected[i].number(theirs), tolerance) << ours;
+    }
+    for (const auto& [ours, theirs] : {std::pair("distance_p", "p_M_skew_kurt"),
+                                       {"interaction_p", "p_I_skew_kurt"},
+                                       {"joint_p", "p_joint_skew_kurt"}}) {
+      ASSERT_NEAR(rows[i].number(ours) / expected[i].number(theirs), 1, 0.1) << ours;
+    }
+  }
+}
+
+TEST_F(ScanConformance, BinomialEnrichment) {
+  const std::vector<Row> rows = parse_rows(read_file(path("reference/binomial_enrichment.tsv")));
+  ASSERT_EQ(rows.size(), 9);
+  for (const Row& row : rows) {
+    EXPECT_NEAR(stats::log_binomial_tail(std::stol(row.at("observed")), std::stol(row.at("total")), 0.05),
+                std::log(row.number("p")), 1e-9);
+  }
+}
+
+}  // namespace
+}  // namespace composcan::test

@@ -1,0 +1,39 @@
+#include "stats/enrichment.h"
+
+#include <gmock/gmock.h>
+
+#include "support/random.h"
+
+namespace composcan::test {
+namespace {
+
+TEST(Leads, AreThinnedBestFirstWithinAChromosome) {
+  const std::vector<stats::Locus> loci{{1, 1000}, {1, 1500}, {1, 1501}, {2, 1000}, {1, 499}, {1, 2001}};
+  EXPECT_THAT(stats::thin_to_leads(loci, 500), ::testing::ElementsAre(0, 2, 3, 4));
+}
+
+TEST(ShiftTest, EqualsRotatingOneByOne) {
+  Random random(1);
+  for (const auto& [size, n_leads] : {std::pair<std::size_t, std::size_t>(1009, 600), {300'007, 7}}) {
+    std::vector<std::uint8_t> indicators(size);
+    for (std::uint8_t& indicator : indicators) indicator = random.uniform() < 0.6 ? 1 : 0;
+    std::vector<std::size_t> leads{size - 1};
+    while (leads.size() < n_leads) leads.push_back(random.below(size));
+    const auto count = [&](std::size_t rotation) {
+      unsigned sum = 0;
+      for (const std::size_t lead : leads) sum += indicators[(lead + rotation) % indicators.size()];
+      return sum;
+    };
+    const std::size_t step = std::max<std::size_t>(size / 100'000, 1);
+    const std::size_t n_rotations = size / step;
+    const unsigned observed = count(0);
+    double as_many = 0;
+    for (std::size_t k = 0; k < n_rotations; ++k) as_many += count(k * step) >= observed ? 1 : 0;
+    const stats::ShiftTest::Result result = stats::ShiftTest(indicators).test(leads);
+    EXPECT_EQ(result.observed, observed);
+    EXPECT_DOUBLE_EQ(result.p, as_many / static_cast<double>(n_rotations));
+  }
+}
+
+}  // namespace
+}  // namespace composcan::test

@@ -1,0 +1,123 @@
+#include <numeric>
+
+#include <gtest/gtest.h>
+
+#include "stats/scan/independent_moments.h"
+#include "stats/scan/permutation_moments.h"
+#include "stats/scan/splitting.h"
+#include "tests/stats/naive.h"
+
+namespace composcan::test {
+namespace {
+
+double mean_power(const std::vector<double>& values, int power) {
+  double sum = 0;
+  for (const double value : values) sum += std::pow(value, power);
+  return sum / static_cast<double>(values.size());
+}
+
+TEST(PermutationMoments, EqualFullEnumerationAtEightSamples) {
+  Random random(1);
+  for (const bool fractional : {false, true}) {
+    const Matrix a = naive_centred(random_distances(8, random));
+    const Matrix b = gap_matrix(random_dosages(8, fractional, random));
+    const std::vector<double> sums = all_permuted_sums(a, b);
+    const stats::NullShape null =
+        stats::PermutationMoments(stats::pair_sums(a), 8).shape(stats::centred(stats::pair_sums(b), 8));
+    EXPECT_NEAR(mean_power(sums, 1), 0, 1e-9);
+    EXPECT_NEAR(null.sd, std::sqrt(mean_power(sums, 2)), 1e-9);
+    EXPECT_NEAR(null.skew, mean_power(sums, 3) / std::pow(mean_power(sums, 2), 1.5), 1e-9);
+  }
+}
+
+TEST(PairSums, EqualTheirDefinitionsAcrossSeveralTiles) {
+  Random random(2);
+  const Matrix m = random_distances(450, random);
+  expect_close(stats::pair_sums(m), naive_pair_sums(m), 1e-11);
+}
+
+TEST(PairSums, CentringAndSquaredGapsNeedNoMatrix) {
+  Random random(3);
+  const Vector x = random_matrix(30, 1, random).array().exp();
+  expect_close(stats::squared_gap_sums(x), naive_pair_sums(gap_matrix(x, 2)), 1e-10);
+  expect_close(stats::centred(stats::squared_gap_sums(x), 30), naive_pair_sums(naive_centred(gap_matrix(x, 2))), 1e-9);
+}
+
+TEST(IndependentMoments, EqualEnumerationOfAllGenotypes) {
+  constexpr int kSamples = 8;
+  Random random(4);
+  const Matrix d = naive_centred(random_distances(kSamples, random));
+  const stats::GenotypeLaw law{0.5, 0.4, 0.1};
+  std::array<double, 5> moments{};
+  for (int code = 0; code < 6561; ++code) {
+    Vector g(kSamples);
+    double chance = 1;
+    for (int i = 0, rest = code; i < kSamples; ++i, rest /= 3) {
+      g[i] = rest % 3;
+      chance *= law[rest % 3];
+    }
+    const double s = d.cwiseProduct(gap_matrix(g)).sum() / 2;
+    for (int k = 2; k <= 4; ++k) moments[k] += chance * std::pow(s, k);
+  }
+  const stats::FourMoments null = stats::IndependentMoments(d).moments(law, kSamples);
+  EXPECT_NEAR(null.sd, std::sqrt(moments[2]), 1e-9);
+  EXPECT_NEAR(null.skew, moments[3] / std::pow(moments[2], 1.5), 1e-9);
+  EXPECT_NEAR(null.kurtosis, moments[4] / std::pow(moments[2], 2) - 3, 1e-9);
+}
+
+// The tolerances are about three of the estimator's standard errors.
+TEST(Splitting, AgreesWithFullEnumerationTiesIncluded) {
+  Random random(5);
+  for (const auto& [gap, power, fractional] :
+       {std::tuple(stats::Gap::absolute, 1, false), {stats::Gap::absolute, 1, true}, {stats::Gap::squared, 2, true}}) {
+    const Vector g = random_dosages(8, fractional, random);
+    const Matrix a = naive_centred(random_distances(8, random) + 12 * gap_matrix(g, power));
+    const std::vector<double> sums = all_permuted_sums(a, gap_matrix(g, power));
+    const double exact =
+        static_cast<double>(std::ranges::count_if(sums, [&](double s) { return s >= sums[0] - 1e-9; })) / 40320;
+    ASSERT_LT(exact, 0.05);
+    EXPECT_NEAR(stats::splitting_p(a, g, gap, Random(1), 4000) / exact, 1, 0.17) << exact;
+  }
+}
+
+TEST(Splitting, AgreesWithBruteForceAtOneInTenThousand) {
+  constexpr int kSamples = 40;
+  constexpr int kCarriers = 5;
+  constexpr int kDraws = 2'000'000;
+  constexpr int kRank = kDraws / 10'000;
+  Random random(6);
+  const Matrix a = naive_centred(random_distances(kSamples, random));
+  const Vector rows = a.rowwise().sum();
+  // For one carrier class, S is the carriers' row sums less their pairs with one another.
+  using Draw = std::pair<double, std::array<int, kCarriers>>;
+  std::vector<Draw> best(1, Draw{-1e300, {}});
+  int order[kSamples];
+  std::iota(order, order + kSamples, 0);
+  const double* pairs = a.data();
+  const double* sums = rows.data();
+  for (int draw = 0; draw < kDraws; ++draw) {
+    double s = 0;
+    for (int i = 0; i < kCarriers; ++i) {
+      std::swap(order[i], order[i + random.below(kSamples - i)]);
+      s += sums[order[i]];
+      for (int j = 0; j < i; ++j) s -= 2 * pairs[order[i] * kSamples + order[j]];
+    }
+    if (best.size() == kRank && s <= best.back().first) continue;
+    const Draw found{s, {order[0], order[1], order[2], order[3], order[4]}};
+    best.insert(std::ranges::upper_bound(best, found, std::greater()), found);
+    best.resize(std::min<std::size_t>(best.size(), kRank));
+  }
+  Vector g = Vector::Zero(kSamples);
+  for (const int carrier : best.back().second) g[carrier] = 1;
+  EXPECT_NEAR(stats::splitting_p(a, g, stats::Gap::absolute, Random(1), 4000) / 1e-4, 1, 0.28);
+}
+
+TEST(Splitting, StopsAtItsBound) {
+  Random random(7);
+  const Vector g = random_dosages(60, true, random);
+  EXPECT_EQ(stats::splitting_p(naive_centred(gap_matrix(g)), g, stats::Gap::absolute, random, 200),
+            stats::kSmallestSplittingP);
+}
+
+}  // namespace
+}  // namespace composcan::test

@@ -1,0 +1,82 @@
+#include "stats/tails.h"
+
+#include <boost/math/special_functions/beta.hpp>
+#include <boost/math/special_functions/gamma.hpp>
+#include <gtest/gtest.h>
+
+#include "stats/scan/ratio_tail.h"
+
+namespace composcan::test {
+namespace {
+
+// Long doubles reach 1e-4900, far beyond where our series take over.
+double log_of(long double p) { return static_cast<double>(std::log(p)); }
+
+TEST(Tails, PearsonFollowsTheGammaLawPastUnderflow) {
+  for (const long double skew : {1e-4L, 5e-4L, 0.01L, 0.3L, 2.5L}) {
+    for (const long double z : {-0.5L, 0.0L, 3.0L, 12.0L, 120.0L}) {
+      const long double shape = 4 / (skew * skew);
+      const double expected = log_of(boost::math::gamma_q(shape, shape + z * std::sqrt(shape)));
+      EXPECT_NEAR(stats::log_pearson3_tail(static_cast<double>(z), static_cast<double>(skew)), expected,
+                  1e-5 * (1 - expected));
+    }
+  }
+  EXPECT_NEAR(stats::log_pearson3_tail(60, -0.2), log_of(std::erfc(60 / std::sqrt(2.0L)) / 2), 1e-9);
+  EXPECT_EQ(stats::log_pearson3_tail(-3, 1), 0);
+}
+
+TEST(Tails, PearsonTableKeepsItsPromise) {
+  for (int i = 0; i < 90; ++i) {
+    for (int j = 0; j < 50; ++j) {
+      const double z = -3.3 + 0.0971 * i;
+      const double skew = -0.02 + 0.0173 * j;
+      ASSERT_NEAR(stats::tabulated_log_pearson3_tail(z, skew), stats::log_pearson3_tail(z, skew), 1e-5)
+          << z << " " << skew;
+    }
+  }
+}
+
+TEST(Tails, StudentAndBinomialFollowTheBetaLaw) {
+  for (const double degrees : {5.0, 310.0, 9000.0}) {
+    const stats::StudentTail tail(degrees);
+    for (const double t : {0.013, -1.7, 7.99, 60.0}) {
+      EXPECT_NEAR(tail.log_p(t), log_of(boost::math::ibeta(degrees / 2.0L, 0.5L, degrees / (degrees + 1.0L * t * t))),
+                  1e-7);
+    }
+  }
+  EXPECT_NEAR(stats::log_binomial_tail(2, 3, 0.5), std::log(0.5), 1e-14);
+  EXPECT_NEAR(stats::log_binomial_tail(2000, 2000, 0.05), 2000 * std::log(0.05), 1e-8);
+  EXPECT_EQ(stats::log_binomial_tail(0, 10, 0.05), 0);
+}
+
+TEST(Tails, NormalScoreInvertsTheTail) {
+  for (const double z : {-3.0, 0.4, 9.0, 80.0}) EXPECT_NEAR(stats::normal_score(stats::log_normal_tail(z)), z, 1e-9);
+}
+
+TEST(Tails, CauchyCombination) {
+  const auto combined = [](const std::vector<double>& log_ps) { return stats::log_cauchy_combination(log_ps); };
+  EXPECT_EQ(combined({-1e-9}), -1e-9);
+  EXPECT_NEAR(combined({std::log(0.3), std::log(0.3)}), std::log(0.3), 1e-12);
+  EXPECT_NEAR(combined({std::log(0.2), std::log(0.8)}), std::log(0.5), 1e-12);
+  EXPECT_NEAR(combined({0, 0}), std::log(0.999), 1e-12);
+  EXPECT_NEAR(combined({-25, -0.7}), -25 + std::log(2), 1e-9);
+  EXPECT_NEAR(combined({-2000, 0}), -2000 + std::log(2), 1e-9);
+}
+
+// With k eigenvalues of 1 and the rest 0, q has the law Beta(k / 2, (m - k) / 2).
+TEST(RatioTail, EqualsTheBetaLawForAProjection) {
+  for (const auto& [k, m] : {std::pair(1, 7), {1, 300}, {3, 40}, {21, 300}, {200, 600}}) {
+    stats::Spectrum spectrum(m);
+    for (int i = 0; i < k; ++i) spectrum[i].value = 1;
+    const stats::RatioTail listed(spectrum);
+    const stats::RatioTail grouped({{1, 1.0 * k}, {0, 1.0 * (m - k)}});
+    for (const double q : {1e-4, 0.003, 0.03, 0.1, 0.33, 0.6, 0.97}) {
+      const double expected = log_of(boost::math::ibetac(k / 2.0L, (m - k) / 2.0L, 1.0L * q));
+      EXPECT_NEAR(listed.log_p(q), expected, 1e-4 * (1 - expected)) << k << " of " << m << " at " << q;
+      EXPECT_NEAR(grouped.log_p(q), expected, 1e-4 * (1 - expected)) << k << " of " << m << " at " << q;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace composcan::test

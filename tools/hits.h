@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/results/hits.h"
+#include "tools/flags.h"
+
+namespace composcan::tools {
+
+void add_hit_flags(Flags& flags, engine::HitsOptions& options);
+
+}  // namespace composcan::tools
