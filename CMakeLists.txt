@@ -5,6 +5,8 @@ project(composcan VERSION 0.1.0 LANGUAGES CXX
 option(COMPOSCAN_TESTS "Build the tests" ON)
 option(COMPOSCAN_WERROR "Treat compiler warnings as errors" OFF)
 
+set(COMPOSCAN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -17,6 +19,11 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
                     -Wno-missing-field-initializers -fno-math-errno $<$<BOOL:${COMPOSCAN_WERROR}>:-Werror>)
+
+if(COMPOSCAN_SANITIZE)
+  add_compile_options(-fsanitize=${COMPOSCAN_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${COMPOSCAN_SANITIZE})
+endif()
 
 include(cmake/dependencies.cmake)
 

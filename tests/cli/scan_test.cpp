@@ -19,8 +19,7 @@ TEST_F(Scan, HitsNameThePlantedVariantsAndTheirKinds) {
     ASSERT_NE(hit, hits.end()) << planted.at("variant_id");
     EXPECT_EQ(hit->at("kind"), planted.at("kind"));
     if (planted.at("kind") == "shift") {
-      EXPECT_THAT(hit->at("cell_types_up") + hit->at("cell_types_down"),
-                  ::testing::AllOf(HasSubstr("Macrophages"), HasSubstr("T cells")));
+      EXPECT_THAT(hit->at("cell_types_up"), HasSubstr(planted.at("chromosome") == "2" ? "Macrophages" : "T cells"));
     }
   }
   EXPECT_LT(hits.at(0).number("permutation_p"), 1e-7);

@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Fuzzes our parsers under the address and undefined-behaviour sanitizers. Findings land in build-fuzz/.
+#
+#   scripts/fuzz.sh [SECONDS [PARSER...]]     default: 600 seconds each of bgen, vcf, newick, table and shard
+set -euo pipefail
+source "$(dirname "$0")/setup.sh"
+seconds=${1:-600}
+parsers=("${@:2}")
+((${#parsers[@]})) || parsers=(bgen vcf newick table shard)
+
+install_packages build test sanitize
+[[ -x $composcan ]] || build_project
+cmake -S "$root" -B "$root/build-fuzz" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER=clang++-16 \
+  -DCOMPOSCAN_SANITIZE=fuzzer-no-link,address,undefined
+cmake --build "$root/build-fuzz" --target "${parsers[@]/#/fuzz_}"
+cd "$root/build-fuzz"
+
+# Small sound files to start from.
+seed_corpora() {
+  mkdir -p corpus/{bgen,vcf,newick,table,shard}
+  "$composcan" simulate --out seed --samples 8 --variants 3 --missing-rate 0.2 --format bgen
+  "$composcan" simulate --out seed --samples 8 --variants 3 --missing-rate 0.2
+  cp seed/genotypes.bgen corpus/bgen/
+  # One uncompressed variant of one sample, so that mutations reach the probabilities.
+  printf '\x1f\0\0\0\x14\0\0\0\1\0\0\0\1\0\0\0bgen\x08\0\0\x80\x0b\0\0\0\1\0\0\0\1\0a\0\0\0\0\1\0X\1\0\0\0\3\0\1\0\0\0A\1\0\0\0C\1\0\0\0G\x0e\0\0\0\1\0\0\0\3\0\2\2\2\0\4\1\2\3' >corpus/bgen/plain
+  for field in GT DS HDS GP GT,FORMAT/DS; do
+    bcftools annotate -x "^FORMAT/$field" seed/genotypes.vcf.gz | sed '2,${/^##/d}' >"corpus/vcf/${field//\//}"
+  done
+  gzip -dc seed/genotypes.vcf.gz | sed '2,${/^##/d}' >corpus/vcf/minimac
+  cp "$root/configs/lm22.nwk" corpus/newick/
+  printf "('a b':1,[c](d,'e''f')g:2e-1);" >corpus/newick/quoted
+  printf 'c"","T cells",B,RMSE\r\n"1",0.5,0.5,1\r\n"2",0.1,0.9,1\r\n' >corpus/table/composition
+  printf 'cVar1;Var2;Freq\na;x;1\na;y;2,5\nb;x;3\nb;y;4\n' >corpus/table/long
+  printf 'd\ta\tb\tc\na\t0\t1\t2\nb\t1\t0\t3\nc\t2\t3\t0\n' >corpus/table/square
+  printf 'd3\na\nb 1\nc 2 3\n' >corpus/table/phylip
+  printf 'lFID IID\nf a\n' >corpus/table/list
+  printf 'sCHROM GENPOS ID ALLELE0 ALLELE1 TEST LOG10P\n1 5 1:5 A C ADD 2\n' >corpus/table/regenie
+  "$composcan" gwas --vcf seed/genotypes.vcf.gz --composition seed/composition.tsv --mac 0 --max-missing 1 --out seed/run --overwrite
+  (printf m && "$composcan" merge seed/run --out -) >corpus/shard/merged
+  printf 'r1\t9\tA\tC\t0.5\t9\t1\tx\t0.1\n2\t5\tA\tC\t0.5\t9\t1\ty\t0.1\n' >corpus/shard/rows
+  TMPDIR=$PWD/seed tests/fuzz_shard corpus/shard/rows
+  (printf j && cat "$(ls -t seed/composcan-fuzz-*/run/shards/job.0001.json | head -1)") >corpus/shard/manifest
+}
+[[ -e corpus/shard/manifest ]] || { cmake --build . --target fuzz_shard && seed_corpora 2>seed.log; }
+
+TMPDIR=$(mktemp -d -p /dev/shm)
+export TMPDIR
+trap 'rm -rf "$TMPDIR"' EXIT
+printf '%s\n' "${parsers[@]}" | xargs -P "${JOBS:-$(nproc)}" -I {} sh -c \
+  "tests/fuzz_{} corpus/{} -max_total_time=$seconds -max_len=4096 -timeout=10 -malloc_limit_mb=600 -artifact_prefix={}- >{}.log 2>&1;
+   status=\$?; echo {}: \$(grep -E '^Done|^SUMMARY' {}.log); exit \$status"

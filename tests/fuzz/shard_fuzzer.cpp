@@ -1,0 +1,37 @@
+#include "io/compression.h"
+#include "io/results/results.h"
+#include "io/results/shard_writer.h"
+#include "io/text.h"
+#include "tests/fuzz/harness.h"
+
+// The first byte says what the rest is: a merged file (m), the rows of a shard whose checksum is sound (r), or a
+// manifest (j).
+void composcan::fuzz::parse(std::string_view input) {
+  if (input.empty()) return;
+  const std::string_view rest = input.substr(1);
+  const std::string_view rows =
+      input[0] == 'r' ? rest : "1\t9\tA\tC\t0.5\t9\t1\tx\t0.1\n2\t5\tA\tC\t0.5\t9\t1\ty\t0.1\n";
+  const io::RunDirectory directory(scratch("run"));
+  if (input[0] != 'm') {
+    const io::RunRecord run{.id = "run"};
+    std::vector<std::string> columns(io::kLeadingColumns.begin(), io::kLeadingColumns.end());
+    columns.emplace_back("p_value");
+    const io::JobRecord job{.name = "job", .run_id = "run"};
+    directory.claim(run, true);
+    directory.start(job);
+    io::ShardWriter writer(directory, run, job, columns, {});
+    writer.add({io::compress(io::Codec::zstd, rows), {{"1", 9, 9, 0}, {"2", 5, 5, rows.size()}}, {}, 1});
+    static_cast<void>(writer.finish());
+    if (input[0] == 'j') write_scratch("run/shards/job.0001.json", rest);
+  }
+  Log log;
+  const auto results = io::open_results({input[0] == 'm' ? write_scratch("merged.tsv", rest) : directory.path()}, log);
+  results->read([&](const std::string& lines) -> InOrder {
+    std::vector<std::string_view> fields;
+    for (std::string_view text = lines; !text.empty();) {
+      results->split_row(io::take_field(text, '\n'), fields);
+      static_cast<void>(results->position(fields));
+    }
+    return {};
+  });
+}
