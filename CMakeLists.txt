@@ -3,6 +3,7 @@ project(composcan VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Genome scans for variants that change cell-type composition")
 
 option(COMPOSCAN_TESTS "Build the tests" ON)
+option(COMPOSCAN_STATIC "Link a program that needs no shared library" OFF)
 option(COMPOSCAN_WERROR "Treat compiler warnings as errors" OFF)
 
 set(COMPOSCAN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
@@ -43,8 +44,11 @@ endfunction()
 add_subdirectory(support)
 add_subdirectory(io)
 add_subdirectory(stats)
+add_subdirectory(draw)
 add_subdirectory(engine)
 add_subdirectory(tools)
+
+include(cmake/packaging.cmake)
 
 if(COMPOSCAN_TESTS)
   enable_testing()

@@ -5,10 +5,27 @@ find_package(Boost 1.74 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
-
 find_package(PkgConfig REQUIRED)
+find_path(toml_headers toml++/toml.h REQUIRED)
+include_directories(SYSTEM ${toml_headers})
+
+set(fmt_library fmt::fmt)
+set(openmp_library OpenMP::OpenMP_CXX)
+if(COMPOSCAN_STATIC)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  set(fmt_library fmt::fmt-header-only)
+  set(openmp_library "")
+  add_compile_options(${OpenMP_CXX_FLAGS})
+  add_link_options(-static ${OpenMP_CXX_FLAGS})
+  # What the archives need in turn. htslib's own list has curl, which only its plugins for remote files use.
+  set(CMAKE_CXX_STANDARD_LIBRARIES "-lhtscodecs -ldeflate -llzma -lbz2 -lpixman-1 -lfontconfig -lexpat -lfreetype \
+-lbrotlidec -lbrotlicommon -lpng16 -lz -lgfortran -lquadmath")
+endif()
+
+find_library(svm_library svm REQUIRED)
 pkg_check_modules(htslib REQUIRED IMPORTED_TARGET htslib>=1.16)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(cairo REQUIRED IMPORTED_TARGET cairo)

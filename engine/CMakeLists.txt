@@ -1,2 +1,2 @@
 composcan_library(engine)
-target_link_libraries(composcan_engine PUBLIC composcan_io composcan_stats PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(composcan_engine PUBLIC composcan_io composcan_stats composcan_draw)

@@ -2,7 +2,8 @@ composcan_library(io)
 composcan_vectorise(genotypes/*.cpp)
 target_link_libraries(composcan_io
   PUBLIC composcan_support
-  PRIVATE PkgConfig::htslib PkgConfig::deflate PkgConfig::zstd PkgConfig::sqlite nlohmann_json::nlohmann_json)
+  PRIVATE PkgConfig::htslib PkgConfig::deflate PkgConfig::zstd PkgConfig::sqlite nlohmann_json::nlohmann_json
+          Boost::headers)
 
 # The built-in tree is the text of these two files.
 set(lm22 ${PROJECT_SOURCE_DIR}/configs/lm22.nwk ${PROJECT_SOURCE_DIR}/configs/lm22_names.tsv)

@@ -109,14 +109,15 @@ Tree read_newick(const std::filesystem::path& path) {
 }
 
 std::string newick_text(const Tree& tree) {
-  std::vector<std::string> children(tree.size());
+  std::vector<std::string> children(tree.size());  // each with a comma after it
   std::string text;
   for (std::size_t node = tree.size(); node-- > 0;) {
-    text = (children[node].empty() ? "" : '(' + std::exchange(children[node], {}) + ')') + label_text(tree[node].label);
+    text = std::exchange(children[node], {});
+    if (!text.empty()) text = '(' + text.substr(0, text.size() - 1) + ')';
+    text += label_text(tree[node].label);
     if (node == 0) break;
     if (tree[node].length) text += fmt::format(":{:.12g}", *tree[node].length);
-    std::string& later_siblings = children[tree[node].parent];
-    later_siblings.insert(0, later_siblings.empty() ? text : text + ',');
+    children[tree[node].parent].insert(0, text + ',');
   }
   return text + ";\n";
 }

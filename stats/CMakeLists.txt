@@ -1,6 +1,6 @@
 composcan_library(stats)
 composcan_vectorise(enrichment.cpp)
-target_link_libraries(composcan_stats PUBLIC composcan_support Eigen3::Eigen PRIVATE Boost::headers PkgConfig::openblas)
+target_link_libraries(composcan_stats PUBLIC composcan_support Eigen3::Eigen PRIVATE Boost::headers PkgConfig::openblas ${svm_library})
 # Threads are ours alone, so that no result depends on their number.
 target_compile_definitions(composcan_stats PUBLIC EIGEN_USE_BLAS EIGEN_DONT_PARALLELIZE)
 

@@ -19,6 +19,16 @@ Matrix design_columns(const std::vector<Covariate>& covariates, Index n_samples,
   return columns;
 }
 
+Matrix independent_columns(const std::vector<Covariate>& covariates, Index n_samples) {
+  const Matrix columns = design_columns(covariates, n_samples);
+  std::vector<Index> kept;
+  for (Index column = 0; column < columns.cols(); ++column) {
+    kept.push_back(column);
+    if (orthonormal_basis(columns(Eigen::all, kept)).cols() <= std::ssize(kept)) kept.pop_back();
+  }
+  return columns(Eigen::all, kept);
+}
+
 Matrix orthonormal_basis(const Matrix& columns) {
   // A column is dependent when what is left of it is rounding: of its spread in a text file, or of its size in a
   // double.

@@ -9,6 +9,13 @@
 extern "C" {
 void openblas_set_num_threads(int threads);
 [[gnu::weak]] int blas_thread_shutdown_();
+void dgeqrf_(const int* rows, const int* columns, double* a, const int* stride, double* factors, double* work,
+             const int* work_size, int* status);
+void dorgqr_(const int* rows, const int* columns, const int* reflectors, double* a, const int* stride,
+             const double* factors, double* work, const int* work_size, int* status);
+void dpotrf_(const char* triangle, const int* n, double* a, const int* stride, int* status,
+             std::size_t triangle_length);
+void dgetrf_(const int* rows, const int* columns, double* a, const int* stride, int* pivots, int* status);
 void dsyevd_(const char* job, const char* triangle, const int* n, double* a, const int* stride, double* values,
              double* work, const int* work_size, int* integer_work, const int* integer_work_size, int* status,
              std::size_t job_length, std::size_t triangle_length);
@@ -64,6 +71,40 @@ Vector symmetric_eigenvalues(Matrix matrix) { return divide_and_conquer('N', mat
 Eigensystem symmetric_eigensystem(Matrix matrix) {
   Vector values = divide_and_conquer('V', matrix);
   return {std::move(values), std::move(matrix)};
+}
+
+Matrix orthonormalised(Matrix columns) {
+  const int n = static_cast<int>(columns.rows());
+  const int k = static_cast<int>(columns.cols());
+  const int work_size = 128 * k + 1;
+  std::vector<double> factors(k);
+  std::vector<double> work(work_size);
+  int status = 0;  // these two fail on impossible sizes alone
+  dgeqrf_(&n, &k, columns.data(), &n, factors.data(), work.data(), &work_size, &status);
+  dorgqr_(&n, &k, &k, columns.data(), &n, factors.data(), work.data(), &work_size, &status);
+  return columns;
+}
+
+bool is_positive_definite(Matrix symmetric) {
+  const int n = static_cast<int>(symmetric.rows());
+  int status = 0;
+  dpotrf_("L", &n, symmetric.data(), &n, &status, 1);
+  return status == 0;
+}
+
+LuFactors::LuFactors(Matrix square) : factors_(std::move(square)), pivots_(factors_.rows()) {
+  const int n = static_cast<int>(factors_.rows());
+  int status = 0;
+  if (n > 0) dgetrf_(&n, &n, factors_.data(), &n, pivots_.data(), &status);
+}
+
+Matrix LuFactors::solve(Matrix right_sides) const {
+  for (auto column : right_sides.colwise()) {
+    for (Index i = 0; i < column.size(); ++i) std::swap(column[i], column[pivots_[i] - 1]);
+    factors_.triangularView<Eigen::UnitLower>().solveInPlace(column);
+    factors_.triangularView<Eigen::Upper>().solveInPlace(column);
+  }
+  return right_sides;
 }
 
 Vector solve_normal_equations(const Matrix& gram, const Vector& right_side) {

@@ -3,6 +3,7 @@
 // Dense products and decompositions through BLAS and LAPACK. No result depends on the number of threads.
 
 #include <functional>
+#include <vector>
 
 #include "stats/matrix.h"
 
@@ -26,6 +27,24 @@ struct Eigensystem {
 // Both read the lower triangle of a symmetric matrix.
 [[nodiscard]] Vector symmetric_eigenvalues(Matrix matrix);
 [[nodiscard]] Eigensystem symmetric_eigensystem(Matrix matrix);
+
+// Orthonormal columns, as many, that span the given ones.
+[[nodiscard]] Matrix orthonormalised(Matrix columns);
+
+[[nodiscard]] bool is_positive_definite(Matrix symmetric);
+
+class LuFactors {
+ public:
+  explicit LuFactors(Matrix square);
+
+  // Not finite if the matrix is singular.
+  [[nodiscard]] Matrix solve(Matrix right_sides) const;
+  [[nodiscard]] double log_determinant() const { return factors_.diagonal().array().abs().log().sum(); }
+
+ private:
+  Matrix factors_;
+  std::vector<int> pivots_;
+};
 
 // The least-squares solution of least norm, from normal equations that may be singular.
 [[nodiscard]] Vector solve_normal_equations(const Matrix& gram, const Vector& right_side);

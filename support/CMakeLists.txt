@@ -1,3 +1,3 @@
 composcan_library(support)
-target_link_libraries(composcan_support PUBLIC fmt::fmt OpenMP::OpenMP_CXX)
+target_link_libraries(composcan_support PUBLIC ${fmt_library} ${openmp_library})
 target_compile_definitions(composcan_support PRIVATE COMPOSCAN_VERSION="${PROJECT_VERSION}")

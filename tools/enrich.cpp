@@ -1,5 +1,6 @@
 #include "tools/enrich.h"
 
+#include "engine/figure_file.h"
 #include "io/output_file.h"
 #include "tools/commands.h"
 #include "tools/results_flags.h"
@@ -32,11 +33,13 @@ void add_enrich(Flags& root) {
                              "composcan enrich scan --against survival.regenie.gz --plot enrichment.png");
   add_results_flags(flags, options->results, "A run's directory, or a merged file");
   flags.add("--out", options->out, "The table").output();
+  flags.add("--plot", options->plot, "Histograms of the top variants' p-values in the second study").picture();
   add_enrichment_flags(flags, options->enrichment).required();
   flags.on_run([options](Log& log) {
     const auto enrichments =
         engine::test_enrichment(*io::open_results(options->results, log), options->enrichment, log);
     io::write_file(options->out, engine::enrichment_table(enrichments));
+    engine::write_figure(options->plot, engine::enrichment_figure(enrichments));
     log.note("{}", engine::enrichment_verdict(enrichments));
   });
 }

@@ -7,6 +7,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "draw/canvas.h"
+#include "io/study_file.h"
+#include "io/text.h"
 #include "stats/linear_algebra.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -30,13 +33,28 @@ std::vector<std::string> values_of_type(const CLI::App& command, const std::stri
   return values;
 }
 
-void refuse_overwriting_inputs(const CLI::App& command) {
-  for (const std::string& output : values_of_type(command, kOutputType)) {
-    for (const std::string& input : values_of_type(command, kInputType)) {
-      std::error_code absent;
-      if (fs::is_regular_file(output, absent) && fs::equivalent(split_named_file(input).second, output, absent)) {
-        throw Error("{}: this file is an input of the command too. Choose another name for the output.", output);
-      }
+// An input may stand for several files: PLINK's three, or all that a run keeps in its directory.
+bool is_part_of(const fs::path& output, const fs::path& input) {
+  std::error_code absent;
+  const auto is = [&](const fs::path& file) { return fs::equivalent(output, file, absent); };
+  const auto is_in = [&](const char* folder) {
+    return fs::equivalent(fs::absolute(output).parent_path(), input / folder, absent);
+  };
+  return is(input) || is(input / "run.json") || is_in("shards") || is_in("jobs") ||
+         std::ranges::any_of(std::array{".bed", ".bim", ".fam"},
+                             [&](const char* ending) { return is(input.string() + ending); });
+}
+
+void refuse_overwriting_inputs(const CLI::App& command, std::vector<std::string> inputs = {}) {
+  std::ranges::copy(values_of_type(command, kInputType), std::back_inserter(inputs));
+  const std::vector<std::string> outputs = values_of_type(command, kOutputType);
+  for (const std::string& output : outputs) {
+    if (std::ranges::count(outputs, output) > 1)
+      throw Error("{}: two outputs have this name. Give each its own.", output);
+    if (std::error_code absent; !fs::is_regular_file(output, absent)) continue;
+    if (std::ranges::any_of(
+            inputs, [&](const std::string& input) { return is_part_of(output, split_named_file(input).second); })) {
+      throw Error("{}: this file is an input of the command too. Choose another name for the output.", output);
     }
   }
 }
@@ -61,11 +79,18 @@ Flag Flag::excludes(const std::string& other_flag) { return Flag(option_->exclud
 Flag Flag::input() { return Flag(option_->type_name(kInputType)); }
 Flag Flag::output() { return Flag(option_->type_name(kOutputType)); }
 
+Flag Flag::picture() {
+  option_->description(option_->get_description() + ": .png, .svg or .pdf");
+  option_->each([](const std::string& name) { static_cast<void>(draw::format_of(name)); });
+  return output();
+}
+
 Flags Flags::command(const std::string& name, const std::string& summary, const std::string& example) {
   CLI::App* command = app_->add_subcommand(name, summary);
   command->footer("Example:\n  " + example);
   app_->require_subcommand(1);
   command->require_subcommand(0, 1);
+  command->option_defaults()->group("Options");
   Flag(command->add_option("--threads", "Threads to use (default: the cores this job may use)")->type_name("INT"))
       .within(1, kMostThreads);
   return Flags(*command);
@@ -111,6 +136,9 @@ void Flags::on_run(std::function<void(Log&)> action) {
   app_->callback([command = app_, run = std::move(action)] {
     refuse_overwriting_inputs(*command);
     const CLI::Option* threads = command->get_option("--threads");
+    if (const CLI::Option* outer = command->get_parent()->get_option_no_throw("--threads");
+        threads->empty() && outer != nullptr)
+      threads = outer;
     stats::use_single_threaded_blas();
     set_thread_count(threads->empty() ? 0 : threads->as<int>());
     Log log(std::cerr);
@@ -123,6 +151,43 @@ std::pair<std::string, fs::path> split_named_file(const std::string& text) {
   std::error_code absent;
   if (equals == std::string::npos || text.find('/') < equals || fs::exists(text, absent)) return {"", text};
   return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+bool Flags::given(const std::string& name) const { return app_->count(name) > 0; }
+
+void read_flags_from_file(const fs::path& study, const std::function<void(Flags&)>& declare) {
+  CLI::App app;
+  app.set_help_flag();
+  Flags flags(app);
+  declare(flags);
+  std::vector<std::string> keys;
+  for (const CLI::Option* option : app.get_options()) keys.push_back(option->get_single_name());
+
+  std::vector<std::string> arguments;
+  for (const io::StudyEntry& entry : io::read_study_file(study)) {
+    const auto key = io::find_name(keys, entry.key);
+    if (!key) {
+      throw Error("{}, line {}: the key {} is unknown. The keys are {}.", study.string(), entry.line,
+                  io::in_quotes(entry.key), io::listed(keys, 100));
+    }
+    const std::string type = app.get_option("--" + keys[*key])->get_type_name();
+    for (std::string value : entry.values) {
+      if (value.empty()) continue;
+      if ((type == kInputType || type == kOutputType) && !(keys[*key] == "tree" && value == "lm22")) {
+        const auto [name, path] =
+            keys[*key] == "distance" ? split_named_file(value) : std::pair<std::string, fs::path>("", value);
+        value = (name.empty() ? "" : name + '=') + (study.parent_path() / path).string();
+      }
+      arguments.insert(arguments.begin(), fmt::format("--{}={}", keys[*key], value));
+    }
+  }
+  try {
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    throw Error("{}: {}. A key is its flag without the dashes; see composcan gwas --help.", study.string(),
+                error.what());
+  }
+  refuse_overwriting_inputs(app, {study.string()});
 }
 
 int run_command_line(std::vector<std::string> arguments, const std::function<void(Flags&)>& declare) {

@@ -32,6 +32,7 @@ class Flag {
   // The value names a file. A command refuses to write to one of its own inputs.
   Flag input();
   Flag output();
+  Flag picture();
 
  private:
   CLI::Option* option_;
@@ -54,6 +55,7 @@ class Flags {
   Flag add_seed(std::uint64_t& seed);
 
   void on_run(std::function<void(Log&)> action);
+  [[nodiscard]] bool given(const std::string& name) const;
 
  private:
   CLI::App* app_;
@@ -61,6 +63,9 @@ class Flags {
 
 // NAME=FILE, or FILE with an empty name. A file's own name may hold an equals sign.
 [[nodiscard]] std::pair<std::string, std::filesystem::path> split_named_file(const std::string& text);
+
+// Sets the declared flags from a study file's keys. Paths in it are relative to the file.
+void read_flags_from_file(const std::filesystem::path& study, const std::function<void(Flags&)>& declare);
 
 // Parses the arguments (without the program's name), runs the command and returns the exit status.
 [[nodiscard]] int run_command_line(std::vector<std::string> arguments, const std::function<void(Flags&)>& declare);

@@ -7,7 +7,7 @@
 namespace composcan::engine {
 namespace {
 
-Matrix take_samples(io::DistanceFile file, const Rows& rows) {
+Matrix take_samples(const io::DistanceFile& file, const Rows& rows) {
   const Index n = std::ssize(rows);
   require_memory(static_cast<double>(sizeof(double) * n * n), fmt::format("A distance matrix of {} samples", n));
   Matrix kept(n, n);
@@ -31,13 +31,7 @@ DistanceInput::DistanceInput(const DistanceOptions& options, const IdMap& id_map
   if (!stored_.empty()) return;
 
   metrics_ = parse_metrics(options.metrics, !options.composition.tree.empty());
-  const auto count_samples = [&](const std::vector<std::string>& names) {
-    std::vector<io::SampleId> ids;
-    ids.reserve(names.size());
-    for (const std::string& name : names) ids.push_back({"", name});
-    return join.count_shared(id_map.apply(ids));
-  };
-  composition_.emplace(options.composition, count_samples, log);
+  composition_.emplace(options.composition, counter_of_samples(join, id_map), log);
   composition_table_ = join.intersect(id_map.apply(composition_->ids()), composition_->file());
   composition_->drop_thin_samples(join, composition_table_);
 }
@@ -46,9 +40,11 @@ std::optional<Composition> DistanceInput::composition(const SampleJoin& join) co
   return composition_ ? std::optional(composition_->of_rows(join.rows(composition_table_))) : std::nullopt;
 }
 
-void DistanceInput::for_each(const SampleJoin& join, const std::function<void(const std::string&, Matrix)>& use) {
+void DistanceInput::for_each(const SampleJoin& join, const std::function<void(const std::string&, Matrix)>& use,
+                             bool last_call) {
   for (Stored& stored : stored_) {
-    Matrix distances = take_samples(std::move(stored.matrix), join.rows(stored.table));
+    Matrix distances = take_samples(stored.matrix, join.rows(stored.table));
+    if (last_call) stored.matrix = {};
     use(stored.name, std::move(distances));
   }
   if (!composition_) return;

@@ -27,9 +27,10 @@ class DistanceInput {
 
   [[nodiscard]] const std::vector<Metric>& metrics() const { return metrics_; }
 
-  // Both are of the samples that are left in the join. The second can be called once.
+  // Both are of the samples that are left in the join. The last call of the second may free the matrices as read.
   [[nodiscard]] std::optional<Composition> composition(const SampleJoin& join) const;
-  void for_each(const SampleJoin& join, const std::function<void(const std::string& name, Matrix distances)>& use);
+  void for_each(const SampleJoin& join, const std::function<void(const std::string& name, Matrix distances)>& use,
+                bool last_call = true);
 
  private:
   struct Stored {

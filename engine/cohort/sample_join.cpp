@@ -166,4 +166,12 @@ std::vector<SampleId> IdMap::apply(std::vector<SampleId> ids) const {
   return ids;
 }
 
+CountSamples counter_of_samples(const SampleJoin& join, const IdMap& id_map) {
+  return [&](const std::vector<std::string>& names) {
+    std::vector<SampleId> ids(names.size());
+    std::ranges::transform(names, ids.begin(), [](const std::string& name) { return SampleId{"", name}; });
+    return join.count_shared(id_map.apply(ids));
+  };
+}
+
 }  // namespace composcan::engine

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -68,5 +69,9 @@ class IdMap {
  private:
   std::map<std::string, std::string> donors_;
 };
+
+// Counts how many of some tissue sample names are in the join. Both arguments must outlive it.
+using CountSamples = std::function<std::size_t(const std::vector<std::string>&)>;
+[[nodiscard]] CountSamples counter_of_samples(const SampleJoin& join, const IdMap& id_map);
 
 }  // namespace composcan::engine

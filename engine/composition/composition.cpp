@@ -1,6 +1,7 @@
 #include "engine/composition/composition.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "io/tables/record_reader.h"
 #include "io/text.h"
@@ -26,6 +27,16 @@ const Matrix& Composition::positive() const {
   if (without_zeros.minCoeff() <= 0)
     throw Error("{}: it has zeros, which have no logarithm. Give a --pseudocount above 0.", file);
   return without_zeros;
+}
+
+Composition Composition::without_type(Index type) const {
+  std::vector<Index> others(cell_types.size());
+  std::iota(others.begin(), others.end(), 0);
+  others.erase(others.begin() + type);
+  Composition rest{file, ids, cell_types, proportions(Eigen::all, others), without_zeros(Eigen::all, others), tree};
+  rest.cell_types.erase(rest.cell_types.begin() + type);
+  rest.proportions.array().colwise() /= rest.proportions.rowwise().sum().cwiseMax(1e-300).eval().array();
+  return rest;
 }
 
 void Composition::add_to(Digest& digest) const {
@@ -123,6 +134,11 @@ Index reference_type(const Composition& composition, const std::string& name) {
   return best;
 }
 
+Matrix all_log_ratios(const Composition& composition, Index reference) {
+  const Matrix logs = composition.positive().array().log();
+  return logs.colwise() - logs.col(reference);
+}
+
 stats::NamedColumns log_ratios(const Composition& composition, const std::string& reference_name, Log& log) {
   const Matrix& p = composition.proportions;
   const Index reference = reference_type(composition, reference_name);
@@ -136,8 +152,7 @@ stats::NamedColumns log_ratios(const Composition& composition, const std::string
   if (tested.empty())
     throw Error("{}: no cell type but the reference is in a fifth of the samples. Collapse them with --cell-map.",
                 composition.file);
-  const Matrix logs = composition.positive().array().log();
-  ratios.values = logs(Eigen::all, tested).colwise() - logs.col(reference);
+  ratios.values = all_log_ratios(composition, reference)(Eigen::all, tested);
   log.note("log-ratios of {} cell types to {}", tested.size(), io::in_quotes(composition.cell_types[reference]));
   return ratios;
 }

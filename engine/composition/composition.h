@@ -33,14 +33,14 @@ struct Composition {
   // The same, or an error if --pseudocount 0 has left a zero.
   [[nodiscard]] const Matrix& positive() const;
 
+  [[nodiscard]] Composition without_type(Index type) const;
+
   void add_to(Digest& digest) const;
 };
 
 // A composition table as read, renamed and collapsed, before its samples are chosen.
 class CompositionInput {
  public:
-  using CountSamples = std::function<std::size_t(const std::vector<std::string>&)>;
-
   CompositionInput(const CompositionOptions& options, const CountSamples& count_samples, Log& log);
 
   [[nodiscard]] const std::vector<io::SampleId>& ids() const { return table_.ids; }
@@ -63,7 +63,10 @@ class CompositionInput {
 // The named type, or else the one with the fewest zeros and then the largest mean.
 [[nodiscard]] Index reference_type(const Composition& composition, const std::string& name);
 
-// Against the reference, for each other type that is present in at least a fifth of the samples.
+// Against the reference, for every type.
+[[nodiscard]] Matrix all_log_ratios(const Composition& composition, Index reference);
+
+// The same for each other type that is present in at least a fifth of the samples.
 [[nodiscard]] stats::NamedColumns log_ratios(const Composition& composition, const std::string& reference_name,
                                              Log& log);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <deque>
 
+#include "draw/summary_figures.h"
 #include "engine/results/variant_index.h"
 #include "io/tables/text_output.h"
 #include "io/text.h"
@@ -202,6 +203,12 @@ std::string enrichment_table(const std::vector<Enrichment>& enrichments) {
     table.probability(e.binomial_log_p).integer(e.leads).integer(e.leads_observed).number(e.shift_p).end_row();
   }
   return std::string(table.view());
+}
+
+draw::Figure enrichment_figure(std::span<const Enrichment> enrichments) {
+  std::vector<draw::Sample> samples;
+  for (const Enrichment& e : enrichments) samples.push_back({e.column, {e.second_p.begin(), e.second_p.end()}});
+  return draw::p_value_histograms(std::move(samples), "p in the second study");
 }
 
 std::string enrichment_verdict(const std::vector<Enrichment>& enrichments) {

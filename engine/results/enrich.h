@@ -1,5 +1,6 @@
 #pragma once
 
+#include "draw/canvas.h"
 #include "io/results/results.h"
 #include "io/tables/summary_statistics.h"
 
@@ -28,6 +29,8 @@ struct Enrichment {
 [[nodiscard]] std::vector<Enrichment> test_enrichment(io::Results& results, const EnrichOptions& options, Log& log);
 
 [[nodiscard]] std::string enrichment_table(const std::vector<Enrichment>& enrichments);
+
+[[nodiscard]] draw::Figure enrichment_figure(std::span<const Enrichment> enrichments);
 
 // One sentence, from the shift test of the first column.
 [[nodiscard]] std::string enrichment_verdict(const std::vector<Enrichment>& enrichments);

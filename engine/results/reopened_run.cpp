@@ -25,8 +25,8 @@ ReopenedRun::ReopenedRun(const io::FinishedRun& run) {
     }
     sources_.push_back(job.source);
   }
-  study_.emplace(recorded_settings(run.run, run.directory), sources_, io::open_genotypes(sources_.at(0))->samples(),
-                 quiet_);
+  study_.emplace(recorded_settings(run.run, run.directory), io::open_genotypes(sources_.at(0))->samples(),
+                 sources_[0].path.string(), sources_, quiet_);
   if (study_->record(run.directory.path()).id != run.run.id) {
     throw Error(
         "{}: the samples or tables that it was scanned with have changed since (run.json lists them). Restore "

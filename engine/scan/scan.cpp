@@ -142,7 +142,8 @@ class Job {
 
 void run_scan(const ScanOptions& options, Log& log) {
   std::unique_ptr<io::GenotypeFile> first_file = io::open_genotypes(options.sources.front());
-  const Study study(validated(options.settings), options.sources, first_file->samples(), log);
+  const Study study(validated(options.settings), first_file->samples(), io::display_name(options.sources.front().path),
+                    options.condition_sources.empty() ? options.sources : options.condition_sources, log);
   const io::RunRecord run = study.record(options.out);
   std::deque<Job> jobs;
   for (const io::GenotypeSource& source : options.sources) jobs.emplace_back(options, study, run, source, log);

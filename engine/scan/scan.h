@@ -10,6 +10,7 @@ struct ScanOptions {
   io::Selection selection;  // its regions and part
   std::filesystem::path out;
   bool overwrite = false;
+  std::vector<io::GenotypeSource> condition_sources;  // searched for --condition in place of the sources, if any
 };
 
 // Scans each source as a job of the run in `out`, skipping what earlier attempts have finished.

@@ -6,7 +6,6 @@
 #include "engine/scan/sex_chromosome.h"
 #include "io/chromosome.h"
 #include "io/genotypes/haploid.h"
-#include "io/input_file.h"
 #include "io/text.h"
 #include "stats/scan/exact_tests.h"
 #include "stats/scan/published_tests.h"
@@ -65,11 +64,11 @@ const stats::VariantTests& Model::tests() const {
   return *tests_;
 }
 
-Study::Study(ScanSettings settings, const std::vector<io::GenotypeSource>& sources,
-             const std::vector<io::SampleId>& genotyped, Log& log)
+Study::Study(ScanSettings settings, const std::vector<io::SampleId>& genotyped, const std::string& genotype_file,
+             const std::vector<io::GenotypeSource>& sources, Log& log)
     : settings_(std::move(settings)), log_(log), filter_(settings_.filters) {
   const std::size_t earlier_notes = log.notes().size();
-  cohort_ = load_scan_cohort(cohort_options(settings_), genotyped, io::display_name(sources.front().path), log);
+  cohort_ = load_scan_cohort(cohort_options(settings_), genotyped, genotype_file, log);
   plan_tests();
   for (stats::Covariate& variant : variant_covariates(settings_.condition, sources, cohort_.samples)) {
     log.note("conditioning on {}", io::in_quotes(variant.name));

@@ -38,9 +38,9 @@ struct Prepared {
 // Everything about a run that does not depend on which variants a job reads. Any thread may use it.
 class Study {
  public:
-  // `genotyped` are the samples of the first source. The sources are searched for the variants to condition on.
-  Study(ScanSettings settings, const std::vector<io::GenotypeSource>& sources,
-        const std::vector<io::SampleId>& genotyped, Log& log);
+  // The sources are searched for the variants to condition on.
+  Study(ScanSettings settings, const std::vector<io::SampleId>& genotyped, const std::string& genotype_file,
+        const std::vector<io::GenotypeSource>& sources, Log& log);
 
   [[nodiscard]] const ScanSettings& settings() const { return settings_; }
   [[nodiscard]] const ScanCohort& cohort() const { return cohort_; }

@@ -190,6 +190,7 @@ void simulate_study(const SimulateOptions& options, Log& log) {
   io::write_file(
       options.out / "study.toml",
       fmt::format(R"(# A simulated study; truth.tsv lists its planted variants. Run it with: composcan run study.toml
+format-version = 1
 {} = "{}"
 composition = "composition.tsv"
 tree = "lm22"

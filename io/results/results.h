@@ -52,7 +52,7 @@ class Results {
   // The named columns of p-values, or all if none is named. "distance_p" also names every "distance_p.NAME".
   [[nodiscard]] std::vector<std::size_t> p_columns(const std::vector<std::string>& wanted) const;
 
-  // Call once.
+  // A merged file can be read once, and a run directory many times.
   virtual void read(const BlockTask& task) = 0;
 
   // Splits a line of a block, and checks that it has every column.

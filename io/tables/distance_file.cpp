@@ -38,7 +38,7 @@ Layout layout_of(const RecordReader& reader) {
     return static_cast<std::size_t>(preview[row].rend() -
                                     std::find_if(preview[row].rbegin(), preview[row].rend(), used));
   };
-  if (const auto n = parse_exactly<std::size_t>(preview[0].back());
+  if (const auto n = parse_exactly<std::size_t>(preview[0].empty() ? std::string() : preview[0].back());
       n && preview.size() > 1 && std::ranges::count(preview[0], "") + 1 == std::ssize(preview[0])) {
     return {.n = *n, .records_before = 1, .phylip = true, .triangle = width(1) <= 2};
   }

@@ -128,7 +128,7 @@ RecordReader::RecordReader(const std::filesystem::path& path) : lines_(path) {
   separator_ = choose_separator(texts);
   numbers_ = NumberFormat(separator_);
   for (const std::string_view text : texts) {
-    trial_.split(text, separator_);
+    if (!trial_.split(text, separator_)) trial_.emplace_back("\"");  // the field that goes on in the next line
     preview_.emplace_back(trial_.begin(), trial_.end());
     for (const std::string_view cell : trial_) numbers_.learn(cell);
   }

@@ -1,8 +1,11 @@
 // Prints the tables of docs/calibration.md.
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "stats/linear_algebra.h"
+#include "tests/calibration/codak_scenarios.h"
 #include "tests/calibration/scenarios.h"
 
 namespace composcan::test {
@@ -32,11 +35,22 @@ void print_power() {
   }
 }
 
+void print_codak() {
+  fmt::print("\n| design | subject sd | case | test | rejected at 0.05 |\n|---|---|---|---|---|\n");
+  for (const CodakScenario& s : codak_scenarios()) {
+    fmt::print("| {} | {} | {} | {} | {:.3f} |\n", s.design, s.subject_sd, s.shift_case, s.test,
+               codak_rejection_rate(s, 4000));
+  }
+}
+
 }  // namespace
 }  // namespace composcan::test
 
-int main() {  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   composcan::stats::use_single_threaded_blas();
-  composcan::test::print_false_positives();
-  composcan::test::print_power();
+  const std::vector<std::string> tables(argv + 1, argv + argc);
+  const auto wanted = [&](const char* table) { return tables.empty() || std::ranges::count(tables, table) > 0; };
+  if (wanted("nulls")) composcan::test::print_false_positives();
+  if (wanted("power")) composcan::test::print_power();
+  if (wanted("codak")) composcan::test::print_codak();
 }

@@ -9,10 +9,6 @@ namespace {
 
 class CompositionConformance : public ConformanceTest {
  protected:
-  std::vector<Row> reference(const std::string& name) {
-    return parse_rows(read_file(path("reference/" + name + ".tsv")));
-  }
-
   static void expect_equal(double actual, double expected) {
     ASSERT_NEAR(actual, expected, 1e-9 * std::abs(expected) + 1e-11);
   }

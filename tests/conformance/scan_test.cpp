@@ -32,7 +32,7 @@ class ScanConformance : public ConformanceTest {
 };
 
 TEST_F(ScanConformance, ImputedStudy) {
-  const std::vector<Row> expected = parse_rows(read_file(path("reference/gwas_study.tsv")));
+  const std::vector<Row> expected = reference("gwas_study");
   for (const char* inputs :
        {"--vcf data/imputed/chr20.dose.vcf.gz --distance data/study/distance.tsv",
         "--bgen data/imputed/chr20.16bit_zstd.bgen --distance data/study/distance.tsv",
@@ -55,7 +55,7 @@ TEST_F(ScanConformance, FarTailsMissingCallsAndAnOutlier) {
              awk -F '\t' -v OFS='\t' -v CONVFMT=%.6f 'NR == 2 { for (i = 3; i <= NF; i++) $i += 3 } NR > 2 { $2 += 3 } 1' plain.tsv >outlier.tsv)");
   std::vector<Row> rows = scan("--vcf data/study/hard_cases.vcf --distance plain.tsv");
   std::ranges::copy(scan("--vcf data/study/hard_cases.vcf --distance outlier.tsv"), std::back_inserter(rows));
-  const std::vector<Row> expected = parse_rows(read_file(path("reference/gwas_hard_cases.tsv")));
+  const std::vector<Row> expected = reference("gwas_hard_cases");
   ASSERT_EQ(rows.size(), expected.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
     SCOPED_TRACE(expected[i].at("matrix") + " " + expected[i].at("variant_id"));
@@ -87,7 +87,7 @@ TEST_F(ScanConformance, PublishedTool) {
 }
 
 TEST_F(ScanConformance, BinomialEnrichment) {
-  const std::vector<Row> rows = parse_rows(read_file(path("reference/binomial_enrichment.tsv")));
+  const std::vector<Row> rows = reference("binomial_enrichment");
   ASSERT_EQ(rows.size(), 9);
   for (const Row& row : rows) {
     EXPECT_NEAR(stats::log_binomial_tail(std::stol(row.at("observed")), std::stol(row.at("total")), 0.05),

@@ -1,5 +1,6 @@
 #include "tests/support/fixtures.h"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
@@ -73,6 +74,16 @@ void ConformanceTest::SetUp() {
   if (!fs::exists(conformance_directory() / "reference")) GTEST_SKIP() << "the conformance data are absent";
   for (const char* name : {"data", "reference"})
     fs::create_directory_symlink(conformance_directory() / name, path(name));
+}
+
+std::vector<Row> ConformanceTest::reference(const std::string& name) const {
+  return parse_rows(read_file(path("reference/" + name + ".tsv")));
+}
+
+Row row_with(const std::vector<Row>& rows, const std::map<std::string, std::string>& values) {
+  const auto found = std::ranges::find_if(rows, [&](const Row& row) { return std::ranges::includes(row, values); });
+  if (found == rows.end()) throw Error("No row has {} = {}.", values.rbegin()->first, values.rbegin()->second);
+  return *found;
 }
 
 double Row::number(const std::string& column) const {

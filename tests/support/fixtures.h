@@ -38,16 +38,21 @@ class ScratchTest : public ::testing::Test {
   std::filesystem::path directory_;
 };
 
-// Skipped where the real data are absent. The scratch folder links to them as data/ and reference/.
-class ConformanceTest : public ScratchTest {
- protected:
-  void SetUp() override;
-};
-
 // One line of a tab-separated table, by column name.
 struct Row : std::map<std::string, std::string> {
   [[nodiscard]] double number(const std::string& column) const;  // NaN for NA
 };
+
+// Skipped where the real data are absent. The scratch folder links to them as data/ and reference/.
+class ConformanceTest : public ScratchTest {
+ protected:
+  void SetUp() override;
+
+  [[nodiscard]] std::vector<Row> reference(const std::string& name) const;
+};
+
+// The first row with these values. Throws if there is none.
+[[nodiscard]] Row row_with(const std::vector<Row>& rows, const std::map<std::string, std::string>& values);
 
 [[nodiscard]] std::vector<Row> parse_rows(const std::string& table);
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);

@@ -1,0 +1,48 @@
+#include <map>
+
+#include "engine/report/report.h"
+#include "stats/enrichment.h"
+#include "support/error.h"
+
+namespace composcan::engine {
+namespace {
+
+std::vector<Hit> leads_by_distance(const std::vector<TopVariant>& top) {
+  std::map<std::string, std::uint32_t> numbers;
+  std::vector<stats::Locus> loci;
+  loci.reserve(top.size());
+  for (const TopVariant& variant : top)
+    loci.push_back({numbers.emplace(variant.fields[io::kChromosome], numbers.size()).first->second, variant.position});
+  std::vector<Hit> hits;
+  for (const std::size_t lead : stats::thin_to_leads(loci, 500'000)) hits.push_back({top[lead]});
+  return hits;
+}
+
+}  // namespace
+
+Findings::Findings(const ReportOptions& report_options, Log& log)
+    : options(report_options),
+      run(io::check_run(options.results, log)),
+      settings(recorded_settings(run.run, run.directory)),
+      results(io::results_of(run)),
+      plots(*results, "p_value", log),
+      lambdas(genomic_lambdas(*results)) {
+  try {
+    inputs.emplace(run);
+  } catch (const Error& error) {
+    why_no_inputs = error.what();
+    log.note("the report has no clumps, cell types or sample plot: {}", why_no_inputs);
+  }
+  std::vector<TopVariant> top = top_rows(*results, options.hits.p);
+  hits = inputs ? find_hits(std::move(top), results->columns(), *inputs, options.hits) : leads_by_distance(top);
+  if (!options.enrichment.against.path.empty()) enrichments = test_enrichment(*results, options.enrichment, log);
+  if (options.clinical.path.empty()) return;
+  if (settings.cohort.distances.composition.path.empty()) {
+    throw Error("{}: the survival section needs cell types, and this run had distances alone. Leave out --clinical.",
+                options.clinical.path.string());
+  }
+  options.clinical.id_map = settings.cohort.id_map;
+  survival = cell_type_cox(settings.cohort.distances.composition, options.clinical, settings.reference_type, log);
+}
+
+}  // namespace composcan::engine

@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include "engine/report/report.h"
+
+namespace composcan::engine {
+namespace {
+
+std::string tests_sentences(const ScanSettings& settings) {
+  if (settings.published()) return "Each variant was tested as in MicrobiomeGWAS (Hua et al. 2022), on hard calls. ";
+  std::string text;
+  if (settings.runs("distance")) {
+    text +=
+        "Whether samples with different genotypes lie further apart was tested with the statistic of Hua et al. "
+        "(2022), "
+        "using its exact permutation moments and a Pearson type III tail. ";
+  }
+  if (settings.runs("kernel")) {
+    text +=
+        "Whether the genotype shifts the mean composition was tested with a kernel statistic that is equivalent to "
+        "PERMANOVA's pseudo-F, guarded against outlying samples by its permutation moments. ";
+  }
+  if (settings.runs("cell-types"))
+    text += "Each cell type's log-ratio to a reference type was regressed on the dosage. ";
+  if (!settings.interaction.empty())
+    text += fmt::format("Interaction with {} was tested with a weighted kernel. ", settings.interaction);
+  const bool on_distances = settings.runs("distance") || settings.runs("kernel");
+  return text + fmt::format("A variant's {} p-values were combined by the Cauchy method. ",
+                            on_distances ? "distance-based" : "cell-type");
+}
+
+std::string inputs_sentences(const ScanCohort& cohort) {
+  std::vector<std::string> covariates;
+  std::ranges::transform(cohort.covariates, std::back_inserter(covariates), &stats::Covariate::name);
+  std::string text = covariates.empty() ? "No covariates were used. "
+                                        : fmt::format("The covariates were {}. ", fmt::join(covariates, ", "));
+  if (cohort.composition)
+    text += fmt::format("Compositions had {} cell types. ", cohort.composition->cell_types.size());
+  if (!cohort.distances.names().empty())
+    text += fmt::format("Distances between samples: {}. ", fmt::join(cohort.distances.names(), ", "));
+  return text;
+}
+
+}  // namespace
+
+std::string methods_text(const Findings& findings) {
+  const FilterSettings& filters = findings.settings.filters;
+  std::string text = fmt::format(
+      "We tested {} variants for association with cell-type composition in {} samples with composcan {}. Variants "
+      "needed a "
+      "minor allele frequency of at least {}, a minor allele count of at least {}{} and at most {:g}% missing calls. ",
+      findings.run.variants().tested, findings.run.run.n_samples, findings.run.run.program_version, filters.maf,
+      filters.mac, filters.min_info ? fmt::format(", an imputation quality of at least {}", *filters.min_info) : "",
+      100 * filters.max_missing);
+  if (findings.inputs) text += inputs_sentences(findings.inputs->study().cohort());
+  text += tests_sentences(findings.settings) +
+          fmt::format("The genomic inflation factor was {:.2f}. ", findings.lambdas.front().second);
+  if (findings.inputs) {
+    text += fmt::format("Variants with p ≤ {:g} were clumped (r² ≥ 0.5 within 250 kb). ", findings.options.hits.p);
+    if (std::ranges::any_of(findings.hits, [](const Hit& hit) { return !std::isnan(hit.permutation_p); })) {
+      text += "Permutation p-values of lead variants were estimated by adaptive multilevel splitting. ";
+    }
+  }
+  if (!findings.enrichments.empty()) {
+    text += fmt::format(
+        "The top {} variants were thinned to leads 500 kb apart, and the number with p < {:g} in the second study "
+        "was compared with circular shifts of that study along the genome. ",
+        findings.enrichments.front().top, findings.options.enrichment.alpha);
+  }
+  if (findings.survival)
+    text +=
+        "Each cell type's log-ratio was related to survival by Cox regression with Efron's method for ties, with "
+        "Holm's adjustment. ";
+  text.pop_back();
+  return text;
+}
+
+}  // namespace composcan::engine

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/cohort_tests/survival_cox.h"
+#include "engine/report/scan_plots.h"
+#include "engine/results/enrich.h"
+#include "engine/results/hits.h"
+
+namespace composcan::engine {
+
+struct ReportOptions {
+  io::ResultsSource results;
+  EnrichOptions enrichment;  // left out without a second study
+  HitsOptions hits;
+  ClinicalOptions clinical;  // left out without a table
+};
+
+// Everything that is said about a finished run, each part computed once.
+struct Findings {
+  Findings(const ReportOptions& options, Log& log);
+
+  ReportOptions options;
+  io::FinishedRun run;
+  ScanSettings settings;
+  std::unique_ptr<io::Results> results;
+  ScanPlots plots;
+  std::vector<std::pair<std::string, double>> lambdas;
+
+  // Without its inputs a run has no clumps, and its leads are the best variants 500 kb apart.
+  std::optional<ReopenedRun> inputs;
+  std::string why_no_inputs;
+  std::vector<Hit> hits;
+
+  std::vector<Enrichment> enrichments;
+  std::optional<CellTypeCox> survival;
+};
+
+[[nodiscard]] std::string report_page(const Findings& findings);
+
+// A paragraph for a paper.
+[[nodiscard]] std::string methods_text(const Findings& findings);
+
+}  // namespace composcan::engine

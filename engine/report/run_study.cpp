@@ -1,0 +1,125 @@
+#include "engine/report/run_study.h"
+
+#include <algorithm>
+
+#include "engine/figure_file.h"
+#include "engine/results/merge.h"
+#include "io/chromosome.h"
+#include "io/input_file.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPlaceholder = "{chr}";
+
+fs::path with_chromosome(const fs::path& pattern, const std::string& chromosome) {
+  std::string path = pattern;
+  for (std::size_t at = 0; (at = path.find(kPlaceholder, at)) != std::string::npos; at += chromosome.size())
+    path.replace(at, kPlaceholder.size(), chromosome);
+  return path;
+}
+
+}  // namespace
+
+StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& page)
+    : scan_(std::move(scan)), report_(std::move(report)), page_(page.empty() ? scan_.out / "report.html" : page) {
+  report_.results.path = scan_.out;
+  // A misspelt name should not wait for the end of the scan to be found.
+  for (const fs::path& later : {report_.enrichment.against.path, report_.clinical.path}) {
+    if (later.empty()) continue;
+    static_cast<void>(io::InputFile(later));
+    for (const char* name : {"results.tsv.gz", "hits.tsv", "enrichment.tsv", "survival_cox.tsv"}) {
+      if (std::error_code absent; !fs::equivalent(later, scan_.out / name, absent)) continue;
+      throw Error("{}: this input has the name of one of the study's results. Move it, or choose another 'out'.",
+                  later.string());
+    }
+  }
+}
+
+std::vector<std::string> StudyPlan::chromosomes() const {
+  std::vector<std::string> names = report_.results.expect;
+  if (names.empty())
+    std::ranges::transform(scan_.selection.regions, std::back_inserter(names), &io::Region::chromosome);
+  return io::expand_chromosomes(names.empty() ? std::vector<std::string>{"1-22"} : names);
+}
+
+bool StudyPlan::has_file_per_chromosome() const {
+  return std::ranges::all_of(scan_.sources, [](const io::GenotypeSource& source) {
+    return source.path.string().find(kPlaceholder) != std::string::npos;
+  });
+}
+
+std::vector<io::GenotypeSource> StudyPlan::sources_for(const std::vector<std::string>& chromosomes) const {
+  if (!has_file_per_chromosome()) return scan_.sources;
+  std::vector<io::GenotypeSource> sources;
+  for (const std::string& chromosome : chromosomes) {
+    for (const io::GenotypeSource& pattern : scan_.sources) {
+      const auto named = [&](const std::string& name) {
+        return io::GenotypeSource{pattern.format, with_chromosome(pattern.path, name),
+                                  with_chromosome(pattern.sample_file, name), pattern.ref_last};
+      };
+      const bool called_x =
+          chromosome == io::kChromosomeX &&
+          std::ranges::any_of(io::files_of(named("X")), [](const fs::path& file) { return fs::exists(file); });
+      sources.push_back(named(called_x ? "X" : chromosome));
+    }
+  }
+  return sources;
+}
+
+void StudyPlan::run(Log& log) const {
+  const auto is_chromosome_job = [&](const io::JobRecord& job) {
+    return job.regions.size() == 1 && scan_.selection.regions.size() != 1;
+  };
+  const bool by_chromosome =
+      !scan_.overwrite && std::ranges::any_of(io::RunDirectory(scan_.out).jobs(), is_chromosome_job);
+  if (by_chromosome && !has_file_per_chromosome()) {  // a cluster began it, and other jobs would overlap those
+    for (const std::string& chromosome : chromosomes()) scan_chromosome(chromosome, log);
+  } else {
+    ScanOptions whole = scan_;
+    whole.sources = sources_for(chromosomes());
+    run_scan(whole, log);
+  }
+  // Files that were read whole by this one process have no part that could be missing.
+  const bool named =
+      by_chromosome || has_file_per_chromosome() || !report_.results.expect.empty() || !scan_.selection.regions.empty();
+  finish(named ? chromosomes() : std::vector<std::string>{}, log);
+}
+
+void StudyPlan::scan_chromosome(const std::string& chromosome, Log& log) const {
+  const std::string name(io::standard_chromosome(chromosome));
+  if (std::ranges::count(chromosomes(), name) == 0) {
+    throw Error("--chr {} is not among the study's chromosomes, {}. List it under 'expect' in the study file.",
+                io::in_quotes(chromosome), io::abbreviate_chromosomes(chromosomes()));
+  }
+  ScanOptions job = scan_;
+  job.sources = sources_for({name});
+  job.condition_sources = sources_for(chromosomes());
+  if (!has_file_per_chromosome()) {
+    std::erase_if(job.selection.regions, [&](const io::Region& region) { return region.chromosome != name; });
+    if (job.selection.regions.empty()) job.selection.regions = {{name}};
+  }
+  run_scan(job, log);
+}
+
+void StudyPlan::finish(const std::vector<std::string>& expected, Log& log) const {
+  ReportOptions options = report_;
+  options.results.expect = expected;
+  const fs::path& out = scan_.out;
+  merge_results({options.results, out / "results.tsv.gz"}, log);
+  const Findings findings(options, log);
+  write_figure(out / "manhattan.png", findings.plots.manhattan());
+  write_figure(out / "qq.png", findings.plots.qq());
+  if (findings.inputs) io::write_file(out / "hits.tsv", hits_table(findings.hits, findings.results->columns()));
+  if (!findings.enrichments.empty()) io::write_file(out / "enrichment.tsv", enrichment_table(findings.enrichments));
+  if (findings.survival) io::write_file(out / "survival_cox.tsv", cox_table(*findings.survival));
+  if (!findings.enrichments.empty()) log.note("{}", enrichment_verdict(findings.enrichments));
+  io::write_file(page_, report_page(findings));
+  log.note("report: {}", page_.string());
+}
+
+}  // namespace composcan::engine

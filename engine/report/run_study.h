@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/report/report.h"
+#include "engine/scan/scan.h"
+
+namespace composcan::engine {
+
+// A study from composition to report. In a genotype file's name, {chr} stands for each chromosome.
+class StudyPlan {
+ public:
+  StudyPlan(ScanOptions scan, ReportOptions report, const std::filesystem::path& page);
+
+  // Those of `expect`, else those of `chr` or `range`, else 1-22, as typed.
+  [[nodiscard]] std::vector<std::string> chromosomes() const;
+  [[nodiscard]] const std::filesystem::path& page() const { return page_; }
+
+  // The whole study on this node, carrying on from whatever is finished.
+  void run(Log& log) const;
+
+  // A cluster's two steps: one job for each chromosome, and one after them all.
+  void scan_chromosome(const std::string& chromosome, Log& log) const;
+  void finish(const std::vector<std::string>& expected, Log& log) const;
+
+ private:
+  [[nodiscard]] bool has_file_per_chromosome() const;
+  [[nodiscard]] std::vector<io::GenotypeSource> sources_for(const std::vector<std::string>& chromosomes) const;
+
+  ScanOptions scan_;
+  ReportOptions report_;
+  std::filesystem::path page_;
+};
+
+}  // namespace composcan::engine

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, simulates a study in demo/ (or the folder given) and takes it to its report.
+set -euo pipefail
+source "$(dirname "$0")/setup.sh"
+demo=${1:-$root/demo}
+
+install_packages build
+build_project
+"$composcan" simulate --out "$demo"
+"$composcan" run "$demo/study.toml" --overwrite
+
+# show FILE COLUMN...
+show() {
+  awk -F '\t' -v wanted="${*:2}" 'NR == 1 { n = split(wanted, names, " "); for (i = 1; i <= NF; i++) place[$i] = i }
+    NR <= 9 { for (i = 1; i <= n; i++) printf "  %-" (length(names[i]) < 11 ? 11 : length(names[i])) "s", $place[names[i]]; print "" }' "$1"
+}
+echo $'\nPlanted:'
+show "$demo/truth.tsv" variant_id chromosome base_pair_location kind
+echo $'\nFound (a lead may be a neighbour in LD):'
+show "$demo/results/hits.tsv" variant_id chromosome base_pair_location kind p_value cell_types_up
+echo $'\nEnrichment in the survival GWAS:'
+show "$demo/results/enrichment.tsv" column observed expected binomial_p shift_p
+echo $'\n'"Open $demo/report.html"

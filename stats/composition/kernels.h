@@ -1,0 +1,22 @@
+#pragma once
+
+#include "stats/matrix.h"
+
+namespace composcan::stats {
+
+// Of the entries i < j.
+[[nodiscard]] double median_distance(const Matrix& distances);
+
+// exp(-(d / bandwidth)^power): Laplace's kernel for power 1, and the Gaussian for 2.
+[[nodiscard]] Matrix exponential_kernel(const Matrix& distances, double bandwidth, int power);
+
+// The normal density of d with standard deviation sigma (radius_i + radius_j) / 2.
+[[nodiscard]] Matrix nearest_neighbour_kernel(const Matrix& distances, const Vector& radii, double sigma);
+
+// Sets negative eigenvalues to 0, if one is below -1e-10 times the largest. Returns whether it did.
+bool repair_kernel(Matrix& kernel);
+
+// H K H, with H = I - 1 1' / n.
+[[nodiscard]] Matrix double_centred(Matrix kernel);
+
+}  // namespace composcan::stats

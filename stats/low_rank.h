@@ -1,0 +1,20 @@
+#pragma once
+
+#include "stats/linear_algebra.h"
+
+namespace composcan::stats {
+
+// The `count` eigenpairs of a symmetric matrix that are largest in size, in that order, by subspace iteration from a
+// fixed random start (Halko, Martinsson and Tropp 2011). Each round is one blocked product, where Lanczos would read
+// the matrix hundreds of times. The last pairs are rough, but the vectors are orthonormal and values[k] = v' M v, so
+// that what any first k of them leave has the squared norm |M|^2 - sum values^2.
+[[nodiscard]] Eigensystem leading_eigenpairs(const Matrix& symmetric, Index count, int rounds);
+
+struct PrincipalCoordinates {
+  Matrix points;  // samples by 2
+  Vector shares;  // of the total variation
+};
+
+[[nodiscard]] PrincipalCoordinates principal_coordinates(const Matrix& distances);
+
+}  // namespace composcan::stats

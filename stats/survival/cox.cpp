@@ -1,0 +1,137 @@
+#include "stats/survival/cox.h"
+
+#include <map>
+#include <optional>
+
+#include "stats/linear_algebra.h"
+#include "stats/maximise.h"
+
+namespace composcan::stats {
+namespace {
+
+[[noreturn]] void give_up() {
+  throw NoConvergence(
+      "the fit does not converge: a predictor is collinear with the others, or separates the deaths from the rest");
+}
+
+// Newton's method on (a, beta). A factored Jacobian is reused for as long as it converges quickly.
+class CoxSolver {
+ public:
+  CoxSolver(const Outcomes& outcomes, const Matrix& x, const Matrix& v)
+      : likelihood_(outcomes), v_(v), m_(v.rows()), p_(x.cols()) {
+    x_ = x.rowwise() - x.colwise().mean();
+    scales_ = x_.colwise().norm() / std::sqrt(x.rows());
+    if (!(scales_.array() > 1e-12 * x.colwise().norm().transpose().array()).all())
+      throw NoConvergence("a predictor is constant");
+    x_ *= scales_.cwiseInverse().asDiagonal();
+  }
+
+  CoxFit solve(const CoxFit* start) {
+    Vector point = Vector::Zero(m_ + p_);
+    if (start != nullptr) {
+      Vector earlier(m_ + p_);
+      earlier << start->a, start->beta.cwiseProduct(scales_);
+      if (move_to(earlier) > move_to(point)) point = earlier;
+    }
+    double value = move_to(point);
+
+    std::optional<LuFactors> jacobian;
+    double last_size = std::numeric_limits<double>::infinity();
+    for (int iteration = 0; m_ + p_ > 0; ++iteration) {
+      Vector right_side(m_ + p_);
+      right_side << likelihood_.gradient().head(m_) - point.head(m_), x_.transpose() * likelihood_.gradient();
+      const double size = right_side.cwiseAbs().maxCoeff();
+      if (!jacobian || m_ == 0 || size > 0.3 * last_size) jacobian.emplace(jacobian_here());
+      last_size = size;
+      Vector step = jacobian->solve(right_side);
+      // Where a coefficient is infinite the gradient vanishes too, but the steps do not.
+      if (size < 1e-9 * std::sqrt(x_.rows()) && (step.tail(p_).array().abs() < 1e-6).all()) break;
+      if (iteration == 200 || !step.allFinite() || (point.tail(p_).array().abs() > 50).any()) {
+        give_up();
+      }
+      double next = move_to(point + step);
+      for (int halvings = 0; !(next >= value - 1e-10 * std::abs(value)) && halvings < 40; ++halvings)
+        next = move_to(point + (step /= 2));
+      point += step;
+      value = next;
+    }
+    return describe(point, value);
+  }
+
+ private:
+  double move_to(const Vector& point) {
+    Vector eta = x_ * point.tail(p_);
+    if (m_ == 0) return likelihood_.evaluate(eta);
+    const Vector b = v_ * point.head(m_);
+    return likelihood_.evaluate(eta + b) - point.head(m_).dot(b) / 2;
+  }
+
+  // [ I + W V    W X   ]
+  // [ X' W V   X' W X  ]
+  [[nodiscard]] Matrix jacobian_here() const {
+    Matrix jacobian(m_ + p_, m_ + p_);
+    const Matrix wx = likelihood_.information_times(x_);
+    jacobian.bottomRightCorner(p_, p_) = x_.transpose() * wx;
+    if (m_ == 0) return jacobian;
+    jacobian.topLeftCorner(m_, m_) = likelihood_.information_times(v_);
+    jacobian.diagonal().head(m_).array() += 1;
+    jacobian.topRightCorner(m_, p_) = wx;
+    jacobian.bottomLeftCorner(p_, m_) = wx.transpose() * v_;
+    return jacobian;
+  }
+
+  // The inverse's corner is cov(beta), and det(jacobian) = det(I + W V) / det(cov(beta)).
+  [[nodiscard]] CoxFit describe(const Vector& point, double value) const {
+    const LuFactors jacobian(jacobian_here());
+    const Matrix covariance = jacobian.solve(Matrix::Identity(m_ + p_, m_ + p_).rightCols(p_)).bottomRows(p_);
+    if (!(covariance.diagonal().array() > 0 && covariance.diagonal().array() < 1e7).all()) {
+      give_up();
+    }
+    return {point.tail(p_).cwiseQuotient(scales_), covariance.diagonal().cwiseSqrt().cwiseQuotient(scales_),
+            point.head(m_), value, value - (jacobian.log_determinant() + LuFactors(covariance).log_determinant()) / 2};
+  }
+
+  PartialLikelihood likelihood_;
+  const Matrix& v_;
+  Index m_;
+  Index p_;
+  Matrix x_;  // standardised
+  Vector scales_;
+};
+
+}  // namespace
+
+CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v, const CoxFit* start) {
+  if (std::ranges::none_of(outcomes, &Outcome::died)) throw NoConvergence("there are no events");
+  return CoxSolver(outcomes, x, v).solve(start);
+}
+
+KernelCoxFit fit_kernel_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& kernel) {
+  constexpr double kHopeless = 5;  // below the best log-likelihood so far
+  const std::vector<double> grid{-6, -4, -3, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2};
+  const auto variance_at = [&](double log10) { return std::pow(10, log10) / kernel.diagonal().mean(); };
+  std::map<double, CoxFit> fits;
+  const auto integrated = [&](double log10) {
+    if (fits.contains(log10)) return fits[log10].integrated;
+    const auto nearest =
+        std::ranges::min_element(fits, {}, [&](const auto& fit) { return std::abs(fit.first - log10); });
+    CoxFit fit = fit_cox(outcomes, x, variance_at(log10) * kernel, nearest == fits.end() ? nullptr : &nearest->second);
+    return (fits[log10] = std::move(fit)).integrated;
+  };
+  std::vector<double> values;
+  for (const double point : grid) {
+    values.push_back(integrated(point));
+    if (values.back() < std::ranges::max(values) - kHopeless) break;
+  }
+  const bool at_bound = std::ranges::max_element(values) == values.begin();
+  // Brent's tolerance is relative, so the search is shifted away from 0.
+  constexpr double kShift = 10;
+  std::vector<double> shifted = grid;
+  for (double& point : shifted) point += kShift;
+  const double best =
+      at_bound ? grid[0]
+               : refine_maximum(shifted, values, 15, [&](double at) { return integrated(at - kShift); }) - kShift;
+  return {fits.at(best), variance_at(best), at_bound};
+}
+
+}  // namespace composcan::stats

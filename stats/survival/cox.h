@@ -1,0 +1,35 @@
+#pragma once
+
+// hazard = h0(t) exp(X beta + b), where b ~ N(0, V) is optional. Samples come in order of falling time.
+
+#include "stats/survival/partial_likelihood.h"
+#include "support/error.h"
+
+namespace composcan::stats {
+
+class NoConvergence : public Error {
+ public:
+  using Error::Error;
+};
+
+struct CoxFit {
+  Vector beta;
+  Vector standard_errors;
+  Vector a;                   // b = V a, so that V is never inverted
+  double log_likelihood = 0;  // penalised by a' b / 2
+  double integrated = 0;      // Laplace's approximation: less log det(I + W V) / 2
+};
+
+// V is empty for the ordinary model. An earlier fit makes a quicker start. Throws NoConvergence.
+[[nodiscard]] CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v = {},
+                             const CoxFit* start = nullptr);
+
+struct KernelCoxFit : CoxFit {
+  double variance = 0;
+  bool at_lower_bound = false;  // the variance cannot be told from 0; the ranking of risks is still defined
+};
+
+// V = variance K, with the variance that maximises the integrated likelihood; variance x mean(diag K) is 1e-6 to 100.
+[[nodiscard]] KernelCoxFit fit_kernel_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& kernel);
+
+}  // namespace composcan::stats

@@ -1,0 +1,73 @@
+#include "stats/survival/prediction.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "stats/quantiles.h"
+
+namespace composcan::stats {
+namespace {
+
+// K[test, training] times the martingale residuals of the null model, for all splits in one product.
+Matrix limit_risks(const Matrix& kernel, const Outcomes& outcomes, const std::vector<Split>& splits) {
+  Matrix residuals = Matrix::Zero(kernel.rows(), std::ssize(splits));
+  for (Index s = 0; s < residuals.cols(); ++s) {
+    const std::vector<Index> training = by_falling_time(outcomes, splits[s].training);
+    PartialLikelihood likelihood(outcomes_of(outcomes, training));
+    likelihood.evaluate(Vector::Zero(std::ssize(training)));
+    residuals(training, s) = likelihood.gradient();
+  }
+  return kernel * residuals;
+}
+
+double median_concordance(const RiskModel& model, const Outcomes& outcomes, const std::vector<Split>& splits) {
+  const Matrix limits = model.x.cols() == 0 ? limit_risks(model.kernel, outcomes, splits) : Matrix();
+  std::vector<double> scores;
+  for (Index s = 0; s < std::ssize(splits); ++s) {
+    try {
+      const Vector risks =
+          model.x.cols() == 0 ? Vector(limits(splits[s].test, s)) : predict(model, outcomes, splits[s]).risks;
+      if (const double c = concordance(outcomes_of(outcomes, splits[s].test), risks); !std::isnan(c))
+        scores.push_back(c);
+    } catch (const NoConvergence&) {
+      scores.push_back(0.5);  // no prediction at all
+    }
+  }
+  return scores.empty() ? 0.5 : quantile(scores, 0.5);
+}
+
+}  // namespace
+
+std::vector<Split> random_splits(Index n, int count, std::uint64_t seed) {
+  std::vector<Split> splits;
+  std::vector<Index> order(n);
+  for (int s = 0; s < count; ++s) {
+    std::iota(order.begin(), order.end(), 0);
+    Random(~seed, s).shuffle(std::span(order));  // another stream than the shuffles of outcomes
+    const auto cut = order.begin() + std::lround(0.7 * static_cast<double>(n));
+    splits.push_back({{order.begin(), cut}, {cut, order.end()}});
+  }
+  return splits;
+}
+
+Prediction predict(const RiskModel& model, const Outcomes& outcomes, const Split& split) {
+  const std::vector<Index> training = by_falling_time(outcomes, split.training);
+  const Matrix x = model.x(training, Eigen::all);
+  const Matrix x_test = model.x(split.test, Eigen::all);
+  if (model.kernel.size() == 0) return {x_test.lazyProduct(fit_cox(outcomes_of(outcomes, training), x).beta)};
+  const KernelCoxFit fit = fit_kernel_cox(outcomes_of(outcomes, training), x, model.kernel(training, training));
+  return {x_test.lazyProduct(fit.beta) + fit.variance * model.kernel(split.test, training) * fit.a, fit.variance,
+          fit.at_lower_bound};
+}
+
+PermutationResult outcome_shuffle_test(const RiskModel& model, const Outcomes& outcomes,
+                                       const std::vector<Split>& splits, const PermutationOptions& options) {
+  std::vector<int> kinds(outcomes.size());
+  std::iota(kinds.begin(), kinds.end(), 0);
+  const auto statistic = [&](std::span<const int> arrangement) {
+    return median_concordance(model, outcomes_of(outcomes, {arrangement.begin(), arrangement.end()}), splits);
+  };
+  return permutation_test(free_blocks(kinds), one_at_a_time(statistic), options);
+}
+
+}  // namespace composcan::stats

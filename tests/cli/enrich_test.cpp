@@ -1,0 +1,68 @@
+#include "tests/cli/study_fixture.h"
+
+namespace composcan::test {
+namespace {
+
+class Enrich : public StudyTest {
+ protected:
+  Enrich() {
+    simulate("--samples 80 --variants 3000 --format bed");
+    succeed(job("--bfile genotypes"));
+    expected = succeed(std::string(kCommand) + "survival_gwas.tsv.gz");
+  }
+
+  // The second study again, under another header. In the awk list, c, pos, id, a, b and p are its columns.
+  [[nodiscard]] std::string as(const std::string& header, const std::string& awk) const {
+    return fmt::format(R"((printf '{}\n'; gzip -dc survival_gwas.tsv.gz | awk -v OFS='\t' -v OFMT=%.12g 'NR > 1 {{
+                            c = $1; pos = $2; id = $3; a = $4; b = $5; p = $7; l = -log(p) / log(10); {} }}') >other.txt; {}other.txt )",
+                       header, awk, kCommand);
+  }
+
+  static constexpr const char* kCommand = "composcan enrich run --top 500 --against ";
+  std::string expected;
+};
+
+TEST_F(Enrich, CountsAgreeWithAJoinByHand) {
+  const Row row = row_with(parse_rows(expected), {{"column", "kernel_p"}});
+  EXPECT_EQ(row.at("observed") + "\n",
+            succeed(R"(composcan merge run --out - | tail -n +2 | sort -gs -k 14,14 | awk 'NR <= 500 { print $8 }' >top
+                                                  gzip -dc survival_gwas.tsv.gz | grep -wFf top | awk '$7 < 0.05' | wc -l)"));
+  EXPECT_EQ(row.at("expected"), "25");
+  EXPECT_LT(row.number("shift_p"), 0.05);
+  EXPECT_EQ(succeed("composcan merge run --out all.tsv.gz; composcan enrich all.tsv.gz --top 500 --against "
+                    "survival_gwas.tsv.gz --plot p.png"),
+            expected);
+}
+
+TEST_F(Enrich, KnowsEachProgramByItsHeader) {
+  const std::vector<std::pair<std::string, std::string>> layouts{
+      {R"(MarkerName\tAllele1\tAllele2\tP-value)", "print id, tolower(b), tolower(a), p"},
+      {R"(MarkerName\tP-value)", R"(print "chr" c ":" pos, p)"},
+      {" CHR    SNP   BP  A1  TEST   P ",
+       R"(printf " %s   %s %s %s  age 0.001 \n %s   %s %s %s  ADD %s \n", c, id, pos, b, c, id, pos, b, p)"},
+      {R"(#CHROM\tPOS\tID\tREF\tALT\tA1\tTEST\tLOG10_P)", R"(print c, pos, ".", a, "TT," b, b, "ADD", l)"},
+      {"CHROM GENPOS ID ALLELE0 ALLELE1 TEST LOG10P", R"(OFS = " "; print c, pos, id, a, b, "ADD", l)"},
+      {R"(CHR\tPOS\tMarkerID\tAllele1\tAllele2\tp.value.NA\tp.value)", "print c, pos, id, a, b, 0.5, p"},
+      {R"(SNP\tCHR\tGENPOS\tBP\tALLELE1\tALLELE0\tP_BOLT_LMM_INF\tP_BOLT_LMM)", "print id, c, 0.37, pos, b, a, 0.5, p"},
+      {R"(# Analysis: snptest\n#\nrsid chromosome position alleleA alleleB frequentist_add_pvalue)",
+       R"(OFS = " "; print id, "0" c, pos, a, b, p; print "# done")"},
+      {R"("RSID","CHR","POS","PVALUE")", R"(OFS = ","; print "\"" id "\"", c, pos, p)"},
+      {R"(chromosome\tbase_pair_location\teffect_allele\tother_allele\tneg_log_10_p_value)",
+       R"(print c, pos, "T", "TA", 9; print c, pos, b, a, "#NA"; print c, pos, b, a, l)"},
+      {"SNP;P", R"(OFS = ";"; sub(/\./, ",", p); print id, p)"}};
+  for (const auto& [header, awk] : layouts) EXPECT_EQ(succeed(as(header, awk)), expected) << header;
+  EXPECT_EQ(succeed(as("k l m", "print c, pos, p") + "--chr-col k --pos-col l --p-col m"), expected);
+  EXPECT_EQ(succeed(as("SNP P", R"(print id, (p < 0.01 ? "1.8E-3796" : p))")), expected);
+}
+
+TEST_F(Enrich, AnotherBuildOrColumnIsAnError) {
+  EXPECT_THAT(fail(as("CHR BP SNP P", "print c, pos + 17, id, p")), HasSubstr("different genome builds"));
+  EXPECT_EQ(succeed(as("CHR BP SNP P", "print c, pos + 17, id, p") + "--id-col SNP"), expected);
+  EXPECT_THAT(fail(as("SNP P", "print id, 1 + l")), HasSubstr("is no p-value"));
+  EXPECT_THAT(fail(as("SNP score", "print id, p")), HasSubstr("--p-col"));
+  EXPECT_THAT(fail(std::string("head -c 20000 survival_gwas.tsv.gz >cut.gz; ") + kCommand + "cut.gz"),
+              HasSubstr("truncated"));
+}
+
+}  // namespace
+}  // namespace composcan::test

@@ -1,0 +1,32 @@
+#include "tools/report.h"
+
+#include "io/output_file.h"
+#include "tools/commands.h"
+#include "tools/enrich.h"
+#include "tools/hits.h"
+#include "tools/results_flags.h"
+#include "tools/survival.h"
+
+namespace composcan::tools {
+
+void add_report_flags(Flags& flags, engine::ReportOptions& options) {
+  add_enrichment_flags(flags, options.enrichment);
+  add_hit_flags(flags, options.hits);
+  add_clinical_flags(flags, options.clinical);
+  flags.add("--clinical-covar-name", options.clinical.covariate_names, "Its columns to adjust survival for")
+      .comma_separated();
+}
+
+void add_report(Flags& root) {
+  const auto options = std::make_shared<engine::ReportOptions>();
+  const auto out = std::make_shared<std::filesystem::path>();
+  Flags flags = root.command("report", "Write a run's findings as one page that works offline",
+                             "composcan report scan --against survival.regenie.gz --out report.html");
+  add_results_flags(flags, options->results, "The run's directory");
+  flags.add("--out", *out, "The page").output().required();
+  add_report_flags(flags, *options);
+  flags.on_run(
+      [options, out](Log& log) { io::write_file(*out, engine::report_page(engine::Findings(*options, log))); });
+}
+
+}  // namespace composcan::tools

@@ -1,0 +1,66 @@
+#include <fmt/format.h>
+
+#include "engine/report/run_study.h"
+#include "io/output_file.h"
+#include "support/error.h"
+#include "support/parallel.h"
+#include "support/resources.h"
+#include "tools/commands.h"
+#include "tools/gwas.h"
+#include "tools/report.h"
+
+namespace composcan::tools {
+namespace {
+
+struct RunOptions {
+  std::filesystem::path study;
+  std::string chromosome;
+  bool finish = false;
+  bool overwrite = false;
+  std::string print;
+};
+
+engine::StudyPlan read_plan(const RunOptions& options, bool threads_given) {
+  GwasFlags gwas;
+  engine::ReportOptions report;
+  std::filesystem::path page;
+  int threads = 0;
+  read_flags_from_file(options.study, [&](Flags& flags) {
+    gwas.declare(flags);
+    add_report_flags(flags, report);
+    flags.add("--expect", report.results.expect, "").comma_separated();
+    flags.add("--report", page, "").output();
+    flags.add("--threads", threads, "").within(1, 1024);
+  });
+  if (!gwas.shard.empty())
+    throw Error("{}: 'shard' is one job's, not a study's. Remove it, or use composcan gwas.", options.study.string());
+  if (threads > 0 && !threads_given) set_thread_count(std::min(threads, cpu_allowance()));
+  gwas.overwrite = gwas.overwrite || options.overwrite;
+  return {gwas.options(), report, page};
+}
+
+}  // namespace
+
+void add_run(Flags& root) {
+  const auto options = std::make_shared<RunOptions>();
+  Flags flags = root.command("run", "Run a whole study from its file: scan, merge, lead variants, plots and report",
+                             "composcan run study.toml");
+  flags.add("study", options->study, "TOML whose keys are the flags of gwas and report; its paths are relative to it")
+      .input()
+      .required();
+  flags.add_switch("--overwrite", options->overwrite, "Scan afresh, replacing a run with other settings");
+  flags.section("On a cluster");
+  flags.add("--chr", options->chromosome, "Just scan this chromosome");
+  flags.add_switch("--finish", options->finish, "Just do what follows the scan").excludes("--chr");
+  flags.add("--print", options->print, "Just print this, for a script").one_of({"chromosomes", "report"});
+  flags.on_run([options, flags](Log& log) {
+    const engine::StudyPlan plan = read_plan(*options, flags.given("--threads"));
+    if (options->print == "report") return io::write_file("-", plan.page().string() + '\n');
+    if (options->print == "chromosomes")
+      return io::write_file("-", fmt::format("{}\n", fmt::join(plan.chromosomes(), "\n")));
+    if (!options->chromosome.empty()) return plan.scan_chromosome(options->chromosome, log);
+    options->finish ? plan.finish(plan.chromosomes(), log) : plan.run(log);
+  });
+}
+
+}  // namespace composcan::tools

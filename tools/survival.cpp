@@ -1,0 +1,99 @@
+#include "tools/survival.h"
+
+#include "engine/cohort_tests/survival_cox.h"
+#include "engine/cohort_tests/survival_landmark.h"
+#include "engine/cohort_tests/survival_predict.h"
+#include "engine/figure_file.h"
+#include "tools/commands.h"
+#include "tools/distance_flags.h"
+
+namespace composcan::tools {
+namespace {
+
+constexpr const char* kInputs = " --composition cibersort.csv --clinical clinical.csv ";
+
+std::shared_ptr<engine::SurvivalOptions> add_shared_flags(Flags& flags, const std::string& plot) {
+  auto options = std::make_shared<engine::SurvivalOptions>();
+  flags.add("--out", options->out, "The table").output();
+  flags.add("--plot", options->plot, plot).picture();
+  add_composition_flags(flags, options->composition).required();
+  flags.add("--reference-type", options->reference_type,
+            "Denominator of the log-ratios (default: the type with the fewest zeros)");
+  add_clinical_flags(flags, options->clinical).required();
+  flags.add("--covar-name", options->clinical.covariate_names, "Its columns to adjust for").comma_separated();
+  flags.add("--categorical", options->clinical.categorical, "Columns of numbers that stand for categories")
+      .comma_separated();
+  flags.add("--id-map", options->clinical.id_map, "Two columns: the composition's and this table's names").input();
+  flags.section("Models");
+  return options;
+}
+
+void add_cox(Flags& survival) {
+  Flags flags =
+      survival.command("cox", "Cox regression on each cell type's log-ratio",
+                       std::string("composcan survival cox") + kInputs + "--covar-name age,sex --plot forest.pdf");
+  const auto shared = add_shared_flags(flags, "The forest plot");
+  flags.on_run([shared](Log& log) {
+    const engine::CellTypeCox cox =
+        engine::cell_type_cox(shared->composition, shared->clinical, shared->reference_type, log);
+    io::write_file(shared->out, engine::cox_table(cox));
+    engine::write_figure(shared->plot, engine::forest_figure(cox));
+  });
+}
+
+void add_predict(Flags& survival) {
+  Flags flags = survival.command(
+      "predict", "How well kernel Cox models predict survival in held-out samples",
+      std::string("composcan survival predict") + kInputs + "--tree lm22 --metric nine --plot c_index.pdf");
+  const auto shared = add_shared_flags(flags, "Box plots of C");
+  const auto options = std::make_shared<engine::PredictOptions>();
+  flags.add("--metric", shared->metrics, "Kernels, named as metrics (default: gunifrac or aitchison, +knn:40:0.25)")
+      .comma_separated();
+  flags.add("--baseline-type", options->baseline_types, "Cell types whose log-ratio alone is a model")
+      .comma_separated();
+  flags.add("--splits", options->splits, "Random 70/30 splits").within(1, 1e6);
+  flags.add("--split-file", options->split_file, "A column for each split, with 1 for training")
+      .input()
+      .excludes("--splits");
+  flags.add("--shuffles", options->shuffles, "Shuffles of the outcome, for a p-value of the median C").within(0, 1e9);
+  flags.add_seed(shared->seed);
+  flags.add("--summary", options->summary, "Each model's quartiles and p-value").output();
+  flags.add("--scores", options->scores, "Risk scores of the samples without an outcome").output();
+  flags.on_run([shared, options](Log& log) { engine::predict_survival(*shared, *options, log); });
+}
+
+void add_landmark(Flags& survival) {
+  Flags flags = survival.command("landmark", "Long against short survival, by PERMANOVA and by SVM",
+                                 std::string("composcan survival landmark") + kInputs + "--tree lm22 --years 2,5");
+  const auto shared = add_shared_flags(flags, "The p-values");
+  const auto options = std::make_shared<engine::LandmarkOptions>();
+  flags.add("--metric", shared->metrics, kMetricHelp).comma_separated();
+  flags.add("--years", options->years, "Horizons (default: 1,2,5)").comma_separated().within(1e-6, 1e6);
+  flags.add("--time-per-year", options->time_per_year, "12 if times are in months, 1 if in years").within(1e-6, 1e9);
+  flags.add("--method", options->methods, "Tests to run (default: both)")
+      .comma_separated()
+      .one_of({"permanova", "svm"});
+  flags.add("--permutations", options->permutations, "For each p-value").within(1, 1e12);
+  flags.add_seed(shared->seed);
+  flags.on_run([shared, options](Log& log) { engine::compare_at_landmarks(*shared, *options, log); });
+}
+
+}  // namespace
+
+Flag add_clinical_flags(Flags& flags, engine::ClinicalOptions& options) {
+  flags.section("Survival");
+  const Flag clinical = flags.add("--clinical", options.path, "Table of outcomes").input();
+  flags.add("--time", options.time, "Its column of times");
+  flags.add("--event", options.event, "Its column of events: 0/1, false/true or alive/dead");
+  return clinical;
+}
+
+void add_survival(Flags& root) {
+  Flags survival = root.command("survival", "Relate composition to survival: cox, predict or landmark",
+                                std::string("composcan survival cox") + kInputs);
+  add_cox(survival);
+  add_predict(survival);
+  add_landmark(survival);
+}
+
+}  // namespace composcan::tools

@@ -1,0 +1,45 @@
+#include "engine/cohort_tests/association.h"
+#include "tools/commands.h"
+#include "tools/distance_flags.h"
+
+namespace composcan::tools {
+
+void add_test(Flags& root) {
+  const auto options = std::make_shared<engine::AssociationOptions>();
+  const auto distances = std::make_shared<DistanceFlags>();
+  Flags flags =
+      root.command("test", "Test composition against a group or a number: CODAK, PERMANOVA or distance correlation",
+                   "composcan test --composition counts.csv --samples samples.csv --predictor group --subject donor");
+  flags.add("--out", options->out, "The table").output();
+  distances->declare(flags);
+
+  flags.section("Design");
+  flags.add("--samples", options->samples, "Table of samples").input().required();
+  flags.add("--id-map", options->id_map, "Two columns: the composition's and this table's names").input();
+  flags.add("--predictor", options->predictors, "Its columns to test; several get Holm's adjustment")
+      .comma_separated()
+      .required();
+  flags.add("--covar-name", options->covariate_names, "Its columns to adjust for").comma_separated();
+  flags.add("--categorical", options->categorical, "Columns of numbers that stand for categories").comma_separated();
+  flags.add("--strata", options->strata, "Permute within the groups of this column");
+  flags.add("--subject", options->subject, "Column that tells which samples are one person's");
+
+  flags.section("Test");
+  flags.add("--method", options->method, "The test").one_of({"codak", "permanova", "dcor"});
+  flags.add("--kernel", options->kernel, "CODAK's kernel").one_of({"gower", "laplace", "gaussian"});
+  flags.add("--adjust", options->adjust, "How CODAK adjusts for covariates")
+      .one_of({"freedman-lane", "kennedy-cade", "stratified"});
+  flags.add("--permutations", options->permutations.count, "All arrangements are tried if there are no more")
+      .within(1, 1e12);
+  flags.add_seed(options->permutations.seed);
+  flags.add("--follow-up", options->follow_up, "Rank the cell types, and write that table")
+      .one_of({"leave-one-out", "weighted"});
+  flags.add("--ranks", options->ranks, "Write the ranks here, and the test to --out").output().needs("--follow-up");
+  flags.add("--plot", options->plot, "The ranks").picture().needs("--follow-up");
+  flags.on_run([options, distances](Log& log) {
+    options->distances = distances->options();
+    engine::test_association(*options, log);
+  });
+}
+
+}  // namespace composcan::tools
