@@ -91,7 +91,10 @@ class NewickParser {
 };
 
 std::string label_text(const std::string& label) {
-  if (label.find_first_of("(),:;[]'\" \t") == std::string::npos) return label;
+  const auto is_plain = [](char c) {
+    return c > ' ' && c <= '~' && c != '\'' && c != '"' && kPunctuation.find(c) == std::string_view::npos;
+  };
+  if (std::ranges::all_of(label, is_plain)) return label;
   std::string quoted = "'";
   for (const char c : label) quoted.append(c == '\'' ? 2 : 1, c);
   return quoted + "'";

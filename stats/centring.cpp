@@ -38,7 +38,7 @@ Vector row_sums(const Matrix& m) {
 }
 
 Matrix gower_matrix(const Matrix& distances, const Matrix& basis) {
-  Matrix gower(distances.rows(), distances.cols());
+  Matrix gower = sample_matrix(distances.rows());
   parallel_for(gower.cols(), [&](Index j) { gower.col(j) = -0.5 * distances.col(j).array().square(); });
   project_out(gower, basis);
   return gower;

@@ -5,6 +5,7 @@
 
 #include "support/error.h"
 #include "support/parallel.h"
+#include "support/resources.h"
 
 extern "C" {
 void openblas_set_num_threads(int threads);
@@ -51,6 +52,15 @@ void use_single_threaded_blas() {
   openblas_set_num_threads(1);
   // Its idle threads would spin on our cores for a tenth of a second.
   if (blas_thread_shutdown_ != nullptr) blas_thread_shutdown_();
+}
+
+Matrix sample_matrix(Index n) {
+  constexpr Index kTooSmallToMatter = 1000;
+  const auto bytes = sizeof(double) * n * n;
+  if (n > kTooSmallToMatter) require_memory(static_cast<double>(bytes), fmt::format("A matrix of {} samples", n));
+  Matrix matrix(n, n);
+  prefer_huge_pages(matrix.data(), bytes);
+  return matrix;
 }
 
 void for_each_strip(Index size, const std::function<void(Index, Index)>& body) {

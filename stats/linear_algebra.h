@@ -12,6 +12,9 @@ namespace composcan::stats {
 // Call before setting the thread count: OpenBLAS's OpenMP build also changes ours.
 void use_single_threaded_blas();
 
+// Not initialised. Throws if the job has no room for it.
+[[nodiscard]] Matrix sample_matrix(Index n);
+
 inline constexpr Index kStrip = 128;
 
 // Calls body(first, count) in parallel, for strips of kStrip that cover 0 ... size - 1.

@@ -5,10 +5,12 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include <omp.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -65,6 +67,12 @@ void require_memory(double bytes, std::string_view purpose) {
         "{}: needs about {:.2f} GB of memory, but this job has {:.2f} GB left. Give it more, or use fewer samples.",
         purpose, bytes / kGigabyte, available / kGigabyte);
   }
+}
+
+void prefer_huge_pages(void* start, std::size_t bytes) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
+    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
 int cpu_allowance() {

@@ -11,4 +11,7 @@ namespace composcan {
 // Throws, saying how much is needed and for what, if the job may not use this many more bytes.
 void require_memory(double bytes, std::string_view purpose);
 
+// For a large allocation that is not yet touched. Faulting it in page by page would cost more than filling it.
+void prefer_huge_pages(void* start, std::size_t bytes);
+
 }  // namespace composcan

@@ -88,6 +88,9 @@ void add_test_flags(Flags& flags, engine::ScanSettings& settings) {
   flags.add("--reference-type", settings.reference_type, "Denominator of the cell types' log-ratios");
   flags.add("--interaction", settings.interaction, "Also test the interaction with this covariate");
   flags.add("--condition", settings.condition, "Variants to adjust for, by ID or chrom:pos").comma_separated();
+  flags.add_switch("--no-screen", settings.no_screen,
+                   "In a large cohort, compute every variant exactly, not just those near p < 0.01");
+  flags.add("--cache", settings.cache, "A private folder in which jobs share a large cohort's set-up").output();
 }
 
 }  // namespace

@@ -1,16 +1,17 @@
 #include "engine/cohort/distance_input.h"
 
+#include <set>
+
+#include "stats/linear_algebra.h"
 #include "support/error.h"
 #include "support/parallel.h"
-#include "support/resources.h"
 
 namespace composcan::engine {
 namespace {
 
 Matrix take_samples(const io::DistanceFile& file, const Rows& rows) {
   const Index n = std::ssize(rows);
-  require_memory(static_cast<double>(sizeof(double) * n * n), fmt::format("A distance matrix of {} samples", n));
-  Matrix kept(n, n);
+  Matrix kept = stats::sample_matrix(n);
   parallel_for(n, [&](Index j) {
     for (Index i = 0; i < n; ++i) kept(i, j) = file.values[rows[j] * file.ids.size() + rows[i]];
   });
@@ -34,6 +35,18 @@ DistanceInput::DistanceInput(const DistanceOptions& options, const IdMap& id_map
   composition_.emplace(options.composition, counter_of_samples(join, id_map), log);
   composition_table_ = join.intersect(id_map.apply(composition_->ids()), composition_->file());
   composition_->drop_thin_samples(join, composition_table_);
+}
+
+std::size_t DistanceInput::n_distinct() const {
+  std::set<std::tuple<Metric::Base, double, Index>> forms;
+  for (const Metric& metric : metrics_) forms.emplace(metric.base, metric.alpha, metric.neighbours);
+  return stored_.size() + forms.size();
+}
+
+double DistanceInput::bytes_held() const {
+  double bytes = 0;
+  for (const Stored& stored : stored_) bytes += static_cast<double>(sizeof(double) * stored.matrix.values.size());
+  return bytes;
 }
 
 std::optional<Composition> DistanceInput::composition(const SampleJoin& join) const {

@@ -27,6 +27,10 @@ class DistanceInput {
 
   [[nodiscard]] const std::vector<Metric>& metrics() const { return metrics_; }
 
+  // For an estimate of memory: the matrices that are no multiples of one another, and what for_each() will free.
+  [[nodiscard]] std::size_t n_distinct() const;
+  [[nodiscard]] double bytes_held() const;
+
   // Both are of the samples that are left in the join. The last call of the second may free the matrices as read.
   [[nodiscard]] std::optional<Composition> composition(const SampleJoin& join) const;
   void for_each(const SampleJoin& join, const std::function<void(const std::string& name, Matrix distances)>& use,

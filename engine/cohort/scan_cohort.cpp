@@ -5,8 +5,11 @@
 
 #include "engine/cohort/covariates.h"
 #include "engine/cohort/distance_input.h"
+#include "io/limits.h"
 #include "io/text.h"
 #include "support/error.h"
+#include "support/parallel.h"
+#include "support/resources.h"
 
 namespace composcan::engine {
 namespace {
@@ -34,6 +37,18 @@ class CovariateInput {
   std::vector<const io::Column*> columns_;
 };
 
+// Each matrix and its tests, one more to work in, and the threads' batches of variants.
+void require_room(std::size_t n, const DistanceInput& distances, int test_bytes_per_pair) {
+  constexpr double kBytesPerSampleAndThread = 8000;
+  if (n > io::kMostAnalysedSamples)
+    throw Error("{} samples are beyond the limit of {}. Take a subset with --keep.", n, io::kMostAnalysedSamples);
+  const auto pairs = static_cast<double>(n * n);
+  const double bytes =
+      pairs * (static_cast<double>(distances.n_distinct()) * (sizeof(double) + test_bytes_per_pair) + sizeof(double)) +
+      kBytesPerSampleAndThread * static_cast<double>(n) * (thread_count() + 2);
+  require_memory(bytes - distances.bytes_held(), fmt::format("A scan of {} samples", n));
+}
+
 }  // namespace
 
 ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::SampleId>& genotyped,
@@ -49,7 +64,8 @@ ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::
   ScanCohort cohort{.samples = join.samples()};
   if (covariates) covariates->fill(join, cohort, log);
   cohort.composition = distances.composition(join);
-  if (options.needs_distances) {
+  if (options.test_bytes_per_pair > 0) {
+    require_room(cohort.samples.size(), distances, options.test_bytes_per_pair);
     distances.for_each(join,
                        [&](const std::string& name, Matrix values) { cohort.distances.add(name, std::move(values)); });
   }

@@ -16,7 +16,7 @@ namespace composcan::engine {
 
 struct CohortOptions {
   DistanceOptions distances;
-  bool needs_distances = true;  // a composition's are not computed otherwise
+  int test_bytes_per_pair = 0;  // of memory, for each matrix; with 0, no distance is computed
   std::filesystem::path covariates;
   std::vector<std::string> covariate_names;  // none: every column
   std::vector<std::string> categorical;

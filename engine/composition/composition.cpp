@@ -26,14 +26,20 @@ std::vector<std::string> first_fields(const Records& records) {
 const Matrix& Composition::positive() const {
   if (without_zeros.minCoeff() <= 0)
     throw Error("{}: it has zeros, which have no logarithm. Give a --pseudocount above 0.", file);
-  return without_zeros;
+  return needs_pseudocount ? without_zeros : proportions;
 }
 
 Composition Composition::without_type(Index type) const {
   std::vector<Index> others(cell_types.size());
   std::iota(others.begin(), others.end(), 0);
   others.erase(others.begin() + type);
-  Composition rest{file, ids, cell_types, proportions(Eigen::all, others), without_zeros(Eigen::all, others), tree};
+  Composition rest{file,
+                   ids,
+                   cell_types,
+                   proportions(Eigen::all, others),
+                   without_zeros(Eigen::all, others),
+                   tree,
+                   needs_pseudocount};
   rest.cell_types.erase(rest.cell_types.begin() + type);
   rest.proportions.array().colwise() /= rest.proportions.rowwise().sum().cwiseMax(1e-300).eval().array();
   return rest;
@@ -43,6 +49,7 @@ void Composition::add_to(Digest& digest) const {
   for (const std::string& type : cell_types) digest.add(type);
   digest.add_matrix(proportions);
   digest.add_matrix(without_zeros);
+  digest.add(needs_pseudocount ? "" : "as they are");
   if (tree) digest.add(io::newick_text(tree->nodes()));
 }
 
@@ -106,6 +113,7 @@ void CompositionInput::drop_thin_samples(SampleJoin& join, std::size_t table) co
 Composition CompositionInput::of_rows(const Rows& rows) const {
   Composition composition{
       .file = table_.file, .cell_types = table_.cell_types, .proportions = values()(rows, Eigen::all), .tree = tree_};
+  composition.needs_pseudocount = options_.pseudocount || (values().array() == 0).any();
   Matrix& p = composition.proportions;
   for (Index i = 0; i < p.rows(); ++i) {
     const io::SampleId& id = composition.ids.emplace_back(table_.ids[rows[i]]);
@@ -135,7 +143,8 @@ Index reference_type(const Composition& composition, const std::string& name) {
 }
 
 Matrix all_log_ratios(const Composition& composition, Index reference) {
-  const Matrix logs = composition.positive().array().log();
+  static_cast<void>(composition.positive());  // refuses zeros
+  const Matrix logs = composition.without_zeros.array().log();
   return logs.colwise() - logs.col(reference);
 }
 

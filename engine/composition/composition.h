@@ -29,8 +29,9 @@ struct Composition {
   Matrix proportions;    // samples by cell types; rows sum to 1
   Matrix without_zeros;  // for log-ratios, and so only up to a factor in each row
   std::shared_ptr<const CellTree> tree;
+  bool needs_pseudocount = true;  // false if the table has no zero and none was asked for
 
-  // The same, or an error if --pseudocount 0 has left a zero.
+  // For Aitchison's geometry: the proportions themselves, if they can serve.
   [[nodiscard]] const Matrix& positive() const;
 
   [[nodiscard]] Composition without_type(Index type) const;

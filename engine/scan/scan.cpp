@@ -5,6 +5,7 @@
 
 #include "engine/scan/block_scanner.h"
 #include "engine/scan/job_identity.h"
+#include "engine/scan/setup_cache.h"
 #include "io/input_file.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -97,14 +98,19 @@ class Job {
   double scan(io::GenotypeFile& file, const std::vector<std::uint32_t>& columns) {
     io::Selection selection = options_.selection;
     selection.resume_from = shards_.empty() ? 0 : shards_.back().end;
-    file.select(selection);
     const std::vector<std::string> header = result_columns(study_);
+    const auto ranks = study_.autosomal_model().tests().screen_ranks();
+    for (const auto& [column, rank] : ranks) log_.note("{} is screened at rank {}", column, rank);
+
+    if (!ranks.empty()) selection.records_per_block *= 4;  // so that the few variants in doubt fill whole batches
+    file.select(selection);
 
     std::optional<io::ShardWriter> writer;
     io::ShardBlock before_rows;
     const auto start_writer = [&](const std::vector<io::Piece>& pieces) {
       if (from_pipe()) start_pipe(pieces);
-      writer.emplace(directory_, run_, record_, header, std::move(shards_));
+      writer.emplace(directory_, run_, io::ShardRecord{.job = record_, .columns = header, .screen_ranks = ranks},
+                     std::move(shards_));
       if (from_pipe()) writer->add(before_rows);
     };
     if (!from_pipe()) start_writer({});
@@ -141,6 +147,7 @@ class Job {
 }  // namespace
 
 void run_scan(const ScanOptions& options, Log& log) {
+  refuse_cache_among_results(options.settings.cache, options.out);
   std::unique_ptr<io::GenotypeFile> first_file = io::open_genotypes(options.sources.front());
   const Study study(validated(options.settings), first_file->samples(), io::display_name(options.sources.front().path),
                     options.condition_sources.empty() ? options.sources : options.condition_sources, log);

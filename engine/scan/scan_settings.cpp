@@ -44,6 +44,7 @@ void for_each_setting(ScanSettings& s, Visit visit) {
   visit("interaction", s.interaction);
   visit("condition", s.condition);
   visit("genome-build", s.genome_build);
+  visit("no-screen", s.no_screen);
 }
 
 struct Recorder {
@@ -53,6 +54,7 @@ struct Recorder {
   void operator()(const char* flag, const std::string& value) const {
     run.settings[flag] = value.empty() ? Texts{} : Texts{value};
   }
+  void operator()(const char* flag, bool set) const { run.settings[flag] = set ? Texts{"true"} : Texts{}; }
   void operator()(const char* flag, double value) const { run.settings[flag] = {fmt::format("{}", value)}; }
   void operator()(const char* flag, const std::optional<double>& value) const {
     run.settings[flag] = value ? Texts{fmt::format("{}", *value)} : Texts{};
@@ -80,6 +82,7 @@ struct Restorer {
   void operator()(const char* flag, std::string& value) const {
     for (const std::string& text : of(run.settings, flag)) value = text;
   }
+  void operator()(const char* flag, bool& set) const { set = !of(run.settings, flag).empty(); }
   void operator()(const char* flag, double& value) const {
     for (const std::string& text : of(run.settings, flag)) value = io::parse_exactly<double>(text).value_or(value);
   }

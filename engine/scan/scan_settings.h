@@ -26,6 +26,8 @@ struct ScanSettings {
   std::string interaction;
   std::vector<std::string> condition;
   std::string genome_build;
+  bool no_screen = false;
+  std::filesystem::path cache;  // changes no result, and so is not recorded
 
   [[nodiscard]] bool published() const { return method == "microbiomegwas"; }
   [[nodiscard]] bool runs(const std::string& test) const;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "engine/scan/conditioning.h"
+#include "engine/scan/setup_cache.h"
 #include "engine/scan/sex_chromosome.h"
 #include "io/chromosome.h"
 #include "io/genotypes/haploid.h"
@@ -25,7 +26,10 @@ Index rank_of(const std::vector<stats::Covariate>& covariates, Index n) {
 // The interacting covariate is always among the covariates.
 CohortOptions cohort_options(const ScanSettings& settings) {
   CohortOptions options = settings.cohort;
-  options.needs_distances = settings.runs("distance") || settings.runs("kernel") || !settings.interaction.empty();
+  // A test keeps a triangle of floats. The published method keeps whole matrices, and multiplies several.
+  const int n_tests =
+      (settings.runs("distance") ? 1 : 0) + (settings.runs("kernel") ? 1 : 0) + (settings.interaction.empty() ? 0 : 1);
+  options.test_bytes_per_pair = settings.published() ? 64 : 2 * n_tests;
   std::vector<std::string>& names = options.covariate_names;
   if (!settings.interaction.empty() && !names.empty() && std::ranges::count(names, settings.interaction) == 0) {
     names.insert(names.begin(), settings.interaction);
@@ -82,6 +86,7 @@ Study::Study(ScanSettings settings, const std::vector<io::SampleId>& genotyped, 
 void Study::plan_tests() {
   plan_.distance = settings_.runs("distance");
   plan_.kernel = settings_.runs("kernel");
+  plan_.screen = !settings_.no_screen;
   if (settings_.runs("cell-types")) plan_.log_ratios = log_ratios(*cohort_.composition, settings_.reference_type, log_);
   if (!settings_.interaction.empty()) plan_.interaction = interacting_values(settings_, cohort_.covariates);
 }
@@ -97,13 +102,21 @@ std::shared_ptr<const Model> Study::make_model(std::vector<stats::Covariate> cov
   }
   return std::make_shared<Model>(std::move(covariates), [this, n](const std::vector<stats::Covariate>& all) {
     if (settings_.published()) return stats::published_tests(cohort_.distances, all, plan_.interaction);
-    return stats::exact_tests(cohort_.distances, all, n, plan_);
+    if (settings_.cache.empty()) return stats::exact_tests(cohort_.distances, all, n, plan_);
+    Digest inputs;
+    inputs.add(program_version());
+    for (const stats::Covariate& covariate : all) {
+      inputs.add_matrix(covariate.values);
+      inputs.add(std::to_string(covariate.levels.size()));
+    }
+    if (plan_.interaction) inputs.add_matrix(*plan_.interaction);
+    return stats::exact_tests(cohort_.distances, all, n, plan_, setup_cache(settings_.cache, inputs, cohort_, log_));
   });
 }
 
 io::RunRecord Study::record(const std::filesystem::path& directory) const {
   io::RunRecord run{.program_version = std::string(program_version()),
-                    .directory = std::filesystem::weakly_canonical(std::filesystem::absolute(directory)),
+                    .directory = std::filesystem::absolute(directory).lexically_normal(),
                     .n_samples = cohort_.samples.size(),
                     .notes = notes_};
   record_settings(settings_, run);

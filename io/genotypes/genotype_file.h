@@ -67,7 +67,7 @@ struct Selection {
   std::uint32_t part = 1;       // the parts 1 ... n_parts hold every record once
   std::uint32_t n_parts = 1;
   Cursor resume_from = 0;                // an earlier block's end(); the same blocks then follow as did before
-  std::size_t records_per_block = 2048;  // roughly, and fewer where that would take over 32 MB
+  std::size_t records_per_block = 2048;  // roughly, and fewer where that would take over kLargestBlock bytes
 
   [[nodiscard]] bool covers(const Variant& variant) const;
 
@@ -75,7 +75,7 @@ struct Selection {
   [[nodiscard]] std::uint64_t part_start(std::uint32_t index, std::uint64_t total) const;
 };
 
-inline constexpr std::size_t kLargestBlock = std::size_t{32} << 20;
+inline constexpr std::size_t kLargestBlock = std::size_t{128} << 20;
 
 // One thread's view of a file. Blocks depend on the file and the selection alone.
 class BlockReader {

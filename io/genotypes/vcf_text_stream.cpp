@@ -110,8 +110,8 @@ class SeekableText final : public TextSource {
 
 std::unique_ptr<TextSource> stream_text(HtsInput& input, const Selection& selection, std::size_t text_size) {
   if (input.size && input.file->is_bgzf == 0) return std::make_unique<SeekableText>(input, selection, text_size);
-  constexpr std::size_t kLargestText = kLargestBlock / 4;
-  return std::make_unique<StreamText>(input, selection, std::min(text_size, kLargestText));
+
+  return std::make_unique<StreamText>(input, selection, std::min(text_size, kLargestBlock));
 }
 
 }  // namespace composcan::io

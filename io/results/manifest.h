@@ -71,6 +71,7 @@ struct ShardRecord {
   Cursor begin = 0;
   Cursor end = 0;
   std::vector<std::string> columns;
+  std::map<std::string, std::int64_t> screen_ranks;
   VariantCounts variants;
   std::vector<Piece> pieces;
   std::uint64_t text_bytes = 0;

@@ -106,8 +106,8 @@ RunRecord RunDirectory::run() const {
 }
 
 fs::path RunDirectory::locate(const fs::path& input) const {
-  if (!input.is_absolute() || fs::exists(input.parent_path())) return input;
-  return (fs::canonical(path_) / input.lexically_relative(run().directory)).lexically_normal();
+  if (!input.is_absolute() || fs::exists(input) || fs::exists(fs::path(input).concat(".bed"))) return input;
+  return (fs::absolute(path_) / input.lexically_relative(run().directory)).lexically_normal();
 }
 
 std::string RunDirectory::name_for(const JobRecord& job, const std::string& mark) const {

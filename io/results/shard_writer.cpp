@@ -28,12 +28,9 @@ void add_piece(std::vector<Piece>& pieces, std::string_view chromosome, std::uin
   piece->text_bytes += text_bytes;
 }
 
-ShardWriter::ShardWriter(const RunDirectory& directory, const RunRecord& run, JobRecord job,
-                         std::vector<std::string> columns, std::vector<ShardRecord> finished)
-    : directory_(directory),
-      run_(run),
-      finished_(std::move(finished)),
-      shard_{.job = std::move(job), .columns = std::move(columns)} {
+ShardWriter::ShardWriter(const RunDirectory& directory, const RunRecord& run, ShardRecord pattern,
+                         std::vector<ShardRecord> finished)
+    : directory_(directory), run_(run), finished_(std::move(finished)), shard_(std::move(pattern)) {
   open();
 }
 

@@ -19,8 +19,8 @@ void add_piece(std::vector<Piece>& pieces, std::string_view chromosome, std::uin
 // Gathers a job's blocks into shards. Where a shard ends depends on the blocks alone.
 class ShardWriter {
  public:
-  // Carries on after the job's `finished` shards.
-  ShardWriter(const RunDirectory& directory, const RunRecord& run, JobRecord job, std::vector<std::string> columns,
+  // Carries on after the job's `finished` shards. `pattern` has what all of them share: job, columns and screen ranks.
+  ShardWriter(const RunDirectory& directory, const RunRecord& run, ShardRecord pattern,
               std::vector<ShardRecord> finished);
 
   void add(const ShardBlock& block);

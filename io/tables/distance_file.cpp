@@ -65,8 +65,7 @@ class MatrixParser {
       throw Error("{}: {} samples are beyond the limit of {}. Take a subset.", reader_.name(), n_,
                   kMostAnalysedSamples);
     }
-    require_memory(static_cast<double>(sizeof(double) * n_ * n_), reader_.name());
-    values_.reserve(n_ * n_);
+
     read_rows();
   }
 
@@ -115,14 +114,19 @@ class MatrixParser {
       batch.push_back({reader_.line_number(), std::string(text)});
       bytes += text.size();
     }
+    if (n_rows_ + batch.size() < n_) fail_on_shape(fmt::format("{} rows", n_rows_ + batch.size()));
     parse_batch(batch);
-    if (n_rows_ < n_) fail_on_shape(fmt::format("{} rows", n_rows_));
   }
 
   void parse_batch(std::vector<Row>& batch) {
     const std::size_t first = n_rows_;
     n_rows_ += batch.size();
     if (n_rows_ > n_) fail_on_shape(fmt::format("more rows, from line {}", batch[n_ - first].line));
+    if (first == 0) {  // by now the file has all its rows, or megabytes of them
+      require_memory(static_cast<double>(sizeof(double) * n_ * n_), reader_.name());
+      values_.reserve(n_ * n_);
+      prefer_huge_pages(values_.data(), sizeof(double) * n_ * n_);
+    }
     values_.resize(n_rows_ * n_);
     labels_.resize(n_rows_);
     decimals_.resize(n_rows_);
@@ -156,8 +160,10 @@ class MatrixParser {
   }
 
   [[noreturn]] void fail_on_shape(const std::string& found) const {
-    throw Error("{}: a matrix of {} samples was expected, but it has {}. Check that it is square and whole.",
-                reader_.name(), n_, found);
+    throw Error(
+        "{}: a matrix of {} samples was expected, but it has {}. Check that it is square and whole; proportions go "
+        "with --composition.",
+        reader_.name(), n_, found);
   }
 
   // R rewrites column names (X007, TCGA.A1), so they count only where they are the row names in another order.

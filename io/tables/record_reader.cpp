@@ -52,6 +52,7 @@ bool commas_are_decimal(std::string_view line) {
 char choose_separator(const std::vector<std::string_view>& lines) {
   const Fit blanks = fit_of(lines, ' ');
   const Fit tabs = fit_of(lines, '\t');
+  if (lines[0].starts_with("FID IID") || lines[0].starts_with("#FID IID")) return ' ';
   if (tabs.fields > 1) return blanks.lines == lines.size() && tabs.lines < lines.size() ? ' ' : '\t';
   if (fit_of(lines, ';').fields > 1 && fit_of(lines, ';').lines >= fit_of(lines, ',').lines / 2) return ';';
   const bool decimal_commas = blanks.fields > 1 && std::ranges::all_of(lines, commas_are_decimal);

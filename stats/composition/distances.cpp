@@ -8,7 +8,6 @@
 #include "stats/linear_algebra.h"
 #include "support/error.h"
 #include "support/parallel.h"
-#include "support/resources.h"
 
 namespace composcan::stats {
 namespace {
@@ -16,10 +15,10 @@ namespace {
 Matrix all_pairs(DistanceKernels::Kernel kernel, const Matrix& features, const Vector& weights, double alpha,
                  bool take_root) {
   const Index n = features.rows();
-  require_memory(static_cast<double>(sizeof(double) * n * n), fmt::format("A distance matrix of {} samples", n));
+
   const FeatureView view{features.data(), weights.data(), static_cast<std::size_t>(n),
                          static_cast<std::size_t>(features.cols()), alpha};
-  Matrix distances(n, n);
+  Matrix distances = sample_matrix(n);
   for_each_strip(n, [&](Index reversed, Index count) {
     const Index first = n - reversed - count;  // the longest columns start first
     for (Index j = first; j < first + count; ++j) {
@@ -82,7 +81,7 @@ Vector neighbourhood_radii(const Matrix& distances, Index k) {
 }
 
 Matrix nearest_neighbour_form(const Matrix& distances, const Vector& radii, double sigma) {
-  Matrix scaled(distances.rows(), distances.cols());
+  Matrix scaled = sample_matrix(distances.rows());
   parallel_for(scaled.cols(), [&](Index j) {
     scaled.col(j) = 2 * (distances.col(j).array() / (sigma * (radii.array() + radii[j]))).square();
   });

@@ -28,7 +28,7 @@ Matrix pair_residuals(const Matrix& distances, const std::vector<Covariate>& cov
   for (const Matrix& part : strip_sums) sums += part;
   const Vector coefficients = solve_normal_equations(sums.topLeftCorner(width, width), sums.col(width).head(width));
 
-  Matrix residuals(n, n);
+  Matrix residuals = sample_matrix(n);
   for_each_strip(n, [&](Index first, Index count) {
     Matrix design(n, width);
     for (Index j = first; j < first + count; ++j) {

@@ -12,8 +12,6 @@ class CellTypeTest {
 
   CellTypeTest(const Matrix& log_ratios, const Matrix& basis);
 
-  [[nodiscard]] std::size_t n_types() const { return static_cast<std::size_t>(norms_.size()); }
-
   // Variant v's values start at values[v stride]. The batch has its residuals. A type that the covariates explain is
   // NaN.
   void test(VariantBatch& batch, double* values, std::size_t stride) const;

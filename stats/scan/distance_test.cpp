@@ -11,7 +11,7 @@ void GapStatistic::compute(VariantBatch& batch) const {
   batch.kernels().sum_minima(triangle_.data(), batch.n_padded(), batch.dosages(), batch.n_groups(),
                              batch.totals().data());
   for (std::size_t group = 0; group < batch.n_groups(); ++group) {
-    row_sums_.project(batch.kernels(), batch.dosages(group), batch.projections());
+    row_sums_.project(batch.kernels(), batch.dosages(group), 1, batch.projections());
     double* s = batch.totals()[group].of;
     for (std::size_t lane = 0; lane < kLanes; ++lane) s[lane] = batch.projections()[0].of[lane] - 2 * s[lane];
   }
@@ -23,11 +23,10 @@ DistanceTest::DistanceTest(const Matrix& adjusted, const PairSums& its_sums)
 void DistanceTest::test(VariantBatch& batch, std::span<TestResult> results) const {
   statistic_.compute(batch);
   for (std::size_t v = 0; v < batch.size(); ++v)
-    results[v] = result(VariantBatch::at(batch.totals(), v), batch.centred_gap_sums(v));
+    results[v] = result(VariantBatch::at(batch.totals(), v), null_shape(batch.centred_gap_sums(v)));
 }
 
-TestResult DistanceTest::result(double s, const PairSums& centred_gap_sums) const {
-  const NullShape null = moments_.shape(centred_gap_sums);
+TestResult DistanceTest::result(double s, NullShape null) {
   if (!(null.sd > 0)) return {};  // every relabelling gives the same S
   const double z = s / null.sd;
   return {z, tabulated_log_pearson3_tail(z, null.skew)};

@@ -32,7 +32,10 @@ class DistanceTest {
   // Z and its p for each variant. The batch has its gap sums.
   void test(VariantBatch& batch, std::span<TestResult> results) const;
 
-  [[nodiscard]] TestResult result(double s, const PairSums& centred_gap_sums) const;
+  [[nodiscard]] NullShape null_shape(const PairSums& centred_gap_sums) const {
+    return moments_.shape(centred_gap_sums);
+  }
+  [[nodiscard]] static TestResult result(double s, NullShape null);
 
  private:
   GapStatistic statistic_;

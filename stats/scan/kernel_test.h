@@ -14,8 +14,16 @@ void weigh_by_covariate(Matrix& kernel, const Vector& e, const Matrix& basis);
 // K's eigenvalues on the space of residuals, without the zeros that belong to the covariates.
 [[nodiscard]] Spectrum residual_spectrum(const Matrix& kernel, Index covariate_rank);
 
+// The same for a large K, from its leading eigenvalues. The rest, which are small and many, become two repeated values
+// with their count and their first three power sums, which K's traces give.
+[[nodiscard]] Spectrum trace_matched_spectrum(const Matrix& kernel, const Vector& leading,
+                                              const PairSums& its_guard_sums, Index covariate_rank);
+
 // Of -K with its diagonal set to 0, for the guard. The kernel comes back as it was.
 [[nodiscard]] PairSums guard_sums(Matrix& kernel);
+
+// Below this p the guard is computed, and a screened variant is computed exactly.
+inline constexpr double kNotableP = 0.01;
 
 class KernelTest {
  public:
@@ -26,7 +34,6 @@ class KernelTest {
 
   // The p that q would have if the residuals were normal. The guard can only raise it.
   [[nodiscard]] TestResult unguarded_result(double q) const { return {q / trace_, tail_.log_p(q)}; }
-  [[nodiscard]] double null_sd() const { return tail_.null_sd(); }
 
  private:
   [[nodiscard]] double guard_log_p(double q, const Vector& residual) const;

@@ -45,6 +45,11 @@ struct Comparator {
   std::uint32_t high;
 };
 
+struct LevelledSample {
+  std::uint32_t sample;
+  std::uint32_t level;
+};
+
 struct LaneKernels {
   // Of one variant's dosages, in which NaN is missing.
   DosageSummary (*summarise)(const float* dosages, std::size_t n);
@@ -62,13 +67,25 @@ struct LaneKernels {
   // For each lane, the sums of M_ij = |x_i - x_j|. The rows ascend, and each stands for `counts` samples if not null.
   void (*gap_sums)(const LaneRow* sorted, const LaneRow* counts, std::size_t n_rows, PairSums* out);
 
-  // out[k] = sum_i panels_ik x_i. The columns come in panels of kPanel, each sample by sample.
-  void (*project)(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneRow* group,
-                  LaneTotals* out);
+  // For one group after another: out[k] = sum_i panels_ik x_i. The columns come by tiles of samples; a tile, in
+  // panels of kPanel columns; and a panel, sample by sample.
+  void (*project)(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneRow* groups,
+                  std::size_t n_groups, LaneTotals* out);
 
   // rest = x - sum_k panels_k coefficients[k], with the sums of squares of both.
   void (*subtract)(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneTotals* coefficients,
                    const LaneRow* group, LaneRow* rest, LaneTotals* squares_before, LaneTotals* squares_after);
+
+  // squares = x^2, with the sums of x^4.
+  void (*square)(const LaneRow* group, std::size_t n_padded, LaneRow* squares, LaneTotals* fourth_powers);
+
+  // levels = (x - origin) scale, rounded.
+  void (*level)(const float* x, std::size_t n, float origin, float scale, std::uint16_t* levels);
+
+  // With C(t) the sum of the samples' rows whose level is t or more: out = sum over t = 1 ... n_levels - 1 of C(t)^2.
+  // Rows have `width` values, a multiple of kSamplePadding. `table` is scratch space for 2 n_levels rows.
+  void (*sum_squared_tails)(const float* rows, std::size_t width, const LevelledSample* samples, std::size_t count,
+                            std::size_t n_levels, float* table, float* out);
 
   // For each of several consecutive groups: sum_{j<=i} T_ij min(x_i, x_j), and sum_{j<=i} T_ij x_i x_j.
   using PairKernel = void (*)(const float* triangle, std::size_t n_padded, const LaneRow* groups, std::size_t n_groups,

@@ -236,24 +236,25 @@ template <class Term>
 
 constexpr auto kItself = [](Floats x_j, std::size_t, std::size_t) { return x_j; };
 
-void project(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneRow* group, LaneTotals* out) {
-  for (std::size_t k = 0; k < n_panels * kPanel; ++k) out[k] = {};
+void project(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneRow* groups,
+             std::size_t n_groups, LaneTotals* out) {
+  for (std::size_t k = 0; k < n_groups * n_panels * kPanel; ++k) out[k] = {};
   for (std::size_t first = 0; first < n_padded; first += kTile) {
-    for (std::size_t panel = 0; panel < n_panels; ++panel) {
+    const std::size_t count = smaller(kTile, n_padded - first);
+    for (std::size_t task = 0; task < n_groups * n_panels; ++task) {
+      const float* panel = panels + (first * n_panels + task % n_panels * count) * kPanel;
       for (std::size_t lane = 0; lane < kLanes; lane += kAbreast * kWidth) {
-        const PanelSums sums = sweep(panels + (panel * n_padded + first) * kPanel, group + first,
-                                     smaller(kTile, n_padded - first), lane, kItself);
+        const PanelSums sums = sweep(panel, groups + task / n_panels * n_padded + first, count, lane, kItself);
         for (std::size_t row = 0; row < kPanel; ++row) {
           for (std::size_t v = 0; v < kAbreast; ++v)
-            add_to(out[panel * kPanel + row].of + lane + v * kWidth, sums.of[row][v]);
+            add_to(out[task * kPanel + row].of + lane + v * kWidth, sums.of[row][v]);
         }
       }
     }
   }
 }
 
-void sum_squares(const LaneRow* group, std::size_t n_padded, LaneTotals* out) {
-  *out = {};
+void add_squares(const LaneRow* group, std::size_t n_padded, LaneTotals* out) {
   for (std::size_t first = 0; first < n_padded; first += kSamplePadding) {
     for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
       Floats sum{};
@@ -266,24 +267,68 @@ void sum_squares(const LaneRow* group, std::size_t n_padded, LaneTotals* out) {
 
 void subtract(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneTotals* coefficients,
               const LaneRow* group, LaneRow* rest, LaneTotals* squares_before, LaneTotals* squares_after) {
-  for (std::size_t panel = 0; panel < n_panels; ++panel) {
-    const LaneRow* source = panel == 0 ? group : rest;
-    for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
-      Floats factors[kPanel];
-      for (std::size_t row = 0; row < kPanel; ++row) {
-        for (std::size_t k = 0; k < kWidth; ++k)
-          factors[row][k] = static_cast<float>(coefficients[panel * kPanel + row].of[lane + k]);
-      }
-      for (std::size_t i = 0; i < n_padded; ++i) {
-        auto x = load<Floats>(source[i].of + lane);
-        for (std::size_t row = 0; row < kPanel; ++row)
-          x -= panels[(panel * n_padded + i) * kPanel + row] * factors[row];
-        store(rest[i].of + lane, x);
+  *squares_before = *squares_after = {};
+  for (std::size_t first = 0; first < n_padded; first += kTile) {
+    const std::size_t count = smaller(kTile, n_padded - first);
+    for (std::size_t panel = 0; panel < n_panels; ++panel, panels += count * kPanel) {
+      const LaneRow* source = (panel == 0 ? group : rest) + first;
+      for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
+        Floats factors[kPanel];
+        for (std::size_t row = 0; row < kPanel; ++row) {
+          for (std::size_t k = 0; k < kWidth; ++k)
+            factors[row][k] = static_cast<float>(coefficients[panel * kPanel + row].of[lane + k]);
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+          auto x = load<Floats>(source[i].of + lane);
+          for (std::size_t row = 0; row < kPanel; ++row) x -= panels[i * kPanel + row] * factors[row];
+          store(rest[first + i].of + lane, x);
+        }
       }
     }
+    add_squares(group + first, count, squares_before);
+    add_squares(rest + first, count, squares_after);
   }
-  sum_squares(group, n_padded, squares_before);
-  sum_squares(rest, n_padded, squares_after);
+}
+
+void square(const LaneRow* group, std::size_t n_padded, LaneRow* squares, LaneTotals* fourth_powers) {
+  *fourth_powers = {};
+  for (std::size_t first = 0; first < n_padded; first += kSamplePadding) {
+    for (std::size_t i = first; i < first + kSamplePadding; ++i) {
+      for (std::size_t lane = 0; lane < kLanes; lane += kWidth)
+        store(squares[i].of + lane, load<Floats>(group[i].of + lane) * load<Floats>(group[i].of + lane));
+    }
+    add_squares(squares + first, kSamplePadding, fourth_powers);
+  }
+}
+
+void level(const float* x, std::size_t n, float origin, float scale, std::uint16_t* levels) {
+  for (std::size_t i = 0; i < n; ++i)
+    levels[i] = static_cast<std::uint16_t>((x[i] - origin) * scale + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
+}
+
+// Most samples share a few levels, so two tables take them in turn, and an addition need not wait for the last.
+void sum_squared_tails(const float* rows, std::size_t width, const LevelledSample* samples, std::size_t count,
+                       std::size_t n_levels, float* table, float* out) {
+  __builtin_memset(table, 0, 2 * n_levels * width * sizeof(float));
+  for (std::size_t i = 0; i < count; ++i) {
+    const float* row = rows + samples[i].sample * width;
+    const float* later = rows + samples[smaller(i + 24, count - 1)].sample * width;
+    float* sums = table + (2 * samples[i].level + i % 2) * width;
+    for (std::size_t line = 0; line < width; line += kSamplePadding) {
+      __builtin_prefetch(later + line);
+      for (std::size_t k = line; k < line + kSamplePadding; k += kWidth)
+        store(sums + k, load<Floats>(sums + k) + load<Floats>(row + k));
+    }
+  }
+  for (std::size_t k = 0; k < width; k += kWidth) {
+    Floats tail{};
+    Floats squares{};
+    for (std::size_t t = n_levels - 1; t > 0; --t) {
+      tail += load<Floats>(table + 2 * t * width + k) + load<Floats>(table + (2 * t + 1) * width + k);
+      squares += tail * tail;
+    }
+    store(out + k, squares);
+  }
 }
 
 // One panel, whose own samples are x_i, against the columns x.
@@ -331,8 +376,9 @@ void sum_pairs(const float* triangle, std::size_t n_padded, const LaneRow* group
 
 template <>
 const LaneKernels& compiled_for<LaneKernels, InstructionSet::COMPOSCAN_ISA>() {
-  static constexpr LaneKernels kTable{summarise, centre,          transpose,       sort, gap_sums, project,
-                                      subtract,  sum_pairs<true>, sum_pairs<false>};
+  static constexpr LaneKernels kTable{summarise,       centre,          transpose, sort,  gap_sums,
+                                      project,         subtract,        square,    level, sum_squared_tails,
+                                      sum_pairs<true>, sum_pairs<false>};
   return kTable;
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "support/parallel.h"
+#include "support/resources.h"
 
 namespace composcan::stats {
 namespace {
@@ -52,7 +53,10 @@ std::vector<float> pack_triangle(const Matrix& symmetric) {
       size += panels.back().n_columns * kPanel;
     }
   }
-  std::vector<float> packed(size);
+  std::vector<float> packed;
+  packed.reserve(size);
+  prefer_huge_pages(packed.data(), size * sizeof(float));
+  packed.resize(size);
   parallel_for(std::ssize(panels), [&](Index index) {
     const Panel& panel = panels[index];
     for (std::size_t i = panel.top; i < std::min(panel.top + kPanel, n); ++i) {
@@ -70,14 +74,18 @@ PackedColumns::PackedColumns(const Matrix& columns)
       n_panels_(round_up(columns.cols(), kPanel) / kPanel),
       values_(n_panels_ * n_padded_ * kPanel) {
   for (Index k = 0; k < columns.cols(); ++k) {
-    for (Index i = 0; i < columns.rows(); ++i)
-      values_[(k / kPanel * n_padded_ + i) * kPanel + k % kPanel] = static_cast<float>(columns(i, k));
+    for (Index i = 0; i < columns.rows(); ++i) {
+      const std::size_t first = i / kTile * kTile;
+      const std::size_t panel = first * n_panels_ + k / kPanel * std::min(kTile, n_padded_ - first);
+      values_[(panel + i - first) * kPanel + k % kPanel] = static_cast<float>(columns(i, k));
+    }
   }
 }
 
-void PackedColumns::project(const LaneKernels& kernels, const LaneRow* group, std::vector<LaneTotals>& out) const {
-  out.resize(n_panels_ * kPanel);
-  kernels.project(values_.data(), n_panels_, n_padded_, group, out.data());
+void PackedColumns::project(const LaneKernels& kernels, const LaneRow* groups, std::size_t n_groups,
+                            std::vector<LaneTotals>& out) const {
+  out.resize(n_groups * width());
+  kernels.project(values_.data(), n_panels_, n_padded_, groups, n_groups, out.data());
 }
 
 std::vector<Comparator> sorting_network(std::size_t n) { return NetworkBuilder(n).network; }

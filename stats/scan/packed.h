@@ -26,8 +26,11 @@ class PackedColumns {
   [[nodiscard]] const float* data() const { return values_.data(); }
   [[nodiscard]] std::size_t n_panels() const { return n_panels_; }
 
-  // out[k] = column k . x, for every lane of one group.
-  void project(const LaneKernels& kernels, const LaneRow* group, std::vector<LaneTotals>& out) const;
+  [[nodiscard]] std::size_t width() const { return n_panels_ * kPanel; }
+
+  // out[g width + k] = column k . x, for every lane of group g.
+  void project(const LaneKernels& kernels, const LaneRow* groups, std::size_t n_groups,
+               std::vector<LaneTotals>& out) const;
 
  private:
   std::size_t n_padded_ = 0;

@@ -129,9 +129,9 @@ RatioTail::RatioTail(const Spectrum& spectrum)
   const double mean = sum / count;
   double squares = 0;
   for (const auto& [value, multiplicity] : spectrum) squares += multiplicity * (value - mean) * (value - mean);
-  sd_ = std::sqrt(2 * squares / (count * (count + 2)));
+  const double sd = std::sqrt(2 * squares / (count * (count + 2)));
   centre_ = logit(mean);
-  scale_ = sd_ * (1 / (mean - lowest_) + 1 / (highest_ - mean));
+  scale_ = sd * (1 / (mean - lowest_) + 1 / (highest_ - mean));
   const Grid grid{std::asinh((-kLargestLogit - centre_) / scale_), std::asinh((kLargestLogit - centre_) / scale_), 320};
   table_ = CubicTable(grid, [&](double x) {
     return log_ratio_tail(spectrum, lowest_ + (highest_ - lowest_) / (1 + std::exp(-centre_ - scale_ * std::sinh(x))));

@@ -25,14 +25,13 @@ class RatioTail {
   explicit RatioTail(const Spectrum& spectrum);
 
   [[nodiscard]] double log_p(double q) const;
-  [[nodiscard]] double null_sd() const { return sd_; }
 
  private:
   [[nodiscard]] double logit(double q) const;
 
   double lowest_;
   double highest_;
-  double sd_ = 0;
+
   double centre_ = 0;
   double scale_ = 1;
   CubicTable table_;

@@ -41,7 +41,7 @@ void VariantBatch::transpose() {
 void VariantBatch::regress_on_covariates() {
   const PackedColumns& basis = space_.packed_basis;
   for (std::size_t group = 0; group < n_groups(); ++group) {
-    basis.project(kernels_, dosages(group), projections_);
+    basis.project(kernels_, dosages(group), 1, projections_);
     kernels_.subtract(basis.data(), basis.n_panels(), space_.n_padded, projections_.data(), dosages(group),
                       &residuals_[group * space_.n_padded], &squares_[group], &residual_squares_[group]);
   }

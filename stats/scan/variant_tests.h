@@ -2,6 +2,7 @@
 
 // What a scan computes for each variant, whatever the method.
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -43,6 +44,7 @@ struct TestPlan {
   bool kernel = true;
   NamedColumns log_ratios;            // for the per-cell-type scan; may be empty
   std::optional<Vector> interaction;  // the interacting covariate, which is among the covariates too
+  bool screen = true;                 // in a large cohort
 };
 
 struct ResultColumn {
@@ -73,6 +75,9 @@ class VariantTests {
   [[nodiscard]] const std::vector<ResultColumn>& columns() const { return columns_; }
   [[nodiscard]] std::size_t n_slots() const { return n_slots_; }
   [[nodiscard]] virtual std::unique_ptr<VariantTester> tester() const = 0;
+
+  // The rank at which each screened test is approximated, by its column of p-values.
+  [[nodiscard]] virtual std::map<std::string, std::int64_t> screen_ranks() const { return {}; }
 
   static void set_combined(double* values, double log_p);
 

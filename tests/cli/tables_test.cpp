@@ -131,6 +131,7 @@ TEST_F(ScanTables, MatrixFaultsNameTheCell) {
               HasSubstr("asymmetric: row 'S00002', column 'S00001'"));
   EXPECT_THAT(fail(with_matrix(R"(awk -v OFS='\t' 'NR == 5 { $9 = "NaN" } 1')")),
               HasSubstr("row 'S00004', column 'S00008': 'NaN' is no distance"));
+  EXPECT_THAT(fail(with_matrix("echo 90000; echo a; echo b 1")), HasSubstr("it has 2 rows"));
   EXPECT_THAT(fail(with_matrix("sed 20q")), HasSubstr("it has 19 rows"));
   EXPECT_THAT(fail(with_matrix("tail -n +2 | cut -f 2-")), HasSubstr("--distance-ids"));
   EXPECT_THAT(fail(with_matrix("cat composition.tsv")), HasSubstr("--composition"));

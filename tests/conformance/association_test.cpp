@@ -96,7 +96,7 @@ TEST_F(AssociationConformance, FollowUps) {
           {"weighted", "score", "beta", 1e-7},
           {"weighted", "weight", "weight", 1e-5}}) {
       const std::vector<Row> rows =
-          parse_rows(succeed(inputs("sle", subset) + "--predictor group --pseudocount 0 --follow-up " + flags));
+          parse_rows(succeed(inputs("sle", subset) + "--predictor group  --follow-up " + flags));
       ASSERT_EQ(rows.size(), 12);
       for (const Row& row : rows) {
         EXPECT_NEAR(row.number(ours),

@@ -142,7 +142,7 @@ TEST_F(SurvivalConformance, PermanovaAtLandmarks) {
     EXPECT_EQ(row.at("n") + row.at("n_short"), expected.at("n") + expected.at("n_short"));
     EXPECT_NEAR(row.number("statistic"), expected.number("F"), 1e-8);
     EXPECT_NEAR(row.number("r2"), expected.number("R2"), 1e-8);
-    if (expected.at("covariates") == "none")
+    if (expected.at("covariates") == "none" && expected.at("p_999") != "NA")
       expect_same_permutation_p(row.number("p_value"), expected.number("p_999"), 999);
   }
 }

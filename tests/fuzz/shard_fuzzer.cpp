@@ -19,7 +19,7 @@ void composcan::fuzz::parse(std::string_view input) {
     const io::JobRecord job{.name = "job", .run_id = "run"};
     directory.claim(run, true);
     directory.start(job);
-    io::ShardWriter writer(directory, run, job, columns, {});
+    io::ShardWriter writer(directory, run, {.job = job, .columns = columns}, {});
     writer.add({io::compress(io::Codec::zstd, rows), {{"1", 9, 9, 0}, {"2", 5, 5, rows.size()}}, {}, 1});
     static_cast<void>(writer.finish());
     if (input[0] == 'j') write_scratch("run/shards/job.0001.json", rest);

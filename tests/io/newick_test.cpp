@@ -12,6 +12,7 @@ TEST(Newick, KeepsLabelsAndAnyNumberOfChildren) {
       io::parse_newick("[note] ( 'it''s (B)':1e-1, (CD4+_T:2)only:3 ,\n NK cells [&x] :4,:5)root;\n", "t");
   EXPECT_EQ(io::newick_text(tree), "('it''s (B)':0.1,(CD4+_T:2)only:3,'NK cells':4,:5)root;\n");
   EXPECT_EQ(tree[3].parent, 2);
+  EXPECT_EQ(io::newick_text(io::parse_newick("('a\n',b)", "t")), "('a\n',b);\n");
   EXPECT_EQ(io::newick_text(io::parse_newick("(a,,)", "t")), "(a,,);\n");
 }
 
