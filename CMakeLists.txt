@@ -27,6 +27,7 @@ if(COMPOSCAN_SANITIZE)
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/per_isa.cmake)
 
 # One library a folder, made of every .cpp file below it.
 function(composcan_library name)

@@ -5,7 +5,7 @@ source "$(dirname "$0")/setup.sh"
 demo=${1:-$root/demo}
 
 install_packages build
-build_project
+target=composcan build_project
 "$composcan" simulate --out "$demo"
 "$composcan" run "$demo/study.toml" --overwrite
 

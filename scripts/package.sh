@@ -5,7 +5,7 @@ source "$(dirname "$0")/setup.sh"
 packages=$build/packages
 
 install_packages build package
-build_project
+target=composcan build_project
 cpack --config "$build/CPackConfig.cmake" -B "$packages"
 build=$root/build-static
 build_project -DCOMPOSCAN_STATIC=ON -DCOMPOSCAN_TESTS=OFF

@@ -22,8 +22,8 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# build_project CMAKE_OPTION...
+# [target=NAME] build_project CMAKE_OPTION...
 build_project() {
   cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "$@" >&2
-  cmake --build "$build" --parallel "$(nproc)" >&2
+  cmake --build "$build" --parallel "$(nproc)" --target "${target:-all}" >&2
 }

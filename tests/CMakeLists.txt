@@ -8,6 +8,10 @@ target_link_libraries(composcan_calibration PUBLIC composcan_engine)
 add_executable(composcan_calibrate calibration/main.cpp)
 target_link_libraries(composcan_calibrate PRIVATE composcan_calibration)
 
+add_executable(composcan_peak peak/main.cpp)
+composcan_per_isa(composcan_peak)
+target_link_libraries(composcan_peak PRIVATE composcan_stats)
+
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp io/*.cpp stats/*.cpp cli/*.cpp conformance/*.cpp)
 add_executable(composcan_tests ${sources})
 target_link_libraries(composcan_tests PRIVATE composcan_calibration GTest::gmock GTest::gtest_main Boost::headers

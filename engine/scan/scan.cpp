@@ -64,7 +64,7 @@ class Job {
     if (!file) file = io::open_genotypes(source_);
     const double seconds = scan(*file, genotype_columns(study_.cohort().samples, file->samples(), file_name));
     if (from_pipe()) replace_earlier_pipes();
-    log_.note("{}: {} ({:.1f} s, {} threads, {})", file_name, counts().summary(), seconds, thread_count(),
+    log_.note("{}: {} ({:.2f} s, {} threads, {})", file_name, counts().summary(), seconds, thread_count(),
               name_of(instruction_set()));
     directory_.write_log(record_.name, log_.notes());
     return counts();

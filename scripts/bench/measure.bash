@@ -14,13 +14,18 @@ measure() {
 
 calc() { awk "BEGIN { printf \"%.${2:-2}f\", $1 }"; }
 
+# report LABEL PEER_NAME PEER_SECONDS [PEER_MB]: prints the last measurement beside a peer's.
+report() {
+  printf '%-44s %7.2f s %5d MB | %-9s %7.2f s %8s | %6s times as fast\n' \
+    "$1" "$wall" "$peak" "$2" "$3" "${4:+$4 MB}" "$(calc "$3 / $wall")"
+}
+
 # versus LABEL OUR_COMMAND PEER_NAME PEER_COMMAND
 versus() {
   measure "$4"
-  local peer_wall=$wall peer_peak=$peak
+  local peer=("$wall" "$peak")
   measure "$2"
-  printf '%-44s %7.2f s %5d MB | %-9s %7.2f s %5d MB | %6s times as fast\n' \
-    "$1" "$wall" "$peak" "$3" "$peer_wall" "$peer_peak" "$(calc "$peer_wall / $wall")"
+  report "$1" "$3" "${peer[@]}"
 }
 
 # alone LABEL COMMAND [VARIANTS]

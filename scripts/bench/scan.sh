@@ -12,7 +12,7 @@ if [[ $real_vcf ]]; then
     resample "$real_vcf" 66 >real_all.vcf.gz
     resample <(bcftools view -i 'INFO/MAF > 0.05' "$real_vcf") 154 >real_common.vcf.gz
     for set in all common; do
-      plink2 --vcf real_$set.vcf.gz dosage=DS --export bgen-1.2 bits=8 ref-first id-paste=iid --out real_$set >log
+      plink2 --vcf real_$set.vcf.gz dosage=DS --export bgen-1.2 bits=8 ref-first id-paste=iid --out real_$set &>log
     done
   fi
   for set in all common; do

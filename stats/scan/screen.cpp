@@ -10,7 +10,7 @@ constexpr Index kRankStep = kSamplePadding;
 
 // Errors at which few variants have to be computed again for their precision alone: of Z, and of q in null sds.
 constexpr double kWantedZError = 0.0026;
-constexpr double kWantedKernelError = 0.022;
+constexpr double kWantedKernelError = 0.015;
 constexpr double kUsableKernelError = 0.04;
 
 // The sum of squares of a matrix off its diagonal, once its first `rank` eigenpairs are taken out.

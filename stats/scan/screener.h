@@ -8,7 +8,7 @@ namespace composcan::stats {
 // deviations of their errors either way, no p falls below kNotableP, no p moves by 25% and no Z by 0.02.
 class Screener {
  public:
-  static constexpr double kMargin = 6;
+  static constexpr double kMargin = 5;
 
   explicit Screener(const TestSuite& suite);
 

@@ -143,7 +143,7 @@ TEST_F(ScanTables, CovariateCodings) {
   expect_as_clean(with_covariates(R"(sed '1s/^/#FID /; 2,$s/^/0 /; 3s/male/MALE /')"));
   expect_as_clean(with_covariates(R"(sed 's/female/7/; s/male/3/')", "--categorical sex"));
   expect_as_clean(with_covariates(
-      R"(awk '{ print $0, (NR == 1 ? "is_male is_female site" : ($3 == "male") " " ($3 != "male") " Oslo") }')"));
+      R"(tr '\t' ' ' | awk '{ print $0, (NR == 1 ? "is_male is_female site" : ($3 == "male") " " ($3 != "male") " Oslo") }')"));
   EXPECT_THAT(read_file(path("run/run.json")),
               AllOf(HasSubstr("'is_female' dropped: collinear"), HasSubstr("'site' dropped: constant")));
   succeed(with_covariates(R"(sed '4s/\t[0-9.]*/\t/')"));

@@ -1,6 +1,9 @@
 #include <gtest/gtest.h>
 
+#include "stats/low_rank.h"
+#include "stats/scan/adjusted_distance.h"
 #include "stats/scan/distance_test.h"
+#include "stats/scan/screen.h"
 #include "tests/stats/naive.h"
 
 namespace composcan::test {
@@ -75,10 +78,36 @@ TEST_P(LaneKernels, SummariseAroundMissingCalls) {
   EXPECT_EQ(summary.highest, called.maxCoeff());
 }
 
+// A matrix of low rank leaves the screen only the rounding of its ladder, whose size it must state truly.
+using ScreenKernels = LaneKernels;
+
+TEST_P(ScreenKernels, EstimateGapSumsFromALadder) {
+  Matrix factors = random_matrix(n, 3, random);
+  Matrix a = naive_centred(factors * factors.transpose() + 50 * gap_matrix(Vector::Unit(n, 0)) +
+                           factors.col(0).replicate(1, n) + factors.col(0).transpose().replicate(n, 1));
+  Matrix rest = a;
+  const Vector row_effects = stats::split_row_effects(rest);
+  const auto screen = stats::DistanceScreen::build(
+      row_effects, rest, [&](Index count) { return stats::leading_eigenpairs(rest, count, 2); });
+  ASSERT_TRUE(screen);
+  batch.sum_gaps();
+  stats::DosageLadder ladder;
+  std::vector<stats::LaneRow> scratch;
+  for (const std::size_t v : checked) {
+    ladder.fill(batch.row(v), kernels);
+    const stats::Estimate estimate = screen->estimate(ladder, kernels, scratch);
+    const double sd = std::hypot(estimate.error_sd, screen->truncation_sd(batch.centred_gap_sums(v)));
+    EXPECT_NEAR(estimate.value, a.cwiseProduct(gap_matrix(dosages[v])).sum() / 2, 4 * sd);
+    EXPECT_LT(sd, 0.02 * a.norm());
+  }
+}
+
 // The sizes fall short of, on and beyond the padding and the tile.
 INSTANTIATE_TEST_SUITE_P(EverySet, LaneKernels,
                          ::testing::Combine(::testing::ValuesIn(available_instruction_sets()),
                                             ::testing::Values(11, 64, 275)));
+INSTANTIATE_TEST_SUITE_P(EverySet, ScreenKernels,
+                         ::testing::Combine(::testing::ValuesIn(available_instruction_sets()), ::testing::Values(275)));
 
 }  // namespace
 }  // namespace composcan::test

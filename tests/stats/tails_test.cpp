@@ -4,7 +4,11 @@
 #include <boost/math/special_functions/gamma.hpp>
 #include <gtest/gtest.h>
 
+#include "stats/centring.h"
+#include "stats/low_rank.h"
+#include "stats/scan/kernel_test.h"
 #include "stats/scan/ratio_tail.h"
+#include "tests/stats/naive.h"
 
 namespace composcan::test {
 namespace {
@@ -75,6 +79,21 @@ TEST(RatioTail, EqualsTheBetaLawForAProjection) {
       EXPECT_NEAR(listed.log_p(q), expected, 1e-4 * (1 - expected)) << k << " of " << m << " at " << q;
       EXPECT_NEAR(grouped.log_p(q), expected, 1e-4 * (1 - expected)) << k << " of " << m << " at " << q;
     }
+  }
+}
+
+TEST(RatioTail, ATraceMatchedRemainderServesForTheSmallEigenvalues) {
+  constexpr Index kSamples = 400;
+  Random random(1);
+  const Matrix basis = stats::orthonormal_basis(random_matrix(kSamples, 2, random));
+  Matrix kernel = stats::gower_matrix(random_distances(kSamples, random), basis);
+  const stats::RatioTail whole(stats::residual_spectrum(kernel, basis.cols()));
+  const stats::PairSums sums = stats::guard_sums(kernel);
+  const stats::RatioTail matched(
+      stats::trace_matched_spectrum(kernel, stats::leading_eigenpairs(kernel, 32, 2).values, sums, basis.cols()));
+  for (const double times_the_mean : {0.3, 1.0, 4.0, 30.0}) {
+    const double q = times_the_mean * kernel.trace() / kSamples;
+    EXPECT_NEAR(matched.log_p(q), whole.log_p(q), 1e-3) << times_the_mean;
   }
 }
 
