@@ -40,7 +40,7 @@ std::vector<StudyEntry> read_study_file(const std::filesystem::path& path) {
   for (const auto& [key, node] : parse(path)) {
     StudyEntry entry{std::string(key.str()), {}, key.source().begin.line};
     if (entry.key == "format-version") {
-      if (node.value<std::int64_t>() == kStudyFormatVersion) continue;
+      if (text_of(node) == std::to_string(kStudyFormatVersion)) continue;
       throw Error("{}, line {}: this program reads study files of format {}. Use a later composcan.", path.string(),
                   entry.line, kStudyFormatVersion);
     }

@@ -21,6 +21,17 @@ void refuse_plink_missing_code(const io::Table& table, const io::Column& column,
   }
 }
 
+// "M" and "male" are one sex, and a misspelt one would silently become a third.
+std::string level_of(const io::Table& table, const io::Column& column, std::size_t row, bool holds_sexes) {
+  std::string level = io::lower_case(column.cells[row]);
+  if (level.ends_with('.')) level.pop_back();
+  if (!holds_sexes || level == "unknown" || level == "other" || level == "u" || level == "0") return level;
+  if (const io::Sex sex = io::parse_sex(level); sex != io::Sex::unknown)
+    return sex == io::Sex::male ? "male" : "female";
+  throw Error("{}: {} is no sex. Write male, female, other or NA.", table.place(column, row),
+              io::in_quotes(column.cells[row]));
+}
+
 }  // namespace
 
 std::vector<const io::Column*> choose_columns(const io::Table& table, const std::vector<std::string>& names,
@@ -50,11 +61,14 @@ stats::Covariate make_covariate(const io::Table& table, const io::Column& column
     refuse_plink_missing_code(table, column, rows, covariate.values);
     return covariate;
   }
+  const auto is_sex = [](const std::string& cell) { return io::parse_sex(cell) != io::Sex::unknown; };
+  const bool holds_sexes = !marked && io::loose_name(column.name) == "sex" &&
+                           4 * std::ranges::count_if(column.cells, is_sex) > 3 * std::ssize(column.cells);
   std::set<std::string> levels;
-  for (const std::size_t row : rows) levels.insert(io::lower_case(column.cells[row]));
+  for (const std::size_t row : rows) levels.insert(level_of(table, column, row, holds_sexes));
   covariate.levels.assign(levels.begin(), levels.end());
   for (Index i = 0; i < n; ++i) {
-    const auto level = std::ranges::lower_bound(covariate.levels, io::lower_case(column.cells[rows[i]]));
+    const auto level = std::ranges::lower_bound(covariate.levels, level_of(table, column, rows[i], holds_sexes));
     covariate.values[i] = static_cast<double>(level - covariate.levels.begin());
   }
   // Numbers with units, dates and names would pass for categories, and use up the degrees of freedom.

@@ -23,7 +23,7 @@ struct CellTypeCox {
 };
 
 [[nodiscard]] CellTypeCox cell_type_cox(const CompositionOptions& composition, const ClinicalOptions& clinical,
-                                        const std::string& reference_type, Log& log);
+                                        const std::string& reference_name, Log& log);
 
 [[nodiscard]] std::string cox_table(const CellTypeCox& cox);
 [[nodiscard]] draw::Figure forest_figure(const CellTypeCox& cox);

@@ -178,6 +178,8 @@ std::vector<Enrichment> test_enrichment(io::Results& results, const EnrichOption
   const Circle circle(study);
   log.note("{}: {}; {} of its {} variants are among the scan's {}", summary.name(), summary.describe_columns(),
            circle.variants.size(), study.n_rows, index.size());
+  if (study.n_rows == 0)
+    throw Error("{}: no row has a p-value of an additive test. Check the file and --p-col.", summary.name());
   // Across genome builds, well under 1% of positions agree by chance.
   if (circle.variants.empty() || 20 * circle.variants.size() < std::min(index.size(), study.n_rows)) {
     throw Error(

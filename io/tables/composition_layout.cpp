@@ -111,6 +111,12 @@ SampleTable with_samples_in_rows(Table table, const CompositionChoices& choices,
     log.note("{}: samples are in columns", table.file);
     table = transposed(table);
   }
+  constexpr std::array<std::string_view, 5> kTotals{"total", "grandtotal", "sum", "mean", "average"};
+  while (table.n_rows() > 1 && std::ranges::count(kTotals, loose_name(table.columns[0].cells.back())) > 0) {
+    log.note("{}: {} is no sample", table.file, in_quotes(table.columns[0].cells.back()));
+    table.lines.pop_back();
+    for (Column& column : table.columns) column.cells.pop_back();
+  }
   return take_sample_ids(std::move(table));
 }
 

@@ -43,8 +43,14 @@ Layout layout_of(const RecordReader& reader) {
     return {.n = *n, .records_before = 1, .phylip = true, .triangle = width(1) <= 2};
   }
   for (std::size_t row = 0; row + 1 < preview.size(); ++row) {
-    const bool labelled = is_zero(row, 1) && is_zero(row + 1, 2) && !preview[row][0].empty();
-    if (!labelled && !(is_zero(row, 0) && is_zero(row + 1, 1))) continue;
+    // A faulty first cell is left for the parser to name.
+    const auto diagonal_at = [&](std::size_t field) {
+      const bool faulty = row > 0 && field < preview[row].size() && !reader.numbers().parse(preview[row][field]) &&
+                          is_zero(row + 2, field + 2);
+      return (is_zero(row, field) || faulty) && is_zero(row + 1, field + 1);
+    };
+    const bool labelled = diagonal_at(1) && !preview[row][0].empty();
+    if (!labelled && !(is_zero(row, 0) && diagonal_at(0))) continue;
     Layout layout{.n = width(row) - (labelled ? 1 : 0), .records_before = row, .row_labels = labelled};
     if (row > 0 && width(row - 1) >= layout.n) {
       const auto end = preview[row - 1].begin() + static_cast<std::ptrdiff_t>(width(row - 1));

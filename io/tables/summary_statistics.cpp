@@ -109,7 +109,10 @@ bool SummaryStatistics::parse(const Fields& fields, std::size_t line, SummaryRow
       }
       position = static_cast<std::uint32_t>(value);
     }
-    if (position) row.chromosome = standard_chromosome(fields[*chromosome_]);
+    const std::string_view chromosome = fields[*chromosome_];  // pandas writes 7.0 once a column has a missing value
+    if (position)
+      row.chromosome =
+          standard_chromosome(chromosome.ends_with(".0") ? chromosome.substr(0, chromosome.size() - 2) : chromosome);
     row.position = position.value_or(0);
   }
   if (row.chromosome.empty() && !match_by_id_) locate_by_id(row);

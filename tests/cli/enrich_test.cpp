@@ -49,6 +49,7 @@ TEST_F(Enrich, KnowsEachProgramByItsHeader) {
       {R"("RSID","CHR","POS","PVALUE")", R"(OFS = ","; print "\"" id "\"", c, pos, p)"},
       {R"(chromosome\tbase_pair_location\teffect_allele\tother_allele\tneg_log_10_p_value)",
        R"(print c, pos, "T", "TA", 9; print c, pos, b, a, "#NA"; print c, pos, b, a, l)"},
+      {"CHR BP P", R"(print c ".0", pos ".0", p)"},
       {"SNP;P", R"(OFS = ";"; sub(/\./, ",", p); print id, p)"}};
   for (const auto& [header, awk] : layouts) EXPECT_EQ(succeed(as(header, awk)), expected) << header;
   EXPECT_EQ(succeed(as("k l m", "print c, pos, p") + "--chr-col k --pos-col l --p-col m"), expected);

@@ -29,7 +29,7 @@ TEST_F(Compositions, SeparatorsQuotesAndLineEnds) {
        {"\xEF\xBB\xBF\"\",\"T cells\",\"B "
         "cells\",\"NK\"\r\n\"007\",0.5,0.25,0.25\r\n\"100000\",0.125,0.875,0\r\n\"c\",0,.5,5e-1\r\n\"d\",0.25,0.25,0.5",
         "sep=;\nResults;;;;\n\n;;;;\nid;T cells;B "
-        "cells;NK;\n007;0,5;0,25;0,25;\n100000;0,125;0,875;0;\nc;0;0,5;0,5;\nd;0,25;0,25;0,5;\n;;;;\n",
+        "cells;NK;\n007;0,5;0,25;0,25;\n100000;0,125;0,875;0;\nc;0;0,5;0,5;\nd;0,25;0,25;0,5;\nTotal;1;2;1;\n;;;;\n",
         "\"T cells\" \"B cells\" NK\n007   0,5 0,25 0,25\n 100000 0,125 0,875 0\nc 0 0,5 0,5\nd 0,25 0,25 0,5\n",
         "My four word title\rT cells\tB "
         "cells\tNK\r007\t50\t25\t25\r100000\t12.5\t87.5\t0\rc\t0\t50\t50\rd\t25\t25\t50\r",
@@ -132,6 +132,7 @@ TEST_F(ScanTables, MatrixFaultsNameTheCell) {
   EXPECT_THAT(fail(with_matrix(R"(awk -v OFS='\t' 'NR == 5 { $9 = "NaN" } 1')")),
               HasSubstr("row 'S00004', column 'S00008': 'NaN' is no distance"));
   EXPECT_THAT(fail(with_matrix("echo 90000; echo a; echo b 1")), HasSubstr("it has 2 rows"));
+  EXPECT_THAT(fail(with_matrix("sed '2s/\\t0/\\tNA/'")), HasSubstr("column 'S00001': 'NA' is no distance"));
   EXPECT_THAT(fail(with_matrix("sed 20q")), HasSubstr("it has 19 rows"));
   EXPECT_THAT(fail(with_matrix("tail -n +2 | cut -f 2-")), HasSubstr("--distance-ids"));
   EXPECT_THAT(fail(with_matrix("cat composition.tsv")), HasSubstr("--composition"));
@@ -150,6 +151,8 @@ TEST_F(ScanTables, CovariateCodings) {
   EXPECT_THAT(read_file(path("run/run.json")), HasSubstr("1 samples dropped for a missing 'age'"));
   EXPECT_THAT(fail(with_covariates(R"(sed '4s/\t[0-9.]*/\tunknown/')")),
               HasSubstr("line 4, column 'age': 'unknown' is not a number"));
+  expect_as_clean(with_covariates("sed '2,9s/female/F/; 10,19s/male/male./'"));
+  EXPECT_THAT(fail(with_covariates("sed 4s/male/mael/")), HasSubstr("line 4, column 'sex'"));
   EXPECT_THAT(fail(with_covariates(R"(sed '4s/\t[0-9.]*/\t-9/')")), HasSubstr("PLINK's code"));
   EXPECT_THAT(fail(with_covariates(R"(sed '2,$s/\t[0-9.]*/& years/')")), HasSubstr("column 'age': it is text"));
 }
