@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 
 #include "draw/canvas.h"
+#include "io/results/run_directory.h"
 #include "io/study_file.h"
 #include "io/text.h"
 #include "stats/linear_algebra.h"
@@ -33,13 +34,14 @@ std::vector<std::string> values_of_type(const CLI::App& command, const std::stri
   return values;
 }
 
-// An input may stand for several files: PLINK's three, or all that a run keeps in its directory.
+// An input may stand for several files: PLINK's three, or all that a run keeps in its directory or has read.
 bool is_part_of(const fs::path& output, const fs::path& input) {
   std::error_code absent;
   const auto is = [&](const fs::path& file) { return fs::equivalent(output, file, absent); };
   const auto is_in = [&](const char* folder) {
     return fs::equivalent(fs::absolute(output).parent_path(), input / folder, absent);
   };
+  if (fs::exists(input / "run.json", absent) && std::ranges::any_of(io::RunDirectory(input).inputs(), is)) return true;
   return is(input) || is(input / "run.json") || is_in("shards") || is_in("jobs") ||
          std::ranges::any_of(std::array{".bed", ".bim", ".fam"},
                              [&](const char* ending) { return is(input.string() + ending); });

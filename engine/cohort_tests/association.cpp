@@ -32,7 +32,8 @@ stats::TestDesign design_for(const std::string& predictor, const AssociationOpti
                              SampleJoin& join, Log& log) {
   std::vector<const io::Column*> covariates = choose_columns(table, options.covariate_names, false);
   const io::Column& column = table.column(predictor);
-  std::erase(covariates, &column);
+  if (std::erase(covariates, &column) > 0)
+    log.note("{} is the predictor here, and so no covariate", io::in_quotes(column.name));
   std::vector<const io::Column*> needed = covariates;
   needed.push_back(&column);
   for (const std::string& name : {options.strata, options.subject}) {
@@ -48,8 +49,10 @@ stats::TestDesign design_for(const std::string& predictor, const AssociationOpti
                ? std::vector<int>{}
                : stats::combinations({make_covariate(table, table.column(name), rows, {name})}, std::ssize(rows));
   };
-  return {make_covariate(table, column, rows, options.categorical),
-          make_covariates(table, covariates, rows, options.categorical, log), groups(options.strata),
+  const stats::Covariate values = make_covariate(table, column, rows, options.categorical);
+  log.note("predictor {}: {}", io::in_quotes(column.name),
+           values.categorical() ? "categories " + io::listed(values.levels) : "numeric");
+  return {values, make_covariates(table, covariates, rows, options.categorical, log), groups(options.strata),
           groups(options.subject)};
 }
 

@@ -153,8 +153,13 @@ stats::NamedColumns log_ratios(const Composition& composition, const std::string
   const Index reference = reference_type(composition, reference_name);
   stats::NamedColumns ratios;
   std::vector<Index> tested;
+  std::vector<std::string> rare;
   for (Index type = 0; type < p.cols(); ++type) {
-    if (type == reference || 5 * (p.col(type).array() > 0).count() < p.rows()) continue;
+    if (type == reference) continue;
+    if (5 * (p.col(type).array() > 0).count() < p.rows()) {
+      rare.push_back(composition.cell_types[type]);
+      continue;
+    }
     tested.push_back(type);
     ratios.names.push_back(composition.cell_types[type]);
   }
@@ -163,6 +168,7 @@ stats::NamedColumns log_ratios(const Composition& composition, const std::string
                 composition.file);
   ratios.values = all_log_ratios(composition, reference)(Eigen::all, tested);
   log.note("log-ratios of {} cell types to {}", tested.size(), io::in_quotes(composition.cell_types[reference]));
+  if (!rare.empty()) log.note("not tested, being in under a fifth of the samples: {}", io::listed(rare, 40));
   return ratios;
 }
 

@@ -23,6 +23,13 @@ fs::path with_chromosome(const fs::path& pattern, const std::string& chromosome)
   return path;
 }
 
+// A table that the study no longer makes must not pass for a current one. It is ours if it has our header.
+void update_table(const fs::path& path, const std::string& table, bool current) {
+  if (current) return io::write_file(path, table);
+  if (fs::exists(path) && io::read_whole_file(path).starts_with(table.substr(0, table.find('\n') + 1)))
+    fs::remove(path);
+}
+
 }  // namespace
 
 StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& page)
@@ -77,12 +84,25 @@ void StudyPlan::run(Log& log) const {
   };
   const bool by_chromosome =
       !scan_.overwrite && std::ranges::any_of(io::RunDirectory(scan_.out).jobs(), is_chromosome_job);
+  std::vector<std::string> jobs;
   if (by_chromosome && !has_file_per_chromosome()) {  // a cluster began it, and other jobs would overlap those
-    for (const std::string& chromosome : chromosomes()) scan_chromosome(chromosome, log);
+    for (const std::string& chromosome : chromosomes())
+      std::ranges::copy(scan_chromosome(chromosome, log), std::back_inserter(jobs));
   } else {
     ScanOptions whole = scan_;
     whole.sources = sources_for(chromosomes());
-    run_scan(whole, log);
+    jobs = run_scan(whole, log);
+  }
+  const io::RunDirectory directory(scan_.out);
+  for (const io::JobRecord& job : directory.jobs()) {
+    if (std::ranges::count(jobs, job.name) > 0) continue;
+    if (!scan_.overwrite) {
+      throw Error(
+          "{}: it holds a job that the study does not name ({}). Pass --overwrite to delete it, or use --finish to "
+          "report on all that is there.",
+          scan_.out.string(), job.flags());
+    }
+    directory.remove_job(job.name);
   }
   // Files that were read whole by this one process have no part that could be missing.
   const bool named =
@@ -90,7 +110,7 @@ void StudyPlan::run(Log& log) const {
   finish(named ? chromosomes() : std::vector<std::string>{}, log);
 }
 
-void StudyPlan::scan_chromosome(const std::string& chromosome, Log& log) const {
+std::vector<std::string> StudyPlan::scan_chromosome(const std::string& chromosome, Log& log) const {
   const std::string name(io::standard_chromosome(chromosome));
   if (std::ranges::count(chromosomes(), name) == 0) {
     throw Error("--chr {} is not among the study's chromosomes, {}. List it under 'expect' in the study file.",
@@ -103,7 +123,7 @@ void StudyPlan::scan_chromosome(const std::string& chromosome, Log& log) const {
     std::erase_if(job.selection.regions, [&](const io::Region& region) { return region.chromosome != name; });
     if (job.selection.regions.empty()) job.selection.regions = {{name}};
   }
-  run_scan(job, log);
+  return run_scan(job, log);
 }
 
 void StudyPlan::finish(const std::vector<std::string>& expected, Log& log) const {
@@ -114,9 +134,10 @@ void StudyPlan::finish(const std::vector<std::string>& expected, Log& log) const
   const Findings findings(options, log);
   write_figure(out / "manhattan.png", findings.plots.manhattan());
   write_figure(out / "qq.png", findings.plots.qq());
-  if (findings.inputs) io::write_file(out / "hits.tsv", hits_table(findings.hits, findings.results->columns()));
-  if (!findings.enrichments.empty()) io::write_file(out / "enrichment.tsv", enrichment_table(findings.enrichments));
-  if (findings.survival) io::write_file(out / "survival_cox.tsv", cox_table(*findings.survival));
+  update_table(out / "hits.tsv", hits_table(findings.hits, findings.results->columns()), findings.inputs.has_value());
+  update_table(out / "enrichment.tsv", enrichment_table(findings.enrichments), !findings.enrichments.empty());
+  update_table(out / "survival_cox.tsv", cox_table(findings.survival.value_or(CellTypeCox{})),
+               findings.survival.has_value());
   if (!findings.enrichments.empty()) log.note("{}", enrichment_verdict(findings.enrichments));
   io::write_file(page_, report_page(findings));
   log.note("report: {}", page_.string());

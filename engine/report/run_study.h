@@ -18,7 +18,7 @@ class StudyPlan {
   void run(Log& log) const;
 
   // A cluster's two steps: one job for each chromosome, and one after them all.
-  void scan_chromosome(const std::string& chromosome, Log& log) const;
+  std::vector<std::string> scan_chromosome(const std::string& chromosome, Log& log) const;
   void finish(const std::vector<std::string>& expected, Log& log) const;
 
  private:

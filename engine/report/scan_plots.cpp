@@ -27,12 +27,8 @@ struct ScanPlots::Block {
 };
 
 ScanPlots::ScanPlots(io::Results& results, const std::string& column, Log& log) {
-  const std::vector<std::size_t> chosen = results.p_columns({column});
-  if (chosen.size() > 1) {
-    throw Error("{}: several columns start with {}. Name one in full, such as {}.", results.name(),
-                io::in_quotes(column), io::in_quotes(results.columns()[chosen[0]]));
-  }
-  column_ = results.columns()[chosen[0]];
+  const std::size_t p_column = results.p_column(column);
+  column_ = results.columns()[p_column];
   stats::PValueCounts counts;
   std::size_t n_unusable = 0;
   results.read([&](const std::string& lines) -> InOrder {
@@ -40,7 +36,7 @@ ScanPlots::ScanPlots(io::Results& results, const std::string& column, Log& log) 
     std::vector<std::string_view> fields;
     for (std::string_view rest = lines; !rest.empty();) {
       results.split_row(io::take_field(rest, '\n'), fields);
-      const double log_p = io::parse_log_probability(fields[chosen[0]]);
+      const double log_p = io::parse_log_probability(fields[p_column]);
       if (!(log_p <= 0 && log_p > -1e30)) {
         ++block.n_unusable;
         continue;

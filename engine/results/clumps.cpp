@@ -72,16 +72,16 @@ void read_dosages(const Places& places, const ReopenedRun& run) {
 
 }  // namespace
 
-std::vector<TopVariant> top_rows(io::Results& results, double threshold) {
+std::vector<TopVariant> top_rows(io::Results& results, const std::string& column, double threshold) {
   constexpr std::size_t kMostRows = 1'000'000;
-  const std::size_t p_column = results.column("p_value");
+  const std::size_t p_column = results.p_column(column);
   std::vector<TopVariant> top;
   results.read([&](const std::string& lines) -> InOrder {
     std::vector<TopVariant> found;
     std::vector<std::string_view> fields;
     for (std::string_view rest = lines; !rest.empty();) {
       results.split_row(io::take_field(rest, '\n'), fields);
-      if (io::parse_exactly<double>(fields[p_column]).value_or(0) > threshold) continue;
+      if (fields[p_column] == "NA" || io::parse_exactly<double>(fields[p_column]).value_or(0) > threshold) continue;
       found.push_back(
           {{fields.begin(), fields.end()}, results.position(fields), io::parse_log_probability(fields[p_column])});
     }

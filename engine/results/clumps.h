@@ -13,8 +13,8 @@ struct TopVariant {
   std::size_t clump_size = 1;
 };
 
-// The rows with p_value at or below the threshold, best first.
-[[nodiscard]] std::vector<TopVariant> top_rows(io::Results& results, double threshold);
+// The rows with a p-value at or below the threshold, best first.
+[[nodiscard]] std::vector<TopVariant> top_rows(io::Results& results, const std::string& column, double threshold);
 
 // Reads their genotypes again. Then, best first, each variant takes in those within 250 kb that have r^2 of 0.5 or
 // more.

@@ -146,7 +146,7 @@ class Job {
 
 }  // namespace
 
-void run_scan(const ScanOptions& options, Log& log) {
+std::vector<std::string> run_scan(const ScanOptions& options, Log& log) {
   refuse_cache_among_results(options.settings.cache, options.out);
   std::unique_ptr<io::GenotypeFile> first_file = io::open_genotypes(options.sources.front());
   const Study study(validated(options.settings), first_file->samples(), io::display_name(options.sources.front().path),
@@ -161,8 +161,10 @@ void run_scan(const ScanOptions& options, Log& log) {
   io::VariantCounts counts;
   for (Job& job : jobs) counts += job.run(std::exchange(first_file, nullptr));
 
-  if (counts.tested > 0 || options.selection.n_parts > 1) return;
-  for (const Job& job : jobs) directory.remove_job(job.name());
+  std::vector<std::string> names;
+  std::ranges::transform(jobs, std::back_inserter(names), &Job::name);
+  if (counts.tested > 0 || options.selection.n_parts > 1) return names;
+  for (const std::string& name : names) directory.remove_job(name);
   const std::string file = io::display_name(options.sources.front().path);
   if (counts.total() == 0) throw Error("{}: there is no variant to test. Check the file, --chr and --range.", file);
   throw Error("{}: {}. Relax the filters that are named, or check the genotypes.", file, counts.summary());

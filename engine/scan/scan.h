@@ -13,7 +13,7 @@ struct ScanOptions {
   std::vector<io::GenotypeSource> condition_sources;  // searched for --condition in place of the sources, if any
 };
 
-// Scans each source as a job of the run in `out`, skipping what earlier attempts have finished.
-void run_scan(const ScanOptions& options, Log& log);
+// Scans each source as a job of the run in `out`, skipping what earlier attempts have finished. Returns their names.
+std::vector<std::string> run_scan(const ScanOptions& options, Log& log);
 
 }  // namespace composcan::engine

@@ -87,6 +87,8 @@ void Study::plan_tests() {
   plan_.distance = settings_.runs("distance");
   plan_.kernel = settings_.runs("kernel");
   plan_.screen = !settings_.no_screen;
+  if (cohort_.composition)
+    static_cast<void>(reference_type(*cohort_.composition, settings_.reference_type));  // checks the name
   if (settings_.runs("cell-types")) plan_.log_ratios = log_ratios(*cohort_.composition, settings_.reference_type, log_);
   if (!settings_.interaction.empty()) plan_.interaction = interacting_values(settings_, cohort_.covariates);
 }

@@ -36,6 +36,7 @@ class RunCheck {
     gather_shards();
     check_parts();
     if (source_.expect.empty()) check_gaps();
+    check_ranges();
     check_expected(source_, run_.chromosomes, log_);
     return std::move(run_);
   }
@@ -101,6 +102,28 @@ class RunCheck {
       if (std::ranges::count(run_.chromosomes, std::to_string(number)) > 0) continue;
       refuse(fmt::format("chromosome {} is missing among those that were run one by one", number),
              fmt::format("Run its job (--chr {}), name the wanted ones with --expect", number));
+    }
+  }
+
+  // Separate loci may be meant, so a gap between two jobs' ranges is refused only on a chromosome that is expected.
+  void check_ranges() const {
+    std::vector<std::pair<Region, const JobRecord*>> ranges;
+    for (const JobRecord& job : run_.jobs) {
+      for (const Region& region : job.regions) ranges.emplace_back(region, &job);
+    }
+    std::ranges::sort(ranges, {},
+                      [](const auto& range) { return std::tie(range.first.chromosome, range.first.first); });
+    std::uint64_t reach = 0;
+    for (std::size_t i = 1; i < ranges.size(); ++i) {
+      const Region& next = ranges[i].first;
+      reach = next.chromosome == ranges[i - 1].first.chromosome
+                  ? std::max<std::uint64_t>(reach, ranges[i - 1].first.last)
+                  : 0;
+      if (reach == 0 || next.first <= reach + 1 || ranges[i].second->regions.size() > 1) continue;
+      const std::string gap = fmt::format("{}:{}-{}", next.chromosome, reach + 1, next.first - 1);
+      if (std::ranges::count(expand_chromosomes(source_.expect), next.chromosome) > 0)
+        refuse("no job has scanned " + gap, "Run it with --range " + gap);
+      log_.note("no job has scanned {}", gap);
     }
   }
 

@@ -16,12 +16,13 @@ bool holds_p_values(std::string_view column) {
 
 }  // namespace
 
-std::size_t Results::column(const std::string& wanted) const {
-  const auto found = std::ranges::find(columns_, wanted);
-  if (found == columns_.end()) {
-    throw Error("{}: there is no column {}. Choose among {}.", name_, in_quotes(wanted), listed(columns_, 100));
+std::size_t Results::p_column(const std::string& wanted) const {
+  const std::vector<std::size_t> chosen = p_columns({wanted});
+  if (chosen.size() > 1) {
+    throw Error("{}: several columns start with {}. Name one in full, such as {}.", name_, in_quotes(wanted),
+                in_quotes(columns_[chosen[0]]));
   }
-  return found - columns_.begin();
+  return chosen[0];
 }
 
 std::vector<std::size_t> Results::p_columns(const std::vector<std::string>& wanted) const {
@@ -32,7 +33,8 @@ std::vector<std::size_t> Results::p_columns(const std::vector<std::string>& want
     const bool exact = std::ranges::count(all, name) > 0;
     const std::size_t before = chosen.size();
     for (const std::string& candidate : all) {
-      if (exact ? candidate == name : candidate.starts_with(name + '.')) chosen.push_back(column(candidate));
+      if (exact ? candidate == name : candidate.starts_with(name + '.'))
+        chosen.push_back(std::ranges::find(columns_, candidate) - columns_.begin());
     }
     if (chosen.size() == before) {
       throw Error("{}: there is no column of p-values named {}. Choose among {}.", name_, in_quotes(name),

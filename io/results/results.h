@@ -46,11 +46,11 @@ class Results {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
 
-  // Throws, listing the columns, if there is none of that name.
-  [[nodiscard]] std::size_t column(const std::string& wanted) const;
-
   // The named columns of p-values, or all if none is named. "distance_p" also names every "distance_p.NAME".
   [[nodiscard]] std::vector<std::size_t> p_columns(const std::vector<std::string>& wanted) const;
+
+  // The same, where exactly one is wanted.
+  [[nodiscard]] std::size_t p_column(const std::string& wanted) const;
 
   // A merged file can be read once, and a run directory many times.
   virtual void read(const BlockTask& task) = 0;

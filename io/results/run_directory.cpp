@@ -110,6 +110,14 @@ fs::path RunDirectory::locate(const fs::path& input) const {
   return (fs::absolute(path_) / input.lexically_relative(run().directory)).lexically_normal();
 }
 
+std::vector<fs::path> RunDirectory::inputs() const {
+  std::vector<fs::path> files;
+  for (const auto& [flag, paths] : run().inputs) files.insert(files.end(), paths.begin(), paths.end());
+  for (const JobRecord& job : jobs()) std::ranges::copy(files_of(job.source), std::back_inserter(files));
+  for (fs::path& file : files) file = locate(file);
+  return files;
+}
+
 std::string RunDirectory::name_for(const JobRecord& job, const std::string& mark) const {
   JobRecord portable = job;
   std::string name = "pipe";

@@ -24,6 +24,9 @@ class RunDirectory {
   // Where one of the run's input files is now: where it was, or else as far from the directory as it was.
   [[nodiscard]] std::filesystem::path locate(const std::filesystem::path& input) const;
 
+  // Every file that the run has read.
+  [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
+
   // A name from the job's file, selection and run. `mark` tells apart jobs that have no file.
   [[nodiscard]] std::string name_for(const JobRecord& job, const std::string& mark) const;
 

@@ -47,23 +47,21 @@ class Checks {
                 c_.file);
   }
 
-  void refuse_extra_column() const {
-    constexpr double kRounding = 0.02;
-    for (std::size_t type = 0; type < c_.cell_types.size() && c_.cell_types.size() > 2; ++type) {
-      const auto refuse = [&](const std::string& cause) {
-        throw Error(
-            "{}, column {}: {}, so it is probably no cell type. Leave it out with --drop-columns, or list the "
-            "cell types with --cell-types.",
-            c_.file, in_quotes(c_.cell_types[type]), cause);
-      };
-      for (const double total : {1.0, 100.0}) {
-        const double with = worst([&](std::size_t i) { return sums_[i] / total; });
-        const double without = worst([&](std::size_t i) { return (sums_[i] - at(i, type)) / total; });
-        if (without < kRounding && with > std::max(10 * without, 1e-3))
-          refuse(fmt::format("without it the rows sum to {}", total));
-      }
+  // Suspects are each column alone, and all that lie before and after a run of columns.
+  void refuse_extra_columns() const {
+    constexpr std::size_t kMostAtOneEnd = 30;
+    const std::size_t q = c_.cell_types.size();
+    for (std::size_t type = 0; type < q && q > 2; ++type) {
+      refuse_if_rest_is_closed({type});
       if (worst([&](std::size_t i) { return 2 * at(i, type) / sums_[i]; }) < 1e-3)
-        refuse("it is the sum of the others");
+        refuse({type}, "it is the sum of the others");
+    }
+    for (std::size_t before = 0; before <= kMostAtOneEnd; ++before) {
+      for (std::size_t after = 0; after <= kMostAtOneEnd && before + after + 2 <= q; ++after) {
+        std::vector<std::size_t> suspects(before + after);
+        for (std::size_t k = 0; k < suspects.size(); ++k) suspects[k] = k < before ? k : q - suspects.size() + k;
+        if (suspects.size() > 1) refuse_if_rest_is_closed(suspects);
+      }
     }
   }
 
@@ -75,6 +73,30 @@ class Checks {
 
  private:
   [[nodiscard]] double at(std::size_t sample, std::size_t type) const { return c_.values[type * n_ + sample]; }
+
+  void refuse_if_rest_is_closed(const std::vector<std::size_t>& suspects) const {
+    constexpr double kRounding = 0.02;
+    for (const double total : {1.0, 100.0}) {
+      const double with = worst([&](std::size_t i) { return sums_[i] / total; });
+      if (with < 1e-3) return;
+      const auto rest = [&](std::size_t i) {
+        double sum = sums_[i];
+        for (const std::size_t type : suspects) sum -= at(i, type);
+        return sum / total;
+      };
+      if (worst(rest) < std::min(kRounding, with / 10))
+        refuse(suspects, fmt::format("without {} the rows sum to {}", suspects.size() > 1 ? "them" : "it", total));
+    }
+  }
+
+  [[noreturn]] void refuse(const std::vector<std::size_t>& suspects, const std::string& cause) const {
+    std::vector<std::string> names;
+    for (const std::size_t type : suspects) names.push_back(c_.cell_types[type]);
+    throw Error(
+        "{}, column {}: {}. Leave out what is no cell type with --drop-columns, or list the cell types with "
+        "--cell-types.",
+        c_.file, listed(names), cause);
+  }
 
   // The furthest that the ratio is from 1, among the samples that have values.
   template <class Ratio>
@@ -113,7 +135,7 @@ CompositionFile read_composition_file(const std::filesystem::path& path, const C
   }
   const Checks checks(composition);
   checks.refuse_distance_matrix();
-  if (choices.cell_types.empty()) checks.refuse_extra_column();
+  if (choices.cell_types.empty()) checks.refuse_extra_columns();
   composition.counts = checks.holds_counts();
   return composition;
 }

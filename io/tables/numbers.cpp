@@ -32,7 +32,10 @@ bool may_be_grouped(std::string_view cell, char mark) {
 
 bool is_missing(std::string_view cell) {
   constexpr std::array<std::string_view, 10> kWords{"", ".", "-", "na", "n/a", "#n/a", "#na", "nan", "<na>", "null"};
-  return cell.size() <= 4 && std::ranges::find(kWords, lower_case(cell)) != kWords.end();
+  constexpr std::array<std::string_view, 5> kOfTcga{"[Not Available]", "[Not Applicable]", "[Not Evaluated]",
+                                                    "[Unknown]", "'--"};
+  return (cell.size() <= 4 && std::ranges::count(kWords, lower_case(cell)) > 0) ||
+         std::ranges::count(kOfTcga, cell) > 0;
 }
 
 bool looks_numeric(std::string_view cell) {

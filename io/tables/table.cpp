@@ -73,7 +73,11 @@ const Column& Table::column(const std::string& name) const {
 
 bool Table::is_numeric(const Column& column) {
   const auto n_present = std::ssize(column.cells) - std::ranges::count_if(column.cells, is_missing);
-  return 2 * std::ranges::count_if(column.cells, looks_numeric) >= n_present;
+  if (2 * std::ranges::count_if(column.cells, looks_numeric) >= n_present) return true;
+  std::set<std::string_view> numbers;
+  std::set<std::string_view> words;
+  for (const std::string& cell : column.cells) (looks_numeric(cell) ? numbers : words).insert(cell);
+  return numbers.size() > 2 * words.size();
 }
 
 double Table::number(const Column& column, std::size_t row) const {

@@ -30,7 +30,7 @@ struct Table {
   [[nodiscard]] const Column* find(const std::string& name) const;
   [[nodiscard]] const Column& column(const std::string& name) const;
 
-  // Whether most of the cells that are not missing look like numbers.
+  // Whether most of the cells that are not missing, or by far most of the different values, look like numbers.
   [[nodiscard]] static bool is_numeric(const Column& column);
 
   // NaN if missing; anything else that is no number is an error.

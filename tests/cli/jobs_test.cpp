@@ -96,6 +96,8 @@ TEST_F(Jobs, GapsAndOverlapsAreRefused) {
   EXPECT_THAT(fail("composcan merge run --expect 1-5 --out -"), HasSubstr("chromosomes 2, 4-5"));
   succeed("composcan merge run --expect 1,3 --out -\n" + job("--range 3:1-90000000"));
   EXPECT_THAT(fail("composcan merge run --expect 1,3 --out -"), HasSubstr("two jobs overlap at 3:"));
+  succeed(job("--range 2:1-80000000", "ranges") + job("--range 2:120000001-250000000", "ranges"));
+  EXPECT_THAT(fail("composcan merge ranges --expect 2 --out -"), HasSubstr("--range 2:80000001-120000000"));
 }
 
 TEST_F(Jobs, AFullDiskIsAnError) {

@@ -46,6 +46,7 @@ TEST_F(WholeStudy, EndsInAReportThatStandsAloneAndResumes) {
                           Not(HasSubstr("<script"))));
   EXPECT_THAT(shell("composcan run s/study.toml").err, HasSubstr("finished earlier"));
   EXPECT_EQ(read_file(path("s/report.html")), page);
+  succeed("sed -i /^against/d s/study.toml; composcan run s/study.toml; test ! -e s/results/enrichment.tsv");
 }
 
 TEST_F(WholeStudy, AMovedStudyStillOpensAndLostInputsCostOnlyTheClumps) {
@@ -88,6 +89,9 @@ TEST_F(WholeStudy, AFileForEachChromosome) {
   EXPECT_THAT(fail("composcan run split.toml --finish"), HasSubstr("chromosomes 1, 3"));
   succeed("composcan run split.toml");
   EXPECT_EQ(merged(), scan(kTables + std::string("--chr 1-3")));
+  EXPECT_THAT(fail("sed -i s/1-3/1-2/ split.toml; composcan run split.toml"), HasSubstr("does not name"));
+  succeed("composcan run split.toml --overwrite");
+  EXPECT_EQ(merged(), scan(kTables + std::string("--chr 1-2")));
 }
 
 // The stand-in keeps a copy of the script and its arguments, as Slurm does.
@@ -157,6 +161,7 @@ TEST_F(CommandLine, NoCommandOverwritesItsInput) {
   succeed(job("") + "ln -s composition.tsv link.tsv; md5sum *.tsv* run/run.json >sums");
   for (const char* command :
        {"distance --composition composition.tsv --out link.tsv", "merge run --out run/run.json",
+        "hits run --out genotypes.vcf.gz", "report run --out covariates.tsv",
         "enrich run --against survival_gwas.tsv.gz --out ./survival_gwas.tsv.gz",
         "survival cox --composition composition.tsv --clinical clinical.tsv --out clinical.tsv"}) {
     EXPECT_THAT(fail(std::string("composcan ") + command), HasSubstr("is an input"));

@@ -58,6 +58,7 @@ TEST_F(Compositions, LayoutsOfDeconvolutionAndSingleCellTools) {
 TEST_F(Compositions, WhatIsAmbiguousOrWrongIsNamed) {
   for (const auto& [table, cause] : std::vector<std::pair<std::string, std::string>>{
            {"id,T,B,purity\na,0.5,0.5,0.7\nb,0.1,0.9,0.3\n", "column 'purity': without it the rows sum to 1"},
+           {"id,age,T,B,batch\na,50,0.5,0.5,1\nb,61,0.1,0.9,2\n", "column 'age', 'batch': without them"},
            {"id,T,B,total\na,5,6,11\nb,1,90,91\n", "column 'total': it is the sum of the others"},
            {"id,T,B\na,0,0\nb,0.1,0.9\n", "sample 'a': every cell type is 0"},
            {"id,T,B\na,NA,1\nb,0.1,0.9\n", "sample 'a': 'T' is missing"},
@@ -152,6 +153,7 @@ TEST_F(ScanTables, CovariateCodings) {
   EXPECT_THAT(fail(with_covariates(R"(sed '4s/\t[0-9.]*/\tunknown/')")),
               HasSubstr("line 4, column 'age': 'unknown' is not a number"));
   expect_as_clean(with_covariates("sed '2,9s/female/F/; 10,19s/male/male./'"));
+  EXPECT_THAT(fail(with_covariates(R"(sed '2,21s/\t[0-9.]*/\tunknown/')")), HasSubstr("'unknown' is not a number"));
   EXPECT_THAT(fail(with_covariates("sed 4s/male/mael/")), HasSubstr("line 4, column 'sex'"));
   EXPECT_THAT(fail(with_covariates(R"(sed '4s/\t[0-9.]*/\t-9/')")), HasSubstr("PLINK's code"));
   EXPECT_THAT(fail(with_covariates(R"(sed '2,$s/\t[0-9.]*/& years/')")), HasSubstr("column 'age': it is text"));
