@@ -58,7 +58,7 @@ void add_run(Flags& root) {
     if (options->print == "report") return io::write_file("-", plan.page().string() + '\n');
     if (options->print == "chromosomes")
       return io::write_file("-", fmt::format("{}\n", fmt::join(plan.chromosomes(), "\n")));
-    if (!options->chromosome.empty()) return plan.scan_chromosome(options->chromosome, log);
+    if (!options->chromosome.empty()) return void(plan.scan_chromosome(options->chromosome, log));
     options->finish ? plan.finish(plan.chromosomes(), log) : plan.run(log);
   });
 }
