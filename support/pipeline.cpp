@@ -1,6 +1,7 @@
 #include "support/pipeline.h"
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <map>
@@ -20,6 +21,8 @@ class Pipeline {
  public:
   explicit Pipeline(std::size_t most_waiting) : most_waiting_(most_waiting) {}
 
+  std::atomic<double> serial_seconds = 0;
+
   void work(const PipelineWorker& worker) {
     while (const auto block = fetch(worker)) {
       InOrder rest;
@@ -34,9 +37,17 @@ class Pipeline {
   }
 
  private:
+  struct SerialStep {
+    std::atomic<double>& seconds;
+    std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+
+    ~SerialStep() { seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); }
+  };
+
   std::optional<std::size_t> fetch(const PipelineWorker& worker) {
     const std::scoped_lock lock(fetching_);
     try {
+      const SerialStep step{serial_seconds};
       if (!ended_ && worker.fetch()) return n_fetched_++;
       ended_ = true;
     } catch (...) {
@@ -53,6 +64,7 @@ class Pipeline {
     while (const auto next = waiting_.extract(n_done_)) {
       lock.unlock();
       try {
+        const SerialStep step{serial_seconds};
         if (next.mapped()) next.mapped()();
       } catch (...) {
         lock.lock();
@@ -79,9 +91,10 @@ class Pipeline {
 
 }  // namespace
 
-void run_pipeline(const std::function<PipelineWorker()>& make_worker) {
+double run_pipeline(const std::function<PipelineWorker()>& make_worker) {
   Pipeline pipeline(2 * static_cast<std::size_t>(thread_count()));
   parallel_for(thread_count(), [&](std::ptrdiff_t) { pipeline.work(make_worker()); });
+  return pipeline.serial_seconds;
 }
 
 }  // namespace composcan

@@ -14,7 +14,7 @@ struct PipelineWorker {
 };
 
 // Runs a worker on each thread, with a bounded number of blocks in flight. The first failure in the stream's order is
-// rethrown, after every block before it is done.
-void run_pipeline(const std::function<PipelineWorker()>& make_worker);
+// rethrown, after every block before it is done. Returns the seconds spent in the steps that run one at a time.
+double run_pipeline(const std::function<PipelineWorker()>& make_worker);
 
 }  // namespace composcan

@@ -63,7 +63,7 @@ stats::Covariate make_covariate(const io::Table& table, const io::Column& column
   }
   const auto is_sex = [](const std::string& cell) { return io::parse_sex(cell) != io::Sex::unknown; };
   const bool holds_sexes = !marked && io::loose_name(column.name) == "sex" &&
-                           4 * std::ranges::count_if(column.cells, is_sex) > 3 * std::ssize(column.cells);
+                           2 * std::ranges::count_if(column.cells, is_sex) > std::ssize(column.cells);
   std::set<std::string> levels;
   for (const std::size_t row : rows) levels.insert(level_of(table, column, row, holds_sexes));
   covariate.levels.assign(levels.begin(), levels.end());

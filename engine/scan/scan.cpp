@@ -62,10 +62,9 @@ class Job {
     }
     if (!shards_.empty()) log_.note("{}: resuming after shard {}", file_name, shards_.size());
     if (!file) file = io::open_genotypes(source_);
-    const double seconds = scan(*file, genotype_columns(study_.cohort().samples, file->samples(), file_name));
+    const std::string timing = scan(*file, genotype_columns(study_.cohort().samples, file->samples(), file_name));
     if (from_pipe()) replace_earlier_pipes();
-    log_.note("{}: {} ({:.2f} s, {} threads, {})", file_name, counts().summary(), seconds, thread_count(),
-              name_of(instruction_set()));
+    log_.note("{}: {} ({})", file_name, counts().summary(), timing);
     directory_.write_log(record_.name, log_.notes());
     return counts();
   }
@@ -95,7 +94,8 @@ class Job {
     }
   }
 
-  double scan(io::GenotypeFile& file, const std::vector<std::uint32_t>& columns) {
+  // Returns how long it took, for the log.
+  std::string scan(io::GenotypeFile& file, const std::vector<std::uint32_t>& columns) {
     io::Selection selection = options_.selection;
     selection.resume_from = shards_.empty() ? 0 : shards_.back().end;
     const std::vector<std::string> header = result_columns(study_);
@@ -121,7 +121,7 @@ class Job {
       writer ? writer->add(block) : void(before_rows.variants += block.variants);
       progress.advance(block.variants.total(), share);
     };
-    run_pipeline([&] {
+    const double serial_seconds = run_pipeline([&] {
       const std::shared_ptr<io::BlockReader> reader = file.reader(columns);
       const auto scanner = std::make_shared<BlockScanner>(study_, source_);
       const auto process = [&store, reader, scanner]() -> InOrder {
@@ -131,7 +131,8 @@ class Job {
     });
     if (!writer) start_writer({});
     shards_ = writer->finish();
-    return progress.seconds();
+    return fmt::format("{:.2f} s, {} threads, {}; {:.3f} s reading and writing in order", progress.seconds(),
+                       thread_count(), name_of(instruction_set()), serial_seconds);
   }
 
   const ScanOptions& options_;

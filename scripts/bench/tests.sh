@@ -15,6 +15,6 @@ gunifrac=$(Rscript -e 'a <- commandArgs(TRUE); p <- as.matrix(read.delim(a[1], r
   colnames(p) <- read.delim(a[3], header = FALSE)[[2]]
   text <- gsub("\\s", "", sub("^[^]]*]", "", paste(readLines(a[2]), collapse = "")))
   tree <- ape::read.tree(text = sub(")Monocytes:", ",Monocytes:0):", text, fixed = TRUE))
-  cat(system.time(GUniFrac::GUniFrac(p, tree, alpha = 0.5, verbose = FALSE))[["elapsed"]])' \
+  cat(system.time(GUniFrac::GUniFrac(p, tree, alpha = 0.5))[["elapsed"]])' \
   "$dir/composition.tsv" "$root/configs/lm22.nwk" "$root/configs/lm22_names.tsv")
 report "UniFrac, 2,000 samples, written out" GUniFrac "$gunifrac"
