@@ -14,8 +14,12 @@ std::string compress(Codec codec, std::string_view bytes) {
   std::string out;
   if (codec == Codec::zstd) {
     thread_local const Handle<ZSTD_CCtx, ZSTD_freeCCtx> context(ZSTD_createCCtx());
+    // Short matches among random digits cost time and save nothing.
+    for (const auto& [parameter, value] :
+         {std::pair(ZSTD_c_compressionLevel, 1), {ZSTD_c_minMatch, 7}, {ZSTD_c_hashLog, 10}})
+      ZSTD_CCtx_setParameter(context.get(), parameter, value);
     out.resize(ZSTD_compressBound(bytes.size()));
-    const std::size_t size = ZSTD_compressCCtx(context.get(), out.data(), out.size(), bytes.data(), bytes.size(), 1);
+    const std::size_t size = ZSTD_compress2(context.get(), out.data(), out.size(), bytes.data(), bytes.size());
     if (ZSTD_isError(size) != 0) throw Error("Compression failed ({}).", ZSTD_getErrorName(size));
     out.resize(size);
     return out;

@@ -88,6 +88,21 @@ void PackedColumns::project(const LaneKernels& kernels, const LaneRow* groups, s
   kernels.project(values_.data(), n_panels_, n_padded_, groups, n_groups, out.data());
 }
 
-std::vector<Comparator> sorting_network(std::size_t n) { return NetworkBuilder(n).network; }
+// Within a run that fits the cache, comparators go layer by layer, so that none waits for the one just before it.
+std::vector<Comparator> sorting_network(std::size_t n) {
+  constexpr std::size_t kRun = 2048;
+  const std::vector<Comparator> recursive = NetworkBuilder(n).network;
+  std::vector<std::pair<std::size_t, Comparator>> layered;
+  std::vector<std::size_t> depth(n);
+  for (const Comparator pair : recursive) {
+    const std::size_t run_start = layered.size() / kRun * kRun;
+    depth[pair.low] = depth[pair.high] = std::max({depth[pair.low], depth[pair.high], run_start}) + 1;
+    layered.emplace_back(depth[pair.low], pair);
+  }
+  std::ranges::stable_sort(layered, {}, &std::pair<std::size_t, Comparator>::first);
+  std::vector<Comparator> network(layered.size());
+  std::ranges::transform(layered, network.begin(), &std::pair<std::size_t, Comparator>::second);
+  return network;
+}
 
 }  // namespace composcan::stats

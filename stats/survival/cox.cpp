@@ -19,6 +19,7 @@ class CoxSolver {
  public:
   CoxSolver(const Outcomes& outcomes, const Matrix& x, const Matrix& v)
       : likelihood_(outcomes), v_(v), m_(v.rows()), p_(x.cols()) {
+    if (std::ranges::none_of(outcomes, &Outcome::died)) throw NoConvergence("there are no events");
     x_ = x.rowwise() - x.colwise().mean();
     scales_ = x_.colwise().norm() / std::sqrt(x.rows());
     if (!(scales_.array() > 1e-12 * x.colwise().norm().transpose().array()).all())
@@ -26,7 +27,8 @@ class CoxSolver {
     x_ *= scales_.cwiseInverse().asDiagonal();
   }
 
-  CoxFit solve(const CoxFit* start) {
+  // `jacobian` may come from a similar problem, and leaves as that of the solution.
+  CoxFit solve(const CoxFit* start, std::optional<LuFactors>& jacobian) {
     Vector point = Vector::Zero(m_ + p_);
     if (start != nullptr) {
       Vector earlier(m_ + p_);
@@ -35,7 +37,6 @@ class CoxSolver {
     }
     double value = move_to(point);
 
-    std::optional<LuFactors> jacobian;
     double last_size = std::numeric_limits<double>::infinity();
     for (int iteration = 0; m_ + p_ > 0; ++iteration) {
       Vector right_side(m_ + p_);
@@ -55,7 +56,7 @@ class CoxSolver {
       point += step;
       value = next;
     }
-    return describe(point, value);
+    return describe(point, value, jacobian.emplace(jacobian_here()));
   }
 
  private:
@@ -81,8 +82,7 @@ class CoxSolver {
   }
 
   // The inverse's corner is cov(beta), and det(jacobian) = det(I + W V) / det(cov(beta)).
-  [[nodiscard]] CoxFit describe(const Vector& point, double value) const {
-    const LuFactors jacobian(jacobian_here());
+  [[nodiscard]] CoxFit describe(const Vector& point, double value, const LuFactors& jacobian) const {
     const Matrix covariance = jacobian.solve(Matrix::Identity(m_ + p_, m_ + p_).rightCols(p_)).bottomRows(p_);
     if (!(covariance.diagonal().array() > 0 && covariance.diagonal().array() < 1e7).all()) {
       give_up();
@@ -101,21 +101,23 @@ class CoxSolver {
 
 }  // namespace
 
-CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v, const CoxFit* start) {
-  if (std::ranges::none_of(outcomes, &Outcome::died)) throw NoConvergence("there are no events");
-  return CoxSolver(outcomes, x, v).solve(start);
+CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v) {
+  std::optional<LuFactors> jacobian;
+  return CoxSolver(outcomes, x, v).solve(nullptr, jacobian);
 }
 
 KernelCoxFit fit_kernel_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& kernel) {
-  constexpr double kHopeless = 5;  // below the best log-likelihood so far
+  constexpr double kHopeless = 3;  // below the best log-likelihood so far
   const std::vector<double> grid{-6, -4, -3, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2};
   const auto variance_at = [&](double log10) { return std::pow(10, log10) / kernel.diagonal().mean(); };
   std::map<double, CoxFit> fits;
+  std::optional<LuFactors> jacobian;
   const auto integrated = [&](double log10) {
     if (fits.contains(log10)) return fits[log10].integrated;
     const auto nearest =
         std::ranges::min_element(fits, {}, [&](const auto& fit) { return std::abs(fit.first - log10); });
-    CoxFit fit = fit_cox(outcomes, x, variance_at(log10) * kernel, nearest == fits.end() ? nullptr : &nearest->second);
+    CoxFit fit = CoxSolver(outcomes, x, variance_at(log10) * kernel)
+                     .solve(nearest == fits.end() ? nullptr : &nearest->second, jacobian);
     return (fits[log10] = std::move(fit)).integrated;
   };
   std::vector<double> values;
@@ -130,7 +132,7 @@ KernelCoxFit fit_kernel_cox(const Outcomes& outcomes, const Matrix& x, const Mat
   for (double& point : shifted) point += kShift;
   const double best =
       at_bound ? grid[0]
-               : refine_maximum(shifted, values, 15, [&](double at) { return integrated(at - kShift); }) - kShift;
+               : refine_maximum(shifted, values, 14, [&](double at) { return integrated(at - kShift); }) - kShift;
   return {fits.at(best), variance_at(best), at_bound};
 }
 

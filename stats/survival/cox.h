@@ -20,9 +20,8 @@ struct CoxFit {
   double integrated = 0;      // Laplace's approximation: less log det(I + W V) / 2
 };
 
-// V is empty for the ordinary model. An earlier fit makes a quicker start. Throws NoConvergence.
-[[nodiscard]] CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v = {},
-                             const CoxFit* start = nullptr);
+// V is empty for the ordinary model. Throws NoConvergence.
+[[nodiscard]] CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v = {});
 
 struct KernelCoxFit : CoxFit {
   double variance = 0;

@@ -56,31 +56,33 @@ double PartialLikelihood::evaluate(const Vector& eta) {
 }
 
 // W = diag(expected) - sum g g', and each g' x comes from the running sums of risk x over the risk set and its deaths.
-// Working on the transpose keeps a sample's values together.
 Matrix PartialLikelihood::information_times(const Matrix& x) const {
-  const Matrix weighted = (risk_.asDiagonal() * x).transpose();
-  Matrix for_all(x.cols(), times_.size());
-  Matrix for_deaths(x.cols(), times_.size());
-  Vector at_risk = Vector::Zero(x.cols());
-  Vector dying(x.cols());
-  for (Index t = 0; t < for_all.cols(); ++t) {
-    dying.setZero();
-    for (Index i = times_[t].first; i < times_[t].end; ++i) {
-      at_risk += weighted.col(i);
-      if (outcomes_[i].died) dying += weighted.col(i);
+  const Vector dying_risk =
+      Vector::NullaryExpr(risk_.size(), [this](Index i) { return outcomes_[i].died ? risk_[i] : 0; });
+  Matrix product = expected_.asDiagonal() * x;
+  std::vector<std::pair<double, double>> terms(times_.size());  // for all at risk, and given back for the deaths
+  for (Index k = 0; k < x.cols(); ++k) {
+    double at_risk = 0;
+    for (std::size_t t = 0; t < times_.size(); ++t) {
+      double arriving = 0;
+      double dying = 0;
+      for (Index i = times_[t].first; i < times_[t].end; ++i) {
+        arriving += risk_[i] * x(i, k);
+        dying += dying_risk[i] * x(i, k);
+      }
+      at_risk += arriving;
+      const double* inverse_squares = times_[t].inverse_squares;
+      terms[t] = {inverse_squares[0] * at_risk - inverse_squares[1] * dying,
+                  inverse_squares[1] * at_risk - inverse_squares[2] * dying};
     }
-    const double* inverse_squares = times_[t].inverse_squares;
-    for_all.col(t) = inverse_squares[0] * at_risk - inverse_squares[1] * dying;
-    for_deaths.col(t) = inverse_squares[1] * at_risk - inverse_squares[2] * dying;
+    double cumulative = 0;
+    for (std::size_t t = times_.size(); t-- > 0;) {
+      cumulative += terms[t].first;
+      for (Index i = times_[t].first; i < times_[t].end; ++i)
+        product(i, k) -= risk_[i] * cumulative - dying_risk[i] * terms[t].second;
+    }
   }
-  Matrix taken = Matrix::Zero(x.cols(), x.rows());
-  Vector cumulative = Vector::Zero(x.cols());
-  for (Index t = for_all.cols(); t-- > 0;) {
-    cumulative += for_all.col(t);
-    for (Index i = times_[t].first; i < times_[t].end; ++i)
-      taken.col(i) = risk_[i] * (cumulative - (outcomes_[i].died ? 1.0 : 0.0) * for_deaths.col(t));
-  }
-  return expected_.asDiagonal() * x - taken.transpose();
+  return product;
 }
 
 std::vector<Index> by_falling_time(const Outcomes& outcomes, std::vector<Index> samples) {
