@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <htslib/bgzf.h>
+#include <htslib/thread_pool.h>
 
 #include "io/bytes.h"
 #include "io/genotypes/hts_input.h"
@@ -43,7 +44,11 @@ class BcfFile final : public GenotypeFile {
     spans_ = Spans(input_.indexed_spans(selection.regions, header_.get()).value_or(std::vector{whole}),
                    {whole.begin, own_.end});
     if (thread_count() == 1 || !input_.is_bgzf()) return;
-    hts_set_threads(input_.file.get(), thread_count());
+    // A queue as long as one of our blocks lets the inflating go on while that is tested.
+    constexpr int kQueuedBgzfBlocks = 256;
+    pool_.reset(hts_tpool_init(thread_count()));
+    htsThreadPool pool{pool_.get(), kQueuedBgzfBlocks};
+    if (pool_) hts_set_thread_pool(input_.file.get(), &pool);
     // htslib's threads count block addresses from the wrong block until the first seek.
     if (input_.size) seek(whole.begin);
   }
@@ -80,6 +85,7 @@ class BcfFile final : public GenotypeFile {
     input_.fail(fmt::format("byte {}", cursor >> 16), "a record cannot be read");
   }
 
+  Handle<hts_tpool, hts_tpool_destroy> pool_;  // outlives the file
   HtsInput input_;
   Handle<bcf_hdr_t, bcf_hdr_destroy> header_;
   std::vector<SampleId> samples_;

@@ -160,8 +160,11 @@ void VcfLineParser::decode_regular(const char* samples) {
   const std::uint32_t* all_starts = starts_.data();
   float* dosages = calls_.diploid_dosages();
 
-  for (std::size_t k = 0; k < columns_.size(); ++k) {
-    const std::uint32_t* starts = all_starts + columns_[k] * n_fields;
+  // Samples that need a closer look are only marked here, which keeps calls out of the loop.
+  bool any_left = false;
+  std::size_t k = 0;
+  for (const std::uint32_t column : columns_) {
+    const std::uint32_t* starts = all_starts + column * n_fields;
     bool diploid = true;
     if (has_genotype) {
       const char separator = samples[starts[genotype_place] + 1];
@@ -169,8 +172,14 @@ void VcfLineParser::decode_regular(const char* samples) {
     } else if (has_lists) {
       diploid = std::count(samples + starts[list_place], samples + starts[list_place + 1] - 1, ',') == diploid_commas;
     }
-    dosages[k] = diploid_dosage<field>(samples + starts[place], samples + starts[place + 1] - 1);
-    if (!diploid || std::isnan(dosages[k])) decode_sample(k, {samples + starts[0], samples + starts[n_fields] - 1});
+    const float dosage =
+        diploid ? diploid_dosage<field>(samples + starts[place], samples + starts[place + 1] - 1) : kMissingDosage;
+    any_left |= std::isnan(dosage);
+    dosages[k++] = dosage;
+  }
+  for (k = 0; any_left && k < columns_.size(); ++k) {
+    const std::uint32_t* starts = all_starts + columns_[k] * n_fields;
+    if (std::isnan(dosages[k])) decode_sample(k, {samples + starts[0], samples + starts[n_fields] - 1});
   }
 }
 
