@@ -12,7 +12,7 @@ Matrix pair_residuals(const Matrix& distances, const std::vector<Covariate>& cov
   // The design's rows for the pairs (0, j) ... (count - 1, j). All n^2 / 2 of them are never stored.
   const auto fill_design = [&](Index j, Index count, Matrix& design) {
     design.col(0).head(count).setOnes();
-    design.block(0, 1, count, x.cols()) = (x.topRows(count).rowwise() - x.row(j)).cwiseAbs();
+    for (Index c = 0; c < x.cols(); ++c) design.col(c + 1).head(count) = (x.col(c).head(count).array() - x(j, c)).abs();
   };
 
   std::vector<Matrix> strip_sums((n + kStrip - 1) / kStrip, Matrix::Zero(width + 1, width + 1));

@@ -83,7 +83,8 @@ class CoxSolver {
 
   // The inverse's corner is cov(beta), and det(jacobian) = det(I + W V) / det(cov(beta)).
   [[nodiscard]] CoxFit describe(const Vector& point, double value, const LuFactors& jacobian) const {
-    const Matrix covariance = jacobian.solve(Matrix::Identity(m_ + p_, m_ + p_).rightCols(p_)).bottomRows(p_);
+    const Matrix picks_beta = Matrix::Identity(m_ + p_, m_ + p_).rightCols(p_);
+    const Matrix covariance = picks_beta.transpose() * jacobian.solve(picks_beta);
     if (!(covariance.diagonal().array() > 0 && covariance.diagonal().array() < 1e7).all()) {
       give_up();
     }

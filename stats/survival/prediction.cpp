@@ -20,6 +20,13 @@ Matrix limit_risks(const Matrix& kernel, const Outcomes& outcomes, const std::ve
   return kernel * residuals;
 }
 
+// Column by column, so that samples with equal rows tie exactly.
+Vector linear_predictor(const Matrix& x, const Vector& beta) {
+  Vector sum = Vector::Zero(x.rows());
+  for (Index c = 0; c < x.cols(); ++c) sum += beta[c] * x.col(c);
+  return sum;
+}
+
 double median_concordance(const RiskModel& model, const Outcomes& outcomes, const std::vector<Split>& splits) {
   const Matrix limits = model.x.cols() == 0 ? limit_risks(model.kernel, outcomes, splits) : Matrix();
   std::vector<double> scores;
@@ -54,9 +61,9 @@ Prediction predict(const RiskModel& model, const Outcomes& outcomes, const Split
   const std::vector<Index> training = by_falling_time(outcomes, split.training);
   const Matrix x = model.x(training, Eigen::all);
   const Matrix x_test = model.x(split.test, Eigen::all);
-  if (model.kernel.size() == 0) return {x_test.lazyProduct(fit_cox(outcomes_of(outcomes, training), x).beta)};
+  if (model.kernel.size() == 0) return {linear_predictor(x_test, fit_cox(outcomes_of(outcomes, training), x).beta)};
   const KernelCoxFit fit = fit_kernel_cox(outcomes_of(outcomes, training), x, model.kernel(training, training));
-  return {x_test.lazyProduct(fit.beta) + fit.variance * model.kernel(split.test, training) * fit.a, fit.variance,
+  return {linear_predictor(x_test, fit.beta) + fit.variance * model.kernel(split.test, training) * fit.a, fit.variance,
           fit.at_lower_bound};
 }
 

@@ -62,7 +62,7 @@ TEST_F(SurvivalConformance, KernelCoxFitsAndEffects) {
     for (Index i = 0; i < x.rows(); ++i) {
       ASSERT_EQ(splits[i].at("sample"), people.composition().ids[i].individual);
       if (set == "simulated") outcomes[i] = {simulated[i].number("time"), simulated[i].number("event") == 1};
-      if (x.row(i).allFinite())
+      if (x.cols() == 0 || x.row(i).allFinite())
         (!set.starts_with("split") || splits[i].at(set) == "1" ? split.training : split.test).push_back(i);
     }
     const std::vector<Index> training = stats::by_falling_time(outcomes, split.training);
