@@ -102,7 +102,8 @@ TEST_F(Jobs, GapsAndOverlapsAreRefused) {
 
 TEST_F(Jobs, AFullDiskIsAnError) {
   simulate();
-  EXPECT_THAT(fail("ulimit -f 8; " + job("")), HasSubstr("cannot write"));
+  // Given a temporary folder, the thread sanitizer starts by writing a file larger than the limit.
+  EXPECT_THAT(fail("ulimit -f 8; TMPDIR=absent " + job("")), HasSubstr("cannot write"));
   EXPECT_THAT(fail("composcan merge run --out -"), HasSubstr("unfinished"));
   EXPECT_THAT(fail(job("") + "composcan merge run --out /dev/full"), HasSubstr("No space left"));
 }
