@@ -12,7 +12,7 @@ target=composcan build_project
 # show FILE COLUMN...
 show() {
   awk -F '\t' -v wanted="${*:2}" 'NR == 1 { n = split(wanted, names, " "); for (i = 1; i <= NF; i++) place[$i] = i }
-    NR <= 9 { for (i = 1; i <= n; i++) printf "  %-" (length(names[i]) < 11 ? 11 : length(names[i])) "s", $place[names[i]]; print "" }' "$1"
+    NR <= 9 { for (i = 1; i <= n; i++) printf "  %-" (length(names[i]) < 12 ? 12 : length(names[i])) "s", $place[names[i]]; print "" }' "$1"
 }
 echo $'\nPlanted:'
 show "$demo/truth.tsv" variant_id chromosome base_pair_location kind
