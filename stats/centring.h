@@ -6,6 +6,12 @@
 
 namespace composcan::stats {
 
+// What a regression on the orthonormal basis leaves of a vector, or of each column of a matrix.
+template <class Columns>
+[[nodiscard]] Columns residuals_of(const Columns& x, const Matrix& basis) {
+  return x - basis * (basis.transpose() * x);
+}
+
 // M_ij += a_i + a_j off the diagonal, which becomes 0.
 void add_row_effects(Matrix& m, const Vector& a);
 

@@ -14,7 +14,7 @@ std::vector<Hit> leads_by_distance(const std::vector<TopVariant>& top) {
   for (const TopVariant& variant : top)
     loci.push_back({numbers.emplace(variant.fields[io::kChromosome], numbers.size()).first->second, variant.position});
   std::vector<Hit> hits;
-  for (const std::size_t lead : stats::thin_to_leads(loci, 500'000)) hits.push_back({top[lead]});
+  for (const std::size_t lead : stats::thin_to_leads(loci, kLeadRadius)) hits.push_back({top[lead]});
   return hits;
 }
 

@@ -33,13 +33,11 @@ ScanPlots::ScanPlots(io::Results& results, const std::string& column, Log& log) 
   std::size_t n_unusable = 0;
   results.read([&](const std::string& lines) -> InOrder {
     Block block;
-    std::vector<std::string_view> fields;
-    for (std::string_view rest = lines; !rest.empty();) {
-      results.split_row(io::take_field(rest, '\n'), fields);
+    results.for_each_row(lines, [&](const std::vector<std::string_view>& fields) {
       const double log_p = io::parse_log_probability(fields[p_column]);
       if (!(log_p <= 0 && log_p > -1e30)) {
         ++block.n_unusable;
-        continue;
+        return;
       }
       if (block.chromosomes.empty() || block.chromosomes.back().name != fields[io::kChromosome]) {
         block.chromosomes.push_back({std::string(fields[io::kChromosome]), {}});
@@ -50,7 +48,7 @@ ScanPlots::ScanPlots(io::Results& results, const std::string& column, Log& log) 
       if (point.significance >= draw::kGenomeWideSignificance) {
         block.significant.push_back({block.chromosomes.size() - 1, point, std::string(fields[io::kVariantId])});
       }
-    }
+    });
     return [&, block = std::move(block)] {
       append(block);
       counts += block.counts;
@@ -127,14 +125,12 @@ std::vector<std::pair<std::string, double>> genomic_lambdas(io::Results& results
   std::vector<stats::PValueCounts> totals(columns.size());
   results.read([&](const std::string& lines) -> InOrder {
     std::vector<stats::PValueCounts> counts(columns.size());
-    std::vector<std::string_view> fields;
-    for (std::string_view rest = lines; !rest.empty();) {
-      results.split_row(io::take_field(rest, '\n'), fields);
+    results.for_each_row(lines, [&](const std::vector<std::string_view>& fields) {
       for (std::size_t c = 0; c < columns.size(); ++c) {
         if (fields[columns[c]] != "NA")
           counts[c].add(std::clamp(io::parse_exactly<double>(fields[columns[c]]).value_or(0), 0.0, 1.0));
       }
-    }
+    });
     return [&totals, counts = std::move(counts)] {
       for (std::size_t c = 0; c < counts.size(); ++c) totals[c] += counts[c];
     };

@@ -78,13 +78,11 @@ std::vector<TopVariant> top_rows(io::Results& results, const std::string& column
   std::vector<TopVariant> top;
   results.read([&](const std::string& lines) -> InOrder {
     std::vector<TopVariant> found;
-    std::vector<std::string_view> fields;
-    for (std::string_view rest = lines; !rest.empty();) {
-      results.split_row(io::take_field(rest, '\n'), fields);
-      if (fields[p_column] == "NA" || io::parse_exactly<double>(fields[p_column]).value_or(0) > threshold) continue;
+    results.for_each_row(lines, [&](const std::vector<std::string_view>& fields) {
+      if (fields[p_column] == "NA" || io::parse_exactly<double>(fields[p_column]).value_or(0) > threshold) return;
       found.push_back(
           {{fields.begin(), fields.end()}, results.position(fields), io::parse_log_probability(fields[p_column])});
-    }
+    });
     return [&, found = std::move(found)] {
       top.insert(top.end(), found.begin(), found.end());
       if (top.size() > kMostRows)

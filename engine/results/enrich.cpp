@@ -16,8 +16,6 @@
 namespace composcan::engine {
 namespace {
 
-constexpr std::uint32_t kLeadRadius = 500'000;
-
 // Ties go to the variant that comes first in the genome.
 struct Ranked {
   double log_p;
@@ -64,14 +62,12 @@ void read_scan(io::Results& results, const std::vector<std::size_t>& columns, Va
   results.read([&](const std::string& lines) -> InOrder {
     VariantIndex::Block block;
     std::vector<std::vector<Ranked>> candidates(columns.size());
-    std::vector<std::string_view> fields;
-    for (std::string_view rest = lines; !rest.empty();) {
-      results.split_row(io::take_field(rest, '\n'), fields);
+    results.for_each_row(lines, [&](const std::vector<std::string_view>& fields) {
       for (std::size_t c = 0; c < columns.size(); ++c)
         tops[c].consider(fields[columns[c]], block.size(), candidates[c]);
       block.add(fields[io::kChromosome], results.position(fields), fields[io::kEffectAllele], fields[io::kOtherAllele],
                 fields[io::kVariantId]);
-    }
+    });
     return [&, block = std::move(block), candidates = std::move(candidates)] {
       for (std::size_t c = 0; c < columns.size(); ++c) tops[c].add(candidates[c], index.size());
       index.append(block);

@@ -6,6 +6,9 @@
 
 namespace composcan::engine {
 
+// Lead variants are this far apart where there are no genotypes to clump by.
+inline constexpr std::uint32_t kLeadRadius = 500'000;
+
 struct EnrichOptions {
   io::SummarySource against;
   std::int64_t top = 20'000;

@@ -61,9 +61,7 @@ void describe(const std::vector<Hit*>& hits, std::ptrdiff_t n_permuted, std::siz
   const ScanCohort& cohort = study.cohort();
   const std::vector<stats::Covariate>& covariates = hits[0]->variant.model->covariates();
   const Matrix basis = stats::orthonormal_basis(stats::design_columns(covariates, std::ssize(cohort.samples)));
-  const auto residual_of = [&](const Hit* hit) -> Vector {
-    return hit->variant.dosages - basis * (basis.transpose() * hit->variant.dosages);
-  };
+  const auto residual_of = [&](const Hit* hit) -> Vector { return stats::residuals_of(hit->variant.dosages, basis); };
   for (Hit* hit : hits) {
     if (cohort.composition) name_moving_types(*hit, *cohort.composition, residual_of(hit), basis);
   }

@@ -76,14 +76,12 @@ std::vector<std::string> GwasSsf::columns() {
 
 std::string GwasSsf::convert(std::string_view lines) {
   RowWriter rows;
-  std::vector<std::string_view> f;
-  while (!lines.empty()) {
-    results_.split_row(take_field(lines, '\n'), f);
+  results_.for_each_row(lines, [&](const std::vector<std::string_view>& f) {
     const unsigned chromosome = parse_exactly<unsigned>(f[kChromosome]).value_or(0);
     if (chromosome < 1 || chromosome > 25 || f[kPosition] == "0" || !is_bases(f[kEffectAllele]) ||
         !is_bases(f[kOtherAllele]) || f[beta_column_] == "NA") {
       ++n_left_out_;
-      continue;
+      return;
     }
     const std::array<std::size_t, 8> mandatory{kChromosome,  kPosition,        kEffectAllele, kOtherAllele,
                                                beta_column_, beta_column_ + 1, kFrequency,    beta_column_ + 2};
@@ -92,7 +90,7 @@ std::string GwasSsf::convert(std::string_view lines) {
     const bool has_rsid = f[kVariantId].starts_with("rs") && parse_exactly<std::uint64_t>(f[kVariantId].substr(2));
     rows.written(has_rsid ? f[kVariantId] : "#NA");
     rows.number(std::clamp(parse_exactly<double>(f[kInfo]).value_or(1), 0.0, 1.0)).written(f[kCalled]).end_row();
-  }
+  });
   return std::string(rows.view());
 }
 

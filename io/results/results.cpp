@@ -44,9 +44,15 @@ std::vector<std::size_t> Results::p_columns(const std::vector<std::string>& want
   return chosen;
 }
 
-void Results::split_row(std::string_view line, std::vector<std::string_view>& fields) const {
-  split(line, '\t', fields);
-  if (fields.size() != columns_.size()) fail_on_row(line);
+void Results::for_each_row(std::string_view lines,
+                           const std::function<void(const std::vector<std::string_view>&)>& use) const {
+  std::vector<std::string_view> fields;
+  while (!lines.empty()) {
+    const std::string_view line = take_field(lines, '\n');
+    split(line, '\t', fields);
+    if (fields.size() != columns_.size()) fail_on_row(line);
+    use(fields);
+  }
 }
 
 std::uint32_t Results::position(const std::vector<std::string_view>& fields) const {

@@ -55,8 +55,8 @@ class Results {
   // A merged file can be read once, and a run directory many times.
   virtual void read(const BlockTask& task) = 0;
 
-  // Splits a line of a block, and checks that it has every column.
-  void split_row(std::string_view line, std::vector<std::string_view>& fields) const;
+  // Gives the fields of each line of a block, having checked that it has every column.
+  void for_each_row(std::string_view lines, const std::function<void(const std::vector<std::string_view>&)>& use) const;
   [[nodiscard]] std::uint32_t position(const std::vector<std::string_view>& fields) const;
 
  protected:

@@ -4,6 +4,7 @@
 #include <map>
 #include <numbers>
 
+#include "stats/centring.h"
 #include "stats/linear_algebra.h"
 #include "support/error.h"
 
@@ -88,7 +89,7 @@ Matrix predictor_features(const Covariate& predictor, const Matrix& basis) {
     throw Error("The predictor '{}' is constant in the {} analysed samples. Choose one that varies.", predictor.name,
                 x.rows());
   }
-  x -= basis * (basis.transpose() * x);
+  x = residuals_of(x, basis);
   const Eigensystem system = symmetric_eigensystem(x.transpose() * x);
   const Index rank = (system.values.array() > 1e-12 * spread).count();
   if (rank == 0)

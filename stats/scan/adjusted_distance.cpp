@@ -49,7 +49,7 @@ Vector split_row_effects(Matrix& hollow) {
 Matrix adjusted_distance(const Matrix& distances, const std::vector<Covariate>& covariates, const Matrix& basis) {
   Matrix adjusted = pair_residuals(distances, covariates);
   Vector effects = split_row_effects(adjusted);
-  effects -= basis * (basis.transpose() * effects);
+  effects = residuals_of(effects, basis);
   project_out(adjusted, basis);
   centre_off_diagonal(adjusted);
   split_row_effects(adjusted);

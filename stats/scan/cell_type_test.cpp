@@ -2,11 +2,13 @@
 
 #include <cmath>
 
+#include "stats/centring.h"
+
 namespace composcan::stats {
 
 CellTypeTest::CellTypeTest(const Matrix& log_ratios, const Matrix& basis)
     : degrees_(static_cast<double>(basis.rows() - basis.cols() - 1)), tail_(degrees_) {
-  const Matrix residuals = log_ratios - basis * (basis.transpose() * log_ratios);
+  const Matrix residuals = residuals_of(log_ratios, basis);
   norms_ = residuals.colwise().norm();
   directions_ = PackedColumns(residuals.colwise().normalized());
   norms_ = (norms_.array() > 1e-8 * log_ratios.colwise().norm().transpose().array()).select(norms_, std::nan(""));

@@ -1,11 +1,12 @@
 #include "stats/scan/hit_anatomy.h"
 
+#include "stats/centring.h"
 #include "stats/tails.h"
 
 namespace composcan::stats {
 
 Vector dosage_t_statistics(const Matrix& responses, const Vector& residual, const Matrix& basis) {
-  const Matrix adjusted = responses - basis * (basis.transpose() * responses);
+  const Matrix adjusted = residuals_of(responses, basis);
   const Eigen::ArrayXd correlations = adjusted.colwise().normalized().transpose() * residual.normalized();
   const auto degrees = static_cast<double>(basis.rows() - basis.cols() - 1);
   const Eigen::ArrayXd t = correlations * (degrees / (1 - correlations.square()).max(1e-12)).sqrt();

@@ -27,11 +27,8 @@ void composcan::fuzz::parse(std::string_view input) {
   Log log;
   const auto results = io::open_results({input[0] == 'm' ? write_scratch("merged.tsv", rest) : directory.path()}, log);
   results->read([&](const std::string& lines) -> InOrder {
-    std::vector<std::string_view> fields;
-    for (std::string_view text = lines; !text.empty();) {
-      results->split_row(io::take_field(text, '\n'), fields);
-      static_cast<void>(results->position(fields));
-    }
+    results->for_each_row(
+        lines, [&](const std::vector<std::string_view>& fields) { static_cast<void>(results->position(fields)); });
     return {};
   });
 }
