@@ -3,7 +3,7 @@ composcan_vectorise(genotypes/*.cpp)
 target_link_libraries(composcan_io
   PUBLIC composcan_support
   PRIVATE PkgConfig::htslib PkgConfig::deflate PkgConfig::zstd PkgConfig::sqlite nlohmann_json::nlohmann_json
-          Boost::headers)
+          PkgConfig::xxhash Boost::headers)
 
 # The built-in tree is the text of these two files.
 set(lm22 ${PROJECT_SOURCE_DIR}/configs/lm22.nwk ${PROJECT_SOURCE_DIR}/configs/lm22_names.tsv)

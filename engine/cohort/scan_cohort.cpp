@@ -51,6 +51,12 @@ void require_room(std::size_t n, const DistanceInput& distances, int test_bytes_
 
 }  // namespace
 
+// Computed distances may differ between CPUs in their last digit, so a composition stands for them.
+void ScanCohort::add_distances_to(io::Digest& digest) const {
+  if (composition) return composition->add_to(digest);
+  for (const Matrix& matrix : distances.matrices()) digest.add_matrix(matrix);
+}
+
 ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::SampleId>& genotyped,
                             const std::string& genotype_file, Log& log) {
   SampleJoin join(genotyped, genotype_file, log);
@@ -68,11 +74,6 @@ ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::
     require_room(cohort.samples.size(), distances, options.test_bytes_per_pair);
     distances.for_each(join,
                        [&](const std::string& name, Matrix values) { cohort.distances.add(name, std::move(values)); });
-  }
-  // Computed distances may differ between CPUs in their last digit, so a composition stands for them.
-  if (cohort.composition) cohort.composition->add_to(cohort.distance_digest);
-  for (const Matrix& matrix : cohort.distances.matrices()) {
-    if (!cohort.composition) cohort.distance_digest.add_matrix(matrix);
   }
   log.note("{} samples analysed", cohort.samples.size());
   return cohort;

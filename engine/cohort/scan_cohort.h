@@ -30,9 +30,11 @@ struct ScanCohort {
   std::vector<io::SampleId> samples;  // the genotype file's names, sorted, so that no input's order matters
   std::optional<Composition> composition;
   stats::DistanceSet distances;
-  Digest distance_digest;                    // of what they were read or computed from
   std::vector<stats::Covariate> covariates;  // without constant or collinear ones
   std::vector<io::Sex> sexes;                // from the covariate table; empty where it has none
+
+  // Adds what the distances were read or computed from.
+  void add_distances_to(io::Digest& digest) const;
 };
 
 [[nodiscard]] ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::SampleId>& genotyped,

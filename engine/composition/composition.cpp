@@ -45,7 +45,7 @@ Composition Composition::without_type(Index type) const {
   return rest;
 }
 
-void Composition::add_to(Digest& digest) const {
+void Composition::add_to(io::Digest& digest) const {
   for (const std::string& type : cell_types) digest.add(type);
   digest.add_matrix(proportions);
   digest.add_matrix(without_zeros);

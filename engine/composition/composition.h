@@ -3,9 +3,9 @@
 #include <memory>
 #include <optional>
 
-#include "engine/cohort/digest.h"
 #include "engine/cohort/sample_join.h"
 #include "engine/composition/cell_tree.h"
+#include "io/digest.h"
 #include "io/tables/composition_file.h"
 #include "stats/scan/variant_tests.h"
 
@@ -36,7 +36,7 @@ struct Composition {
 
   [[nodiscard]] Composition without_type(Index type) const;
 
-  void add_to(Digest& digest) const;
+  void add_to(io::Digest& digest) const;
 };
 
 // A composition table as read, renamed and collapsed, before its samples are chosen.

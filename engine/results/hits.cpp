@@ -49,7 +49,7 @@ void name_moving_types(Hit& hit, const Composition& composition, const Vector& r
 }
 
 Random random_for(const TopVariant& variant, std::uint64_t seed) {
-  Digest key;
+  io::Digest key(io::Digest::Hash::crc32);
   for (const std::size_t column : {io::kChromosome, io::kPosition, io::kEffectAllele, io::kOtherAllele})
     key.add(variant.fields[column]);
   return Random(seed, key.value());

@@ -27,7 +27,7 @@ ReopenedRun::ReopenedRun(const io::FinishedRun& run) {
   }
   study_.emplace(recorded_settings(run.run, run.directory), io::open_genotypes(sources_.at(0))->samples(),
                  sources_[0].path.string(), sources_, quiet_);
-  if (study_->record(run.directory.path()).id != run.run.id) {
+  if (study_->identity(run.run) != run.run.id) {
     throw Error(
         "{}: the samples or tables that it was scanned with have changed since (run.json lists them). Restore "
         "them, or scan again with --overwrite.",

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/cohort/digest.h"
+#include "io/digest.h"
 #include "io/input_file.h"
 
 namespace composcan::engine {
@@ -13,8 +13,8 @@ std::string genotype_fingerprint(const io::GenotypeSource& source) {
   constexpr std::uint64_t kSampledBytes = 1 << 16;
   const std::vector<fs::path> files = io::files_of(source);
   if (files.empty()) return "";
-  Digest content;
-  Digest times;
+  io::Digest content(io::Digest::Hash::crc32);
+  io::Digest times(io::Digest::Hash::crc32);
   content.add(source.ref_last ? "last" : "first");
   for (const fs::path& path : files) {
     const io::InputFile file(path);
@@ -22,7 +22,7 @@ std::string genotype_fingerprint(const io::GenotypeSource& source) {
     content.add(std::to_string(file.size()) + file.read(0, count) + file.read(file.size() - count, count));
     times.add(std::to_string(fs::last_write_time(path).time_since_epoch().count()));
   }
-  return io::digest_text(content.value()) + ' ' + io::digest_text(times.value());
+  return content.text() + ' ' + times.text();
 }
 
 io::JobRecord describe_job(const io::GenotypeSource& source, const io::Selection& selection,

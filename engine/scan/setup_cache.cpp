@@ -1,9 +1,9 @@
 #include "engine/scan/setup_cache.h"
 
 #include "io/bytes.h"
+#include "io/compression.h"
 #include "io/input_file.h"
 #include "io/output_file.h"
-#include "io/results/manifest.h"
 #include "support/error.h"
 
 namespace composcan::engine {
@@ -41,15 +41,13 @@ void write_entry(const fs::path& file, const Matrix& values) {
 
 }  // namespace
 
-stats::Memo setup_cache(const fs::path& folder, Digest inputs, const ScanCohort& cohort, Log& log) {
+stats::Memo setup_cache(const fs::path& folder, io::Digest inputs, const ScanCohort& cohort, Log& log) {
+  cohort.add_distances_to(inputs);
   return [folder, inputs, &cohort, &log](std::size_t matrix, const std::string& name,
                                          const std::function<Matrix()>& compute) {
-    // A composition's digest is the same on every CPU, where its distances may differ in their last digits.
-    Digest distances = cohort.distance_digest;
-    distances.add(cohort.composition ? cohort.distances.name_of(matrix) : std::to_string(matrix));
-    const fs::path file =
-        folder / fmt::format("{}-{}{}-{}.bin", cohort.samples.size(), io::digest_text(distances.value()),
-                             io::digest_text(inputs.value()), name);
+    io::Digest key = inputs;
+    key.add(cohort.composition ? cohort.distances.name_of(matrix) : std::to_string(matrix));
+    const fs::path file = folder / fmt::format("{}-{}-{}.bin", cohort.samples.size(), key.text(), name);
     if (auto values = read_entry(file)) {
       log.note("{} of {}: from the cache", name, cohort.distances.name_of(matrix));
       return std::move(*values);

@@ -105,8 +105,8 @@ std::shared_ptr<const Model> Study::make_model(std::vector<stats::Covariate> cov
   return std::make_shared<Model>(std::move(covariates), [this, n](const std::vector<stats::Covariate>& all) {
     if (settings_.published()) return stats::published_tests(cohort_.distances, all, plan_.interaction);
     if (settings_.cache.empty()) return stats::exact_tests(cohort_.distances, all, n, plan_);
-    Digest inputs;
-    inputs.add(program_version());
+    io::Digest inputs;
+    inputs.add(std::to_string(stats::kNumericsRevision));
     for (const stats::Covariate& covariate : all) {
       inputs.add_matrix(covariate.values);
       inputs.add(std::to_string(covariate.levels.size()));
@@ -117,12 +117,20 @@ std::shared_ptr<const Model> Study::make_model(std::vector<stats::Covariate> cov
 }
 
 io::RunRecord Study::record(const std::filesystem::path& directory) const {
-  io::RunRecord run{.program_version = std::string(program_version()),
+  io::RunRecord run{.numerics = stats::kNumericsRevision,
+                    .program_version = std::string(program_version()),
                     .directory = std::filesystem::absolute(directory).lexically_normal(),
                     .n_samples = cohort_.samples.size(),
                     .notes = notes_};
   record_settings(settings_, run);
-  Digest digest = cohort_.distance_digest;
+  run.id = identity(run);
+  return run;
+}
+
+std::string Study::identity(const io::RunRecord& run) const {
+  io::Digest digest(run.format_version == 1 ? io::Digest::Hash::crc32 : io::Digest::Hash::xxh3);
+  if (run.format_version > 1) digest.add(std::to_string(run.numerics));
+  cohort_.add_distances_to(digest);
   for (const auto& [flag, values] : run.settings) {
     if (!values.empty()) digest.add(flag);
     for (const std::string& value : values) digest.add(value);
@@ -131,8 +139,7 @@ io::RunRecord Study::record(const std::filesystem::path& directory) const {
   for (const stats::Covariate& covariate : cohort_.covariates) digest.add_matrix(covariate.values);
   digest.add_matrix(sex_covariate(cohort_.sexes).values);
   filter_.add_to(digest);
-  run.id = io::digest_text(digest.value());
-  return run;
+  return digest.text();
 }
 
 const Study::XChromosome& Study::x_chromosome(const io::GenotypeSource& source) const {

@@ -49,6 +49,10 @@ class Study {
   [[nodiscard]] const Model& autosomal_model() const { return *autosomal_; }
   [[nodiscard]] io::RunRecord record(const std::filesystem::path& directory) const;
 
+  // The ID that a run has with these samples and tables. Its settings count as they were recorded, so that a flag
+  // which was added later does not change it.
+  [[nodiscard]] std::string identity(const io::RunRecord& run) const;
+
   // Puts the dosages on the scale that the tests expect, and applies the filters that need them.
   [[nodiscard]] Prepared prepare(const io::GenotypeSource& source, const io::Variant& variant,
                                  const io::Calls& calls) const;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "io/compression.h"
 #include "io/line_reader.h"
 #include "io/text.h"
 
@@ -76,7 +77,7 @@ std::optional<Skip> VariantFilter::after_decoding(const io::Variant& variant, co
   return std::nullopt;
 }
 
-void VariantFilter::add_to(Digest& digest) const {
+void VariantFilter::add_to(io::Digest& digest) const {
   for (const Ids* ids : {&extracted_, &excluded_}) {
     std::uint64_t in_any_order = 0;
     for (const std::string& id : *ids) in_any_order += io::crc32(id);

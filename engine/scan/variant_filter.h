@@ -3,8 +3,8 @@
 #include <array>
 #include <unordered_set>
 
-#include "engine/cohort/digest.h"
 #include "engine/scan/scan_settings.h"
+#include "io/digest.h"
 #include "stats/scan/lane_kernels.h"
 
 namespace composcan::engine {
@@ -50,7 +50,7 @@ class VariantFilter {
   [[nodiscard]] std::optional<Skip> before_decoding(const io::Variant& variant) const;
   [[nodiscard]] std::optional<Skip> after_decoding(const io::Variant& variant, const stats::DosageSummary& summary,
                                                    std::size_t n_samples) const;
-  void add_to(Digest& digest) const;
+  void add_to(io::Digest& digest) const;
 
  private:
   using Ids = std::unordered_set<std::string>;

@@ -14,7 +14,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(GenotypeFormat, {{GenotypeFormat::vcf, "vcf"},
                                               {GenotypeFormat::bed, "bfile"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, ref_last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, program_version, settings, inputs, directory, n_samples, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, format_version, numerics, program_version, settings, inputs,
+                                   directory, n_samples, notes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint, regions, part, n_parts, n_files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, chromosome, first, last, text_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantCounts, tested, skipped)
@@ -26,6 +27,13 @@ namespace {
 std::string versioned_text(json record) {
   record["format_version"] = kRunFormatVersion;
   return record.dump(1, ' ', false, json::error_handler_t::replace) + '\n';
+}
+
+// The fields that a record of an earlier format lacks, with the values that they had then. All others are required.
+json fields_added_after(int version) {
+  json fields = json::object();
+  if (version < 2) fields.update({{"numerics", 1}});
+  return fields;
 }
 
 std::string shell_word(const std::string& word) {
@@ -83,11 +91,14 @@ template <class Record>
 Record read_record(const std::filesystem::path& path) {
   try {
     const json record = json::parse(read_whole_file(path));
-    if (const int version = record.at("format_version"); version != kRunFormatVersion) {
+    const int version = record.at("format_version");
+    if (version > kRunFormatVersion) {
       throw Error("{}: it has format version {}, and this program reads up to {}. Use a later composcan.",
                   path.string(), version, kRunFormatVersion);
     }
-    return record.get<Record>();
+    json whole = fields_added_after(version);
+    whole.update(record);
+    return whole.get<Record>();
   } catch (const json::exception&) {
     throw Error("{}: this record is damaged. Delete it, and rerun the job that wrote it.", path.string());
   }
@@ -96,7 +107,5 @@ Record read_record(const std::filesystem::path& path) {
 template RunRecord read_record(const std::filesystem::path&);
 template JobRecord read_record(const std::filesystem::path&);
 template ShardRecord read_record(const std::filesystem::path&);
-
-std::string digest_text(std::uint32_t digest) { return fmt::format("{:08x}", digest); }
 
 }  // namespace composcan::io

@@ -12,13 +12,15 @@
 
 namespace composcan::io {
 
-inline constexpr int kRunFormatVersion = 1;
+inline constexpr int kRunFormatVersion = 2;
 
 // Flags by name, with their values as text.
 using Settings = std::map<std::string, std::vector<std::string>>;
 
 struct RunRecord {
   std::string id;  // a digest of the settings, the samples and their values
+  int format_version = kRunFormatVersion;
+  int numerics = 0;  // the revision of the statistics that its rows come from
   std::string program_version;
   Settings settings;
   Settings inputs;                  // absolute paths
@@ -83,11 +85,8 @@ struct ShardRecord {
 [[nodiscard]] std::string to_json_text(const JobRecord& job);
 [[nodiscard]] std::string to_json_text(const ShardRecord& shard, const RunRecord& run);
 
-// For any of the three. Throws if the file is damaged or from a later format.
+// For any of the three, in this format or an earlier one. Throws if the file is damaged or from a later format.
 template <class Record>
 [[nodiscard]] Record read_record(const std::filesystem::path& path);
-
-// Eight hexadecimal digits.
-[[nodiscard]] std::string digest_text(std::uint32_t digest);
 
 }  // namespace composcan::io

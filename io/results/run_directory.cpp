@@ -49,10 +49,9 @@ std::string file_name_safe(std::string text) {
 }
 
 std::string what_differs(const RunRecord& earlier, const RunRecord& now) {
-  if (earlier.program_version != now.program_version) return "composcan version " + earlier.program_version;
   for (const auto& [flag, values] : now.settings) {
     const auto before = earlier.settings.find(flag);
-    if (before == earlier.settings.end() || before->second != values) return "another --" + flag;
+    if (before == earlier.settings.end() ? !values.empty() : before->second != values) return "another --" + flag;
   }
   if (earlier.n_samples != now.n_samples) return fmt::format("{} samples, not {}", earlier.n_samples, now.n_samples);
   return "other samples or other values in its tables";
@@ -81,6 +80,12 @@ void RunDirectory::claim(const RunRecord& run, bool overwrite) const {
   if (file.commit_if_absent()) return;
   const RunRecord earlier = this->run();
   if (earlier.id != run.id && !overwrite && !holds_nothing()) {
+    if (earlier.numerics != run.numerics || earlier.format_version != run.format_version) {
+      throw Error(
+          "{}: it holds a run of composcan {}, whose rows cannot be mixed with this version's. To read it, use merge, "
+          "hits, report or run --finish. To scan, choose another --out, or pass --overwrite to delete that run.",
+          path_.string(), earlier.program_version);
+    }
     throw Error("{}: it holds a run with {}. Choose another --out, or pass --overwrite to delete that run.",
                 path_.string(), what_differs(earlier, run));
   }
@@ -128,7 +133,7 @@ std::string RunDirectory::name_for(const JobRecord& job, const std::string& mark
   }
   if (job.regions.size() == 1) name += ".chr" + file_name_safe(job.regions[0].chromosome);
   if (job.n_parts > 1) name += fmt::format(".{}of{}", job.part, job.n_parts);
-  return name + '.' + digest_text(crc32(job.run_id + portable.flags() + mark));
+  return fmt::format("{}.{:08x}", name, crc32(job.run_id + portable.flags() + mark));
 }
 
 void RunDirectory::start(const JobRecord& job) const { write_file(job_file(job.name), to_json_text(job)); }

@@ -14,6 +14,10 @@
 
 namespace composcan::stats {
 
+// Raise this with any change that gives other rows for the same inputs and settings. Jobs of different revisions are
+// refused in one run.
+inline constexpr int kNumericsRevision = 2;
+
 // Named distance matrices. Those that are multiples of one another give the same tests, and are kept once.
 class DistanceSet {
  public:

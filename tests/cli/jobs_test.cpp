@@ -113,12 +113,20 @@ TEST_F(Jobs, ResultsOpenInOtherToolsAndNameNobody) {
   succeed(job("") + "composcan merge run --out all.tsv.gz");
   EXPECT_EQ(succeed("zstdcat run/shards/*.tsv.zst"), merged());
   EXPECT_EQ(succeed("tabix all.tsv.gz 7"), succeed("gzip -dc all.tsv.gz | grep -P '^7\\t'"));
-  EXPECT_EQ(shell("grep -r S000 run").status, 1);
+  const std::string everything = succeed("find run -type f | xargs zstdcat -f");
+  EXPECT_THAT(everything,
+              ::testing::AllOf(HasSubstr("\tsim1"), HasSubstr("60 samples analysed"), Not(HasSubstr("S000"))));
+}
+
+TEST_F(Jobs, ARecordWithoutOneOfItsOwnFieldsIsDamaged) {
+  simulate();
+  succeed(job("") + "sed -i /numerics/d run/run.json");
+  EXPECT_THAT(fail("composcan merge run --out -"), HasSubstr("run.json: this record is damaged"));
 }
 
 TEST_F(Jobs, ALaterFormatIsRefusedWithAdvice) {
   simulate();
-  succeed(job("") + R"(sed -i 's/"format_version": 1/"format_version": 2/' run/run.json)");
+  succeed(job("") + R"(sed -i 's/"format_version": 2/"format_version": 3/' run/run.json)");
   EXPECT_THAT(fail("composcan merge run --out -"), HasSubstr("later composcan"));
 }
 

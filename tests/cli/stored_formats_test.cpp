@@ -17,5 +17,28 @@ TEST_F(StoredFormats, VersionOneOpensWhole) {
             "report.html\n");
 }
 
+// Its inputs are stored too, so that its ID can be checked against them.
+class StoredWithInputs : public ScratchTest {
+ protected:
+  StoredWithInputs() {
+    std::filesystem::copy(source_directory() / "tests/stored/version1_with_inputs", path("."),
+                          std::filesystem::copy_options::recursive);
+  }
+};
+
+TEST_F(StoredWithInputs, HitsAreTheSameAndAChangedTableIsNoticed) {
+  EXPECT_EQ(succeed("composcan hits results --p 0.05 --permute 2"), read_file(path("hits.tsv")));
+  EXPECT_THAT(succeed("composcan report results --permute 0 --out -"), HasSubstr("Principal coordinates"));
+  EXPECT_THAT(fail("sed -i '2s/\\t[0-9.]*/\\t99/' covariates.tsv; composcan hits results"),
+              HasSubstr("have changed since"));
+}
+
+TEST_F(StoredWithInputs, NewRowsAreNotMixedWithItsOwn) {
+  const std::string before = succeed("composcan merge results --out -");
+  EXPECT_THAT(fail("echo \"tests = 'distance,kernel'\" >>study.toml; composcan run study.toml"),
+              HasSubstr("composcan 0.1.0, whose rows cannot be mixed"));
+  EXPECT_EQ(succeed("composcan merge results --out -"), before);
+}
+
 }  // namespace
 }  // namespace composcan::test
