@@ -12,7 +12,7 @@ template <class Table, InstructionSet kSet>
 [[nodiscard]] const Table& compiled_for();
 
 template <class Table>
-[[nodiscard]] const Table& kernels_for([[maybe_unused]] InstructionSet set = instruction_set()) {
+[[nodiscard]] const Table& loops_for([[maybe_unused]] InstructionSet set = instruction_set()) {
 #if defined(__x86_64__)
   if (set == InstructionSet::avx512) return compiled_for<Table, InstructionSet::avx512>();
   if (set == InstructionSet::avx2) return compiled_for<Table, InstructionSet::avx2>();

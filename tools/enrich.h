@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/results/enrich.h"
+#include "engine/after_scan/enrich.h"
 #include "tools/flags.h"
 
 namespace composcan::tools {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/results/hits.h"
+#include "engine/after_scan/hits.h"
 #include "tools/flags.h"
 
 namespace composcan::tools {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "engine/report/run_study.h"
+#include "engine/workflow/study_plan.h"
 #include "io/output_file.h"
 #include "support/error.h"
 #include "support/parallel.h"

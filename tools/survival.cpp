@@ -1,9 +1,9 @@
 #include "tools/survival.h"
 
-#include "engine/cohort_tests/survival_cox.h"
-#include "engine/cohort_tests/survival_landmark.h"
-#include "engine/cohort_tests/survival_predict.h"
 #include "engine/figure_file.h"
+#include "engine/survival/cox.h"
+#include "engine/survival/landmark.h"
+#include "engine/survival/predict.h"
 #include "tools/commands.h"
 #include "tools/distance_flags.h"
 

@@ -1,4 +1,4 @@
-#include "engine/cohort_tests/association.h"
+#include "engine/association/association.h"
 #include "tools/commands.h"
 #include "tools/distance_flags.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "engine/cohort/covariates.h"
 #include "engine/cohort/distance_input.h"
+#include "engine/samples/covariates.h"
 #include "io/limits.h"
 #include "io/text.h"
 #include "support/error.h"

@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
-#include "engine/cohort/sample_join.h"
 #include "engine/composition/cell_tree.h"
+#include "engine/samples/sample_join.h"
 #include "io/digest.h"
 #include "io/tables/composition_file.h"
 #include "stats/scan/variant_tests.h"

@@ -51,7 +51,7 @@ std::string methods_text(const Findings& findings) {
       findings.run.variants().tested, findings.run.run.n_samples, findings.run.run.program_version, filters.maf,
       filters.mac, filters.min_info ? fmt::format(", an imputation quality of at least {}", *filters.min_info) : "",
       100 * filters.max_missing);
-  if (findings.inputs) text += inputs_sentences(findings.inputs->study().cohort());
+  if (findings.inputs) text += inputs_sentences(findings.inputs->setup().cohort());
   text += tests_sentences(findings.settings) +
           fmt::format("The genomic inflation factor was {:.2f}. ", findings.lambdas.front().second);
   if (findings.inputs) {

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "engine/cohort_tests/survival_cox.h"
+#include "engine/after_scan/enrich.h"
+#include "engine/after_scan/hits.h"
 #include "engine/report/scan_plots.h"
-#include "engine/results/enrich.h"
-#include "engine/results/hits.h"
+#include "engine/survival/cox.h"
 
 namespace composcan::engine {
 

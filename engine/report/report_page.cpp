@@ -151,8 +151,8 @@ std::string report_page(const Findings& findings) {
   add_summary(page, findings);
   add_leads(page, findings);
   add_calibration(page, findings);
-  if (findings.inputs && !findings.inputs->study().cohort().distances.names().empty())
-    add_samples(page, findings.inputs->study().cohort().distances);
+  if (findings.inputs && !findings.inputs->setup().cohort().distances.names().empty())
+    add_samples(page, findings.inputs->setup().cohort().distances);
   if (!findings.enrichments.empty()) add_enrichment(page, findings);
   if (findings.survival) add_survival(page, *findings.survival);
   add_provenance(page, findings.run);

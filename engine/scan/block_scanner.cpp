@@ -23,7 +23,7 @@ io::ShardBlock BlockScanner::scan(io::BlockReader& reader) {
 }
 
 bool BlockScanner::wants(const io::Variant& variant) {
-  const auto reason = study_.filter().before_decoding(variant);
+  const auto reason = setup_.filter().before_decoding(variant);
   if (reason) count(*reason);
   return !reason;
 }
@@ -31,7 +31,7 @@ bool BlockScanner::wants(const io::Variant& variant) {
 void BlockScanner::skip(const io::Variant&, io::Untestable reason) { count(static_cast<Skip>(reason)); }
 
 void BlockScanner::take(const io::Variant& variant, const io::Calls& calls) {
-  Prepared prepared = study_.prepare(source_, variant, calls);
+  Prepared prepared = setup_.prepare(source_, variant, calls);
   if (prepared.skip) return count(*prepared.skip);
   stats::DosageSummary& summary = prepared.summary;
 
@@ -42,7 +42,7 @@ void BlockScanner::take(const io::Variant& variant, const io::Calls& calls) {
   pending_.push_back({tester_of(prepared.model), leading_.view().size(), variant.position});
 
   // The published interaction counts A1 of a .bim, and otherwise the minor allele.
-  if (study_.settings().published() && source_.format != io::GenotypeFormat::bed && allele_frequency(summary) > 0.5) {
+  if (setup_.settings().published() && source_.format != io::GenotypeFormat::bed && allele_frequency(summary) > 0.5) {
     for (float& dosage : calls.dosages) dosage = 2 - dosage;
     summary.sum = 2.0 * summary.n_called - summary.sum;
   }
@@ -81,9 +81,9 @@ void BlockScanner::write_rows(io::ShardBlock& block) {
   }
 }
 
-std::vector<std::string> result_columns(const Study& study) {
+std::vector<std::string> result_columns(const ScanSetup& setup) {
   std::vector<std::string> names(io::kLeadingColumns.begin(), io::kLeadingColumns.end());
-  for (const stats::ResultColumn& column : study.autosomal_model().tests().columns()) names.push_back(column.name);
+  for (const stats::ResultColumn& column : setup.autosomal_model().tests().columns()) names.push_back(column.name);
   return names;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/scan/study.h"
+#include "engine/scan/scan_setup.h"
 #include "io/results/shard_writer.h"
 #include "io/tables/text_output.h"
 
@@ -9,7 +9,7 @@ namespace composcan::engine {
 // One thread's way from a block of genotypes to its compressed rows.
 class BlockScanner final : private io::VariantSink {
  public:
-  BlockScanner(const Study& study, const io::GenotypeSource& source) : study_(study), source_(source) {}
+  BlockScanner(const ScanSetup& setup, const io::GenotypeSource& source) : setup_(setup), source_(source) {}
 
   [[nodiscard]] io::ShardBlock scan(io::BlockReader& reader);
 
@@ -37,7 +37,7 @@ class BlockScanner final : private io::VariantSink {
   [[nodiscard]] std::size_t tester_of(const Model* model);
   void write_rows(io::ShardBlock& block);
 
-  const Study& study_;
+  const ScanSetup& setup_;
   const io::GenotypeSource& source_;
   std::vector<ModelTester> testers_;
   std::vector<Pending> pending_;
@@ -46,6 +46,6 @@ class BlockScanner final : private io::VariantSink {
   io::RowWriter rows_;
 };
 
-[[nodiscard]] std::vector<std::string> result_columns(const Study& study);
+[[nodiscard]] std::vector<std::string> result_columns(const ScanSetup& setup);
 
 }  // namespace composcan::engine

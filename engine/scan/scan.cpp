@@ -31,10 +31,10 @@ bool share_positions(const std::vector<io::ShardRecord>& some, const std::vector
 
 class Job {
  public:
-  Job(const ScanOptions& options, const Study& study, const io::RunRecord& run, const io::GenotypeSource& source,
+  Job(const ScanOptions& options, const ScanSetup& setup, const io::RunRecord& run, const io::GenotypeSource& source,
       Log& log)
       : options_(options),
-        study_(study),
+        setup_(setup),
         run_(run),
         source_(source),
         log_(log),
@@ -62,7 +62,7 @@ class Job {
     }
     if (!shards_.empty()) log_.note("{}: resuming after shard {}", file_name, shards_.size());
     if (!file) file = io::open_genotypes(source_);
-    const std::string timing = scan(*file, genotype_columns(study_.cohort().samples, file->samples(), file_name));
+    const std::string timing = scan(*file, genotype_columns(setup_.cohort().samples, file->samples(), file_name));
     if (from_pipe()) replace_earlier_pipes();
     log_.note("{}: {} ({})", file_name, counts().summary(), timing);
     directory_.write_log(record_.name, log_.notes());
@@ -98,8 +98,8 @@ class Job {
   std::string scan(io::GenotypeFile& file, const std::vector<std::uint32_t>& columns) {
     io::Selection selection = options_.selection;
     selection.resume_from = shards_.empty() ? 0 : shards_.back().end;
-    const std::vector<std::string> header = result_columns(study_);
-    const auto ranks = study_.autosomal_model().tests().screen_ranks();
+    const std::vector<std::string> header = result_columns(setup_);
+    const auto ranks = setup_.autosomal_model().tests().screen_ranks();
     for (const auto& [column, rank] : ranks) log_.note("{} is screened at rank {}", column, rank);
 
     if (!ranks.empty()) selection.records_per_block *= 4;  // so that the few variants in doubt fill whole batches
@@ -123,7 +123,7 @@ class Job {
     };
     const double serial_seconds = run_pipeline([&] {
       const std::shared_ptr<io::BlockReader> reader = file.reader(columns);
-      const auto scanner = std::make_shared<BlockScanner>(study_, source_);
+      const auto scanner = std::make_shared<BlockScanner>(setup_, source_);
       const auto process = [&store, reader, scanner]() -> InOrder {
         return [&store, block = scanner->scan(*reader), share = reader->progress()] { store(block, share); };
       };
@@ -136,7 +136,7 @@ class Job {
   }
 
   const ScanOptions& options_;
-  const Study& study_;
+  const ScanSetup& setup_;
   const io::RunRecord& run_;
   const io::GenotypeSource& source_;
   Log& log_;
@@ -150,11 +150,12 @@ class Job {
 std::vector<std::string> run_scan(const ScanOptions& options, Log& log) {
   refuse_cache_among_results(options.settings.cache, options.out);
   std::unique_ptr<io::GenotypeFile> first_file = io::open_genotypes(options.sources.front());
-  const Study study(validated(options.settings), first_file->samples(), io::display_name(options.sources.front().path),
-                    options.condition_sources.empty() ? options.sources : options.condition_sources, log);
-  const io::RunRecord run = study.record(options.out);
+  const ScanSetup setup(validated(options.settings), first_file->samples(),
+                        io::display_name(options.sources.front().path),
+                        options.condition_sources.empty() ? options.sources : options.condition_sources, log);
+  const io::RunRecord run = setup.record(options.out);
   std::deque<Job> jobs;
-  for (const io::GenotypeSource& source : options.sources) jobs.emplace_back(options, study, run, source, log);
+  for (const io::GenotypeSource& source : options.sources) jobs.emplace_back(options, setup, run, source, log);
 
   const io::RunDirectory directory(options.out);
   directory.claim(run, options.overwrite);

@@ -5,7 +5,7 @@
 
 #include "engine/scan/scan_settings.h"
 #include "io/digest.h"
-#include "stats/scan/lane_kernels.h"
+#include "stats/scan/lane_loops.h"
 
 namespace composcan::engine {
 

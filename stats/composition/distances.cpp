@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "stats/composition/distance_kernels.h"
+#include "stats/composition/distance_loops.h"
 #include "stats/linear_algebra.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -12,7 +12,7 @@
 namespace composcan::stats {
 namespace {
 
-Matrix all_pairs(DistanceKernels::Kernel kernel, const Matrix& features, const Vector& weights, double alpha,
+Matrix all_pairs(DistanceLoops::Loop loop, const Matrix& features, const Vector& weights, double alpha,
                  bool take_root) {
   const Index n = features.rows();
 
@@ -22,7 +22,7 @@ Matrix all_pairs(DistanceKernels::Kernel kernel, const Matrix& features, const V
   for_each_strip(n, [&](Index reversed, Index count) {
     const Index first = n - reversed - count;  // the longest columns start first
     for (Index j = first; j < first + count; ++j) {
-      kernel(view, j, distances.col(j).data());
+      loop(view, j, distances.col(j).data());
       if (take_root) distances.col(j).head(j) = distances.col(j).head(j).cwiseSqrt();
       distances(j, j) = 0;
     }
@@ -36,15 +36,15 @@ Matrix all_pairs(DistanceKernels::Kernel kernel, const Matrix& features, const V
 }  // namespace
 
 Matrix generalised_unifrac(const Matrix& nodes, const Vector& lengths, double alpha, InstructionSet set) {
-  return all_pairs(kernels_for<DistanceKernels>(set).generalised_unifrac, nodes, lengths, alpha, false);
+  return all_pairs(loops_for<DistanceLoops>(set).generalised_unifrac, nodes, lengths, alpha, false);
 }
 
 Matrix unweighted_unifrac(const Matrix& nodes, const Vector& lengths, InstructionSet set) {
-  return all_pairs(kernels_for<DistanceKernels>(set).unweighted_unifrac, nodes, lengths, 0, false);
+  return all_pairs(loops_for<DistanceLoops>(set).unweighted_unifrac, nodes, lengths, 0, false);
 }
 
 Matrix euclidean_distances(const Matrix& rows, InstructionSet set) {
-  return all_pairs(kernels_for<DistanceKernels>(set).squared_euclidean, rows, Vector::Ones(rows.cols()), 0, true);
+  return all_pairs(loops_for<DistanceLoops>(set).squared_euclidean, rows, Vector::Ones(rows.cols()), 0, true);
 }
 
 // It is weighted UniFrac on a star with equal branches.
@@ -53,7 +53,7 @@ Matrix bray_curtis_distances(const Matrix& rows) { return generalised_unifrac(ro
 // Between centred rows of length 1, the squared distance is 2 (1 - r).
 Matrix correlation_distances(const Matrix& rows) {
   const Matrix standard = (rows.colwise() - rows.rowwise().mean()).eval().rowwise().normalized();
-  return all_pairs(kernels_for<DistanceKernels>().squared_euclidean, standard, Vector::Constant(rows.cols(), 0.25), 0,
+  return all_pairs(loops_for<DistanceLoops>().squared_euclidean, standard, Vector::Constant(rows.cols(), 0.25), 0,
                    false);
 }
 

@@ -18,7 +18,7 @@ CellTypeTest::CellTypeTest(const Matrix& log_ratios, const Matrix& basis)
 void CellTypeTest::test(VariantBatch& batch, double* values, std::size_t stride) const {
   constexpr double kSinglePrecision = 1e-7;
   for (std::size_t v = 0; v < batch.size(); ++v) {
-    if (v % kLanes == 0) directions_.project(batch.kernels(), batch.residuals(v / kLanes), 1, batch.projections());
+    if (v % kLanes == 0) directions_.project(batch.loops(), batch.residuals(v / kLanes), 1, batch.projections());
     if (batch.collinear(v)) continue;
     const double scale = 1 / std::sqrt(batch.residual_squares(v));
     double* out = values + v * stride;

@@ -8,10 +8,10 @@ namespace composcan::stats {
 GapStatistic::GapStatistic(const Matrix& hollow) : triangle_(pack_triangle(hollow)), row_sums_(row_sums(hollow)) {}
 
 void GapStatistic::compute(VariantBatch& batch) const {
-  batch.kernels().sum_minima(triangle_.data(), batch.n_padded(), batch.dosages(), batch.n_groups(),
-                             batch.totals().data());
+  batch.loops().sum_minima(triangle_.data(), batch.n_padded(), batch.dosages(), batch.n_groups(),
+                           batch.totals().data());
   for (std::size_t group = 0; group < batch.n_groups(); ++group) {
-    row_sums_.project(batch.kernels(), batch.dosages(group), 1, batch.projections());
+    row_sums_.project(batch.loops(), batch.dosages(group), 1, batch.projections());
     double* s = batch.totals()[group].of;
     for (std::size_t lane = 0; lane < kLanes; ++lane) s[lane] = batch.projections()[0].of[lane] - 2 * s[lane];
   }

@@ -62,8 +62,8 @@ KernelTest::KernelTest(const Matrix& kernel, const Spectrum& spectrum, const Pai
 
 void KernelTest::test(VariantBatch& batch, std::span<TestResult> results) const {
   static const double kGuardedBelow = std::log(kNotableP);
-  batch.kernels().sum_products(triangle_.data(), batch.n_padded(), batch.residuals(), batch.n_groups(),
-                               batch.totals().data());
+  batch.loops().sum_products(triangle_.data(), batch.n_padded(), batch.residuals(), batch.n_groups(),
+                             batch.totals().data());
   for (std::size_t v = 0; v < batch.size(); ++v) {
     if (batch.collinear(v)) continue;
     const double q = 2 * VariantBatch::at(batch.totals(), v) / batch.residual_squares(v);

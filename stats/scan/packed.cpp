@@ -82,10 +82,10 @@ PackedColumns::PackedColumns(const Matrix& columns)
   }
 }
 
-void PackedColumns::project(const LaneKernels& kernels, const LaneRow* groups, std::size_t n_groups,
+void PackedColumns::project(const LaneLoops& loops, const LaneRow* groups, std::size_t n_groups,
                             std::vector<LaneTotals>& out) const {
   out.resize(n_groups * width());
-  kernels.project(values_.data(), n_panels_, n_padded_, groups, n_groups, out.data());
+  loops.project(values_.data(), n_panels_, n_padded_, groups, n_groups, out.data());
 }
 
 // Within a run that fits the cache, comparators go layer by layer, so that none waits for the one just before it.

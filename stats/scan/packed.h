@@ -1,11 +1,11 @@
 #pragma once
 
-// Matrices in single precision, laid out as the lane kernels read them.
+// Matrices in single precision, laid out as the lane loops read them.
 
 #include <vector>
 
 #include "stats/matrix.h"
-#include "stats/scan/lane_kernels.h"
+#include "stats/scan/lane_loops.h"
 
 namespace composcan::stats {
 
@@ -29,8 +29,7 @@ class PackedColumns {
   [[nodiscard]] std::size_t width() const { return n_panels_ * kPanel; }
 
   // out[g width + k] = column k . x, for every lane of group g.
-  void project(const LaneKernels& kernels, const LaneRow* groups, std::size_t n_groups,
-               std::vector<LaneTotals>& out) const;
+  void project(const LaneLoops& loops, const LaneRow* groups, std::size_t n_groups, std::vector<LaneTotals>& out) const;
 
  private:
   std::size_t n_padded_ = 0;

@@ -49,14 +49,14 @@ class Remainder {
 
 }  // namespace
 
-void DosageLadder::fill(std::span<const float> centred, const LaneKernels& kernels) {
+void DosageLadder::fill(std::span<const float> centred, const LaneLoops& loops) {
   const std::size_t n = centred.size();
-  const DosageSummary range = kernels.summarise(centred.data(), n);
+  const DosageSummary range = loops.summarise(centred.data(), n);
   const bool from_below = -range.lowest <= range.highest;
   step = (double{range.highest} - range.lowest) / kFineSteps;
   levels_.resize(n);
-  kernels.level(centred.data(), n, from_below ? range.lowest : range.highest,
-                static_cast<float>((from_below ? 1 : -1) / step), levels_.data());
+  loops.level(centred.data(), n, from_below ? range.lowest : range.highest,
+              static_cast<float>((from_below ? 1 : -1) / step), levels_.data());
 
   fine_.resize(n + 1);
   coarse_.resize(n + 1);
@@ -132,14 +132,14 @@ std::optional<DistanceScreen> DistanceScreen::build(const Vector& row_effects, c
 
 // For u that sums to 0: sum_{i<j} u_i u_j |g_i - g_j| = -integral of C(t)^2, with C(t) the sum of u over g > t. The
 // last term restores the mean of 0, which the eigenvectors' own diagonal would shift.
-Estimate DistanceScreen::estimate(const DosageLadder& ladder, const LaneKernels& kernels,
+Estimate DistanceScreen::estimate(const DosageLadder& ladder, const LaneLoops& loops,
                                   std::vector<LaneRow>& scratch) const {
   constexpr std::size_t kLevels = DosageLadder::kCoarseSteps + 1;
   const auto width = static_cast<std::size_t>(rank());
   scratch.resize(round_up((2 * kLevels + 1) * width, kLanes) / kLanes);
   float* integrals = scratch[0].of;
-  kernels.sum_squared_tails(vectors_[0].of, width, ladder.coarse.data(), ladder.coarse.size(), kLevels,
-                            integrals + width, integrals);
+  loops.sum_squared_tails(vectors_[0].of, width, ladder.coarse.data(), ladder.coarse.size(), kLevels, integrals + width,
+                          integrals);
   const double rest =
       -values_.dot(Eigen::Map<Eigen::VectorXf>(integrals, rank()).cast<double>()) * DosageLadder::kFinePerCoarse;
 
@@ -178,10 +178,10 @@ std::optional<KernelScreen> KernelScreen::build(const Matrix& kernel, const Eige
 
 void KernelScreen::estimate(VariantBatch& batch, const LaneRow* squares, std::span<Estimate> out) const {
   std::vector<LaneTotals>& projections = batch.projections();
-  diagonal_.project(batch.kernels(), squares, batch.n_groups(), projections);
+  diagonal_.project(batch.loops(), squares, batch.n_groups(), projections);
   for (std::size_t group = 0; group < batch.n_groups(); ++group)
     batch.totals()[group] = projections[group * diagonal_.width()];
-  vectors_.project(batch.kernels(), batch.residuals(), batch.n_groups(), projections);
+  vectors_.project(batch.loops(), batch.residuals(), batch.n_groups(), projections);
   for (std::size_t v = 0; v < batch.size(); ++v) {
     double sum = VariantBatch::at(batch.totals(), v);
     for (Index k = 0; k < rank(); ++k)

@@ -23,7 +23,7 @@ class DosageLadder {
   static constexpr std::uint32_t kFinePerCoarse = 16;
   static constexpr std::uint32_t kFineSteps = kCoarseSteps * kFinePerCoarse;  // even, so that hard calls are exact
 
-  void fill(std::span<const float> centred, const LaneKernels& kernels);
+  void fill(std::span<const float> centred, const LaneLoops& loops);
 
   // Adds the occupied levels and their counts to one lane of `levels` and `counts`, which grow as needed.
   void add_to_lane(std::size_t lane, std::vector<LaneRow>& levels, std::vector<LaneRow>& counts) const;
@@ -54,7 +54,7 @@ class DistanceScreen {
 
   [[nodiscard]] Index rank() const { return values_.size(); }
   // S, with the error of the ladder's rounding. That of the eigenvectors left out comes on top.
-  [[nodiscard]] Estimate estimate(const DosageLadder& ladder, const LaneKernels& kernels,
+  [[nodiscard]] Estimate estimate(const DosageLadder& ladder, const LaneLoops& loops,
                                   std::vector<LaneRow>& scratch) const;
   [[nodiscard]] double truncation_sd(const PairSums& centred_gap_sums) const {
     return error_.shape(centred_gap_sums).sd;

@@ -50,15 +50,15 @@ void Screener::screen_distances(std::size_t group) {
   levels_.clear();
   counts_.clear();
   for (std::size_t lane = 0; lane < count; ++lane) {
-    ladder_.fill(batch_.row(first + lane), batch_.kernels());
+    ladder_.fill(batch_.row(first + lane), batch_.loops());
     ladder_.add_to_lane(lane, levels_, counts_);
     for (std::size_t t = 0; t < n_tests; ++t) {
       const auto& screen = suite_.distance_tests[t].screen;
-      if (screen) estimates[lane * n_tests + t] = screen->estimate(ladder_, batch_.kernels(), scratch_);
+      if (screen) estimates[lane * n_tests + t] = screen->estimate(ladder_, batch_.loops(), scratch_);
     }
   }
   std::array<PairSums, kLanes> sums;
-  batch_.kernels().gap_sums(levels_.data(), counts_.data(), levels_.size(), sums.data());
+  batch_.loops().gap_sums(levels_.data(), counts_.data(), levels_.size(), sums.data());
   for (std::size_t lane = 0; lane < count; ++lane) {
     const PairSums gaps = centred(sums[lane], static_cast<double>(suite_.space.n));
     for (std::size_t t = 0; t < n_tests; ++t) {
@@ -74,8 +74,8 @@ void Screener::screen_distances(std::size_t group) {
 
 void Screener::screen_kernels() {
   for (std::size_t group = 0; group < batch_.n_groups(); ++group) {
-    batch_.kernels().square(batch_.residuals(group), batch_.n_padded(), &squares_[group * batch_.n_padded()],
-                            &fourth_powers_[group]);
+    batch_.loops().square(batch_.residuals(group), batch_.n_padded(), &squares_[group * batch_.n_padded()],
+                          &fourth_powers_[group]);
   }
   std::vector<Estimate> estimates(batch_.size());
   for (const auto& placed : suite_.kernel_tests) {

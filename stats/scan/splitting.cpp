@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "stats/scan/swap_kernels.h"
+#include "stats/scan/swap_loops.h"
 
 namespace composcan::stats {
 namespace {
@@ -22,15 +22,15 @@ class Splitter {
         gap_(gap),
         random_(random),
         zeros_(Vector::Zero(n_)),
-        kernel_(gap == Gap::squared ? kernels_for<SwapKernels>().squared : kernels_for<SwapKernels>().absolute),
+        loop_(gap == Gap::squared ? loops_for<SwapLoops>().squared : loops_for<SwapLoops>().absolute),
         jitter_(1e-9 * a.norm() * gap_of(x.maxCoeff() - x.minCoeff())) {}
 
-  // The kernel sums gap(x_j, x_k) - gap(0, x_k), and a dot product adds the second part back.
+  // The loop sums gap(x_j, x_k) - gap(0, x_k), and a dot product adds the second part back.
   [[nodiscard]] double statistic(const Vector& x) const {
     const Vector from_zero = x.unaryExpr([this](double value) { return gap_of(value); });
     double sum = 0;
     for (Index j = 1; j < n_; ++j)
-      sum += kernel_(a_.col(j).data(), zeros_.data(), x.data(), j, x[j], 0) + a_.col(j).head(j).dot(from_zero.head(j));
+      sum += loop_(a_.col(j).data(), zeros_.data(), x.data(), j, x[j], 0) + a_.col(j).head(j).dot(from_zero.head(j));
     return sum;
   }
 
@@ -46,9 +46,9 @@ class Splitter {
     for (Index move = 0; move < std::clamp<Index>(n_ / 2, 150, 1000); ++move) {
       const auto i = static_cast<Index>(random_.below(n_));
       const auto j = static_cast<Index>(random_.below(n_));
-      // The kernel's terms k = i and k = j each take away the pair's own gap, which a swap leaves as it is.
+      // The loop's terms k = i and k = j each take away the pair's own gap, which a swap leaves as it is.
       const double change = x[i] == x[j] ? 0
-                                         : kernel_(a_.col(i).data(), a_.col(j).data(), x.data(), n_, x[j], x[i]) +
+                                         : loop_(a_.col(i).data(), a_.col(j).data(), x.data(), n_, x[j], x[i]) +
                                                2 * a_(i, j) * gap_of(x[i] - x[j]);
       const double score = particle.statistic + change + jitter_ * random_.uniform();
       if (score <= level) continue;
@@ -70,7 +70,7 @@ class Splitter {
   Gap gap_;
   Random random_;
   Vector zeros_;
-  SwapKernels::Kernel kernel_;
+  SwapLoops::Loop loop_;
   double jitter_;
 };
 

@@ -13,9 +13,9 @@ SampleSpace::SampleSpace(Matrix orthonormal_basis)
       packed_basis(basis),
       network(sorting_network(n)) {}
 
-VariantBatch::VariantBatch(const SampleSpace& space, std::size_t n_groups, const LaneKernels& kernels)
+VariantBatch::VariantBatch(const SampleSpace& space, std::size_t n_groups, const LaneLoops& loops)
     : space_(space),
-      kernels_(kernels),
+      loops_(loops),
       capacity_(n_groups * kLanes),
       rows_(capacity_ * space.n_padded),
       dosages_(n_groups * space.n_padded),
@@ -29,21 +29,21 @@ VariantBatch::VariantBatch(const SampleSpace& space, std::size_t n_groups, const
 std::size_t VariantBatch::groups_for(std::size_t n_samples) { return n_samples <= 1000 ? 1 : 4; }
 
 void VariantBatch::add(std::span<const float> dosages, float centre) {
-  kernels_.centre(dosages.data(), space_.n, centre, &rows_[size_++ * space_.n_padded]);
+  loops_.centre(dosages.data(), space_.n, centre, &rows_[size_++ * space_.n_padded]);
 }
 
 void VariantBatch::transpose() {
   const std::size_t n = space_.n_padded;
   for (std::size_t group = 0; group < n_groups(); ++group)
-    kernels_.transpose(&rows_[group * kLanes * n], n, &dosages_[group * n]);
+    loops_.transpose(&rows_[group * kLanes * n], n, &dosages_[group * n]);
 }
 
 void VariantBatch::regress_on_covariates() {
   const PackedColumns& basis = space_.packed_basis;
   for (std::size_t group = 0; group < n_groups(); ++group) {
-    basis.project(kernels_, dosages(group), 1, projections_);
-    kernels_.subtract(basis.data(), basis.n_panels(), space_.n_padded, projections_.data(), dosages(group),
-                      &residuals_[group * space_.n_padded], &squares_[group], &residual_squares_[group]);
+    basis.project(loops_, dosages(group), 1, projections_);
+    loops_.subtract(basis.data(), basis.n_panels(), space_.n_padded, projections_.data(), dosages(group),
+                    &residuals_[group * space_.n_padded], &squares_[group], &residual_squares_[group]);
   }
 }
 
@@ -61,8 +61,8 @@ bool VariantBatch::collinear(std::size_t variant) const {
 void VariantBatch::sum_gaps() {
   for (std::size_t group = 0; group < n_groups(); ++group) {
     LaneRow* sorted = &residuals_[group * space_.n_padded];
-    kernels_.sort(space_.network.data(), space_.network.size(), dosages(group), space_.n, keys_.data(), sorted);
-    kernels_.gap_sums(sorted, nullptr, space_.n, &gap_sums_[group * kLanes]);
+    loops_.sort(space_.network.data(), space_.network.size(), dosages(group), space_.n, keys_.data(), sorted);
+    loops_.gap_sums(sorted, nullptr, space_.n, &gap_sums_[group * kLanes]);
   }
   for (std::size_t variant = 0; variant < size_; ++variant)
     gap_sums_[variant] = centred(gap_sums_[variant], static_cast<double>(space_.n));

@@ -18,11 +18,11 @@ struct SampleSpace {
   std::vector<Comparator> network;
 };
 
-// Some groups of variants on their way through the lane kernels, with all that their tests share. It belongs to one
+// Some groups of variants on their way through the lane loops, with all that their tests share. It belongs to one
 // thread. Variant v is lane v % kLanes of group v / kLanes.
 class VariantBatch {
  public:
-  VariantBatch(const SampleSpace& space, std::size_t n_groups, const LaneKernels& kernels = kernels_for<LaneKernels>());
+  VariantBatch(const SampleSpace& space, std::size_t n_groups, const LaneLoops& loops = loops_for<LaneLoops>());
 
   // Enough groups that reading a matrix from memory takes less time than using it, and no more.
   [[nodiscard]] static std::size_t groups_for(std::size_t n_samples);
@@ -35,7 +35,7 @@ class VariantBatch {
   [[nodiscard]] bool full() const { return size_ == capacity_; }
   [[nodiscard]] std::size_t n_groups() const { return round_up(size_, kLanes) / kLanes; }
   [[nodiscard]] std::size_t n_padded() const { return space_.n_padded; }
-  [[nodiscard]] const LaneKernels& kernels() const { return kernels_; }
+  [[nodiscard]] const LaneLoops& loops() const { return loops_; }
   [[nodiscard]] std::span<const float> row(std::size_t variant) const {
     return {&rows_[variant * space_.n_padded], space_.n};
   }
@@ -63,7 +63,7 @@ class VariantBatch {
 
  private:
   const SampleSpace& space_;
-  const LaneKernels& kernels_;
+  const LaneLoops& loops_;
   std::size_t capacity_;
   std::size_t size_ = 0;
   std::vector<float> rows_;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "stats/design.h"
-#include "stats/scan/lane_kernels.h"
+#include "stats/scan/lane_loops.h"
 
 namespace composcan::stats {
 

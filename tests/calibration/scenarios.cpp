@@ -62,7 +62,7 @@ class DataSet {
  private:
   [[nodiscard]] bool has_signal() const { return scenario_.shift_per_allele != 1 || scenario_.spread_per_allele != 1; }
   [[nodiscard]] stats::DosageSummary summary() const {
-    return stats::kernels_for<stats::LaneKernels>().summarise(dosages_.data(), n_);
+    return stats::loops_for<stats::LaneLoops>().summarise(dosages_.data(), n_);
   }
 
   // Until one passes the default filters: a minor allele frequency of 0.05 and a count of 10.

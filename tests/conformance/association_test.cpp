@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "engine/cohort/covariates.h"
 #include "engine/composition/metric.h"
+#include "engine/samples/covariates.h"
 #include "stats/association/codak.h"
 #include "stats/association/weighted_codak.h"
 #include "tests/calibration/codak_scenarios.h"

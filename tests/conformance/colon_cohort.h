@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/cohort_tests/clinical.h"
+#include "engine/survival/clinical.h"
 #include "tests/support/fixtures.h"
 
 namespace composcan::test {

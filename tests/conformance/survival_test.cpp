@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "engine/cohort_tests/risk_models.h"
+#include "engine/survival/risk_models.h"
 #include "stats/survival/svm.h"
 #include "tests/conformance/colon_cohort.h"
 

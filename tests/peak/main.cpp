@@ -1,4 +1,4 @@
-// Prints the pair kernels' multiply-adds a second on one core, as a share of what that core does with no memory at all.
+// Prints the pair loops' multiply-adds a second on one core, as a share of what that core does with no memory at all.
 
 #include <algorithm>
 #include <chrono>
@@ -8,7 +8,7 @@
 
 #include "stats/scan/packed.h"
 #include "stats/scan/variant_batch.h"
-#include "tests/peak/peak_kernel.h"
+#include "tests/peak/peak_loop.h"
 
 namespace composcan::stats {
 namespace {
@@ -27,22 +27,22 @@ double rate(double multiply_adds, const std::function<void()>& work) {
 }
 
 void print_shares(InstructionSet set) {
-  const PeakKernel& peak_kernel = kernels_for<PeakKernel>(set);
+  const PeakLoop& peak_kernel = loops_for<PeakLoop>(set);
   const double peak = rate(peak_kernel.multiply_adds, [&] { peak_kernel.run(); });
   for (const std::size_t n : {318, 3000, 10000}) {
     const std::size_t n_groups = VariantBatch::groups_for(n);
     const std::vector<float> triangle = pack_triangle(Matrix::Ones(static_cast<Index>(n), static_cast<Index>(n)));
     const std::vector<LaneRow> groups(n_groups * padded(n));
     std::vector<LaneTotals> totals(n_groups);
-    const auto share = [&](LaneKernels::PairKernel kernel) {
+    const auto share = [&](LaneLoops::PairLoop kernel) {
       return 100 / peak * rate(0.5 * static_cast<double>(n * (n - 1) * n_groups * kLanes), [&] {
                kernel(triangle.data(), padded(n), groups.data(), n_groups, totals.data());
              });
     };
     fmt::print(
         "{}, peak {:.0f} G multiply-adds a second, {} samples: distance kernel {:.0f}%, product kernel {:.0f}%\n",
-        name_of(set), peak, n, share(kernels_for<LaneKernels>(set).sum_minima),
-        share(kernels_for<LaneKernels>(set).sum_products));
+        name_of(set), peak, n, share(loops_for<LaneLoops>(set).sum_minima),
+        share(loops_for<LaneLoops>(set).sum_products));
   }
 }
 

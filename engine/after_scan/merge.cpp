@@ -1,0 +1,29 @@
+#include "engine/after_scan/merge.h"
+
+#include "io/compressed_output.h"
+#include "io/results/finished_run.h"
+#include "io/results/gwas_ssf.h"
+#include "io/tables/text_output.h"
+
+namespace composcan::engine {
+
+void merge_results(const MergeOptions& options, Log& log) {
+  io::FinishedRun run = io::check_run(options.results, log);
+  const io::RunRecord record = run.run;
+  log.note("{}", run.variants().summary());
+  const auto results = io::results_of(std::move(run));
+  std::optional<io::GwasSsf> ssf;
+  if (!options.gwas_ssf_type.empty()) ssf.emplace(*results, options.gwas_ssf_type);
+
+  io::CompressedOutput out(options.out);
+  io::RowWriter header;
+  header.row(ssf ? io::GwasSsf::columns() : results->columns());
+  out.write(out.encode(std::string(header.view())));
+  results->read([&](std::string lines) -> InOrder {
+    return [&out, bytes = out.encode(ssf ? ssf->convert(lines) : std::move(lines))] { out.write(bytes); };
+  });
+  out.commit(io::CompressedOutput::Index::table);
+  if (ssf) ssf->finish(options.out, record, log);
+}
+
+}  // namespace composcan::engine

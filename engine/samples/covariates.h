@@ -1,0 +1,31 @@
+#pragma once
+
+// Columns of a sample table as covariates of a model.
+
+#include "engine/samples/sample_join.h"
+#include "io/tables/table.h"
+#include "stats/design.h"
+
+namespace composcan::engine {
+
+// The named columns, or all of them if `names` is empty and `all_by_default`.
+[[nodiscard]] std::vector<const io::Column*> choose_columns(const io::Table& table,
+                                                            const std::vector<std::string>& names, bool all_by_default);
+
+// Drops from the join the samples that lack a value in one of the columns.
+void drop_incomplete(SampleJoin& join, std::size_t table, const std::vector<const io::Column*>& columns);
+
+// Text is categorical, whatever its letter case; so is a column named in `categorical`.
+[[nodiscard]] stats::Covariate make_covariate(const io::Table& table, const io::Column& column, const Rows& rows,
+                                              const std::vector<std::string>& categorical);
+
+// Those of the columns that add something to an intercept and the columns before them.
+[[nodiscard]] std::vector<stats::Covariate> make_covariates(const io::Table& table,
+                                                            const std::vector<const io::Column*>& columns,
+                                                            const Rows& rows,
+                                                            const std::vector<std::string>& categorical, Log& log);
+
+// PLINK's 1 = male and 2 = female, or words; in a column of just 0 and 1, 0 is female.
+[[nodiscard]] std::vector<io::Sex> read_sexes(const io::Column& column, const Rows& rows);
+
+}  // namespace composcan::engine

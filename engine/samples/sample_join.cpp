@@ -1,0 +1,177 @@
+#include "engine/samples/sample_join.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "io/tables/record_reader.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::engine {
+namespace {
+
+using io::SampleId;
+
+struct Scheme {
+  std::string_view name;
+  std::string (*key)(const SampleId&);  // empty if the scheme cannot name this sample
+};
+
+// The scheme that matches the most samples is used, and the earlier one in a tie.
+constexpr std::array<Scheme, 3> kSchemes{{
+    {"FID and IID", [](const SampleId& id) { return id.family.empty() ? "" : id.family + '\t' + id.individual; }},
+    {"ID", [](const SampleId& id) { return id.individual; }},
+    {"FID_IID", [](const SampleId& id) { return id.family.empty() ? id.individual : id.family + '_' + id.individual; }},
+}};
+
+std::string first_ids(const std::vector<SampleId>& ids) {
+  constexpr std::size_t kShown = 3;
+  std::vector<std::string> labels;
+  for (std::size_t i = 0; i < std::min(ids.size(), kShown + 1); ++i) labels.push_back(ids[i].label());
+  return ids.empty() ? "no samples" : io::listed(labels, kShown);
+}
+
+[[noreturn]] void refuse_repeat(const SampleId& id, const std::string& file) {
+  throw Error(
+      "{}: the sample {} is there twice. Keep one sample for each person, or give FID and IID if they are "
+      "different people.",
+      file, io::in_quotes(id.label()));
+}
+
+}  // namespace
+
+SampleJoin::SampleJoin(std::vector<SampleId> samples, std::string file, Log& log)
+    : samples_(std::move(samples)), file_(std::move(file)), log_(log), left_(samples_.size()) {
+  std::iota(left_.begin(), left_.end(), 0);
+  tables_.push_back(left_);
+  std::ranges::stable_sort(left_, [&](std::size_t a, std::size_t b) {
+    return std::tie(samples_[a].individual, samples_[a].family) < std::tie(samples_[b].individual, samples_[b].family);
+  });
+  log_.note("{}: {} samples", file_, samples_.size());
+}
+
+SampleJoin::Match SampleJoin::match(const std::vector<SampleId>& ids, const std::string& file,
+                                    bool refuse_repeats) const {
+  Match best{Rows(samples_.size(), kAbsent)};
+  const SampleId* repeated_there = nullptr;
+  const SampleId* repeated_here = nullptr;
+  for (const Scheme& scheme : kSchemes) {
+    std::unordered_map<std::string, Rows> rows_of;
+    for (std::size_t row = 0; row < ids.size(); ++row) rows_of[scheme.key(ids[row])].push_back(row);
+    rows_of.erase("");
+
+    Match found{Rows(samples_.size(), kAbsent), 0, scheme.name};
+    std::unordered_set<std::size_t> taken;
+    const SampleId* there = nullptr;
+    const SampleId* here = nullptr;
+    for (std::size_t sample = 0; sample < samples_.size(); ++sample) {
+      const auto rows = rows_of.find(scheme.key(samples_[sample]));
+      if (rows != rows_of.end()) found.rows[sample] = rows->second[0];
+    }
+    for (const std::size_t sample : left_) {
+      if (found.rows[sample] == kAbsent) continue;
+      if (rows_of[scheme.key(samples_[sample])].size() > 1) there = &samples_[sample];
+      if (!taken.insert(found.rows[sample]).second) here = &samples_[sample];
+    }
+    found.count = samples_.size() - std::ranges::count(found.rows, kAbsent);
+    if (found.count <= best.count) continue;
+    best = std::move(found);
+    repeated_there = there;
+    repeated_here = here;
+    if (&scheme == kSchemes.data()) break;  // where both sides have families, another family means another person
+  }
+  if (refuse_repeats && repeated_there != nullptr) refuse_repeat(*repeated_there, file);
+  if (refuse_repeats && repeated_here != nullptr) refuse_repeat(*repeated_here, file_);
+  return best;
+}
+
+void SampleJoin::narrow(const Match& found, const std::vector<SampleId>& ids, const std::string& file) {
+  const std::vector<SampleId> before = samples();
+  std::erase_if(left_, [&](std::size_t sample) { return found.rows[sample] == kAbsent; });
+  if (left_.empty()) {
+    throw Error(
+        "{}: 0 samples matched. It has {}; {} has {}. Make the IDs agree, translate them with --id-map, or give "
+        "a BGEN's other names with --sample.",
+        file, first_ids(ids), file_, first_ids(before));
+  }
+  log_.note("{}: {} samples, matched by {}; {} in common so far", file, ids.size(), found.how, left_.size());
+}
+
+std::size_t SampleJoin::intersect(const std::vector<SampleId>& ids, const std::string& file) {
+  Match found = match(ids, file, true);
+  narrow(found, ids, file);
+  tables_.push_back(std::move(found.rows));
+  return tables_.size() - 1;
+}
+
+void SampleJoin::refuse_repeats() const {
+  const std::vector<SampleId> sorted = samples();
+  if (const auto repeat = std::ranges::adjacent_find(sorted); repeat != sorted.end()) refuse_repeat(*repeat, file_);
+}
+
+void SampleJoin::keep(const std::vector<SampleId>& ids, const std::string& file) {
+  narrow(match(ids, file, false), ids, file);
+}
+
+void SampleJoin::remove(const std::vector<SampleId>& ids, const std::string& file) {
+  const Match found = match(ids, file, false);
+  const auto removed = std::erase_if(left_, [&](std::size_t sample) { return found.rows[sample] != kAbsent; });
+  log_.note("{}: {} samples listed, {} removed", file, ids.size(), removed);
+  if (left_.empty()) throw Error("{}: it removes every sample. Check the list.", file);
+}
+
+void SampleJoin::drop(std::size_t table, const std::vector<bool>& unusable, const std::string& reason) {
+  const auto dropped = std::erase_if(left_, [&](std::size_t sample) { return unusable[tables_[table][sample]]; });
+  if (left_.empty())
+    throw Error("No sample is left after dropping those with {}. Check that column, or leave it out.", reason);
+  if (dropped > 0) log_.note("{} samples dropped for {}", dropped, reason);
+}
+
+std::size_t SampleJoin::count_shared(const std::vector<SampleId>& ids) const { return match(ids, "", false).count; }
+
+std::vector<SampleId> SampleJoin::samples() const {
+  std::vector<SampleId> ids;
+  ids.reserve(left_.size());
+  for (const std::size_t sample : left_) ids.push_back(samples_[sample]);
+  return ids;
+}
+
+Rows SampleJoin::rows(std::size_t table) const {
+  Rows rows;
+  for (const std::size_t sample : left_) rows.push_back(tables_[table][sample]);
+  return rows;
+}
+
+IdMap::IdMap(const std::filesystem::path& path) {
+  if (path.empty()) return;
+  for (const auto& record : io::read_records(path)) {
+    if (record.size() != 2) {
+      throw Error("{}: the line for {} has {} fields. Give two: the tissue sample's name and the genotype's.",
+                  path.string(), io::in_quotes(record[0]), record.size());
+    }
+    if (donors_.emplace(record[0], record[1]).first->second != record[1]) {
+      throw Error("{}: {} has two different genotype names. Keep the right one.", path.string(),
+                  io::in_quotes(record[0]));
+    }
+  }
+}
+
+std::vector<SampleId> IdMap::apply(std::vector<SampleId> ids) const {
+  for (SampleId& id : ids) {
+    if (const auto donor = donors_.find(id.individual); donor != donors_.end()) id = {"", donor->second};
+  }
+  return ids;
+}
+
+CountSamples counter_of_samples(const SampleJoin& join, const IdMap& id_map) {
+  return [&](const std::vector<std::string>& names) {
+    std::vector<SampleId> ids(names.size());
+    std::ranges::transform(names, ids.begin(), [](const std::string& name) { return SampleId{"", name}; });
+    return join.count_shared(id_map.apply(ids));
+  };
+}
+
+}  // namespace composcan::engine

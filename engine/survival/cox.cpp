@@ -1,0 +1,79 @@
+#include "engine/survival/cox.h"
+
+#include <algorithm>
+#include <numbers>
+
+#include "draw/summary_figures.h"
+#include "io/tables/text_output.h"
+#include "io/text.h"
+#include "stats/permutations.h"
+#include "stats/survival/cox.h"
+#include "stats/tails.h"
+
+namespace composcan::engine {
+
+CellTypeCox cell_type_cox(const CompositionOptions& composition, const ClinicalOptions& clinical,
+                          const std::string& reference_name, Log& log) {
+  const ClinicalCohort cohort(composition, clinical, log);
+  const std::vector<Index> samples = stats::by_falling_time(cohort.outcomes(), cohort.complete());
+  const stats::Outcomes outcomes = stats::outcomes_of(cohort.outcomes(), samples);
+  const std::vector<stats::Covariate> covariates = cohort.covariates(samples, log);
+  const stats::NamedColumns ratios = log_ratios(cohort.composition(), reference_name, log);
+  CellTypeCox cox{.reference = cohort.composition().cell_types[reference_type(cohort.composition(), reference_name)],
+                  .n_samples = samples.size(),
+                  .n_events = static_cast<std::size_t>(std::ranges::count_if(outcomes, &stats::Outcome::died))};
+  std::ranges::transform(covariates, std::back_inserter(cox.covariates), &stats::Covariate::name);
+
+  Matrix x = stats::independent_columns(covariates, std::ssize(samples));
+  x.conservativeResize(Eigen::NoChange, x.cols() + 1);
+  std::vector<double> p_values;
+  std::string failure;
+  for (Index type = 0; type < ratios.values.cols(); ++type) {
+    CellTypeCox::Effect& effect = cox.effects.emplace_back(CellTypeCox::Effect{ratios.names[type]});
+    x.rightCols<1>() = ratios.values(samples, type);
+    try {
+      const stats::CoxFit fit = stats::fit_cox(outcomes, x);
+      effect.beta = fit.beta.tail<1>()[0];
+      effect.se = fit.standard_errors.tail<1>()[0];
+      effect.log_p = std::numbers::ln2 + stats::log_normal_tail(std::abs(effect.beta / effect.se));
+    } catch (const stats::NoConvergence& cause) {
+      log.note("{} has no result: {}", io::in_quotes(effect.cell_type), failure = cause.what());
+    }
+    p_values.push_back(std::exp(effect.log_p));
+  }
+  if (std::ranges::all_of(p_values, [](double p) { return std::isnan(p); })) {
+    throw Error("{}: no cell type can be fitted, as {}. Merge categories that have no events, or use fewer covariates.",
+                cohort.file(), failure);
+  }
+  const std::vector<double> adjusted = stats::holm(p_values);
+  for (std::size_t i = 0; i < adjusted.size(); ++i) cox.effects[i].holm_p = adjusted[i];
+  return cox;
+}
+
+std::string cox_table(const CellTypeCox& cox) {
+  io::RowWriter table;
+  table.row({"cell_type", "beta", "se", "p_value", "holm_p"});
+  for (const CellTypeCox::Effect& e : cox.effects) {
+    table.text(e.cell_type).number<12>(e.beta).number<12>(e.se);
+    (e.log_p < -600 ? table.probability(e.log_p) : table.number<12>(std::exp(e.log_p))).number<12>(e.holm_p).end_row();
+  }
+  return std::string(table.view());
+}
+
+draw::Figure forest_figure(const CellTypeCox& cox) {
+  constexpr double kZ95 = 1.959964;
+  std::vector<draw::ChartRow> rows;
+  for (const CellTypeCox::Effect& e : cox.effects) {
+    if (std::isnan(e.beta)) continue;
+    rows.push_back({.name = e.cell_type,
+                    .value = e.beta,
+                    .low = e.beta - kZ95 * e.se,
+                    .high = e.beta + kZ95 * e.se,
+                    .stressed = e.holm_p < 0.05,
+                    .remark = fmt::format("Holm p = {:.2g}", e.holm_p)});
+  }
+  std::ranges::stable_sort(rows, std::greater(), &draw::ChartRow::value);
+  return draw::row_chart(std::move(rows), 0, "Log hazard ratio per log-ratio to " + cox.reference);
+}
+
+}  // namespace composcan::engine

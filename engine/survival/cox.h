@@ -1,0 +1,31 @@
+#pragma once
+
+#include "draw/canvas.h"
+#include "engine/survival/clinical.h"
+
+namespace composcan::engine {
+
+// Cox regression on each cell type's log-ratio in turn.
+struct CellTypeCox {
+  struct Effect {
+    std::string cell_type;
+    double beta = std::nan("");  // NaN where the fit failed; the log says why
+    double se = std::nan("");
+    double log_p = std::nan("");
+    double holm_p = std::nan("");
+  };
+
+  std::vector<Effect> effects;
+  std::string reference;
+  std::vector<std::string> covariates;
+  std::size_t n_samples = 0;
+  std::size_t n_events = 0;
+};
+
+[[nodiscard]] CellTypeCox cell_type_cox(const CompositionOptions& composition, const ClinicalOptions& clinical,
+                                        const std::string& reference_name, Log& log);
+
+[[nodiscard]] std::string cox_table(const CellTypeCox& cox);
+[[nodiscard]] draw::Figure forest_figure(const CellTypeCox& cox);
+
+}  // namespace composcan::engine

@@ -1,0 +1,146 @@
+#include "engine/workflow/study_plan.h"
+
+#include <algorithm>
+
+#include "engine/after_scan/merge.h"
+#include "engine/figure_file.h"
+#include "io/chromosome.h"
+#include "io/input_file.h"
+#include "io/text.h"
+#include "support/error.h"
+
+namespace composcan::engine {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kPlaceholder = "{chr}";
+
+fs::path with_chromosome(const fs::path& pattern, const std::string& chromosome) {
+  std::string path = pattern;
+  for (std::size_t at = 0; (at = path.find(kPlaceholder, at)) != std::string::npos; at += chromosome.size())
+    path.replace(at, kPlaceholder.size(), chromosome);
+  return path;
+}
+
+// A table that the study no longer makes must not pass for a current one. It is ours if it has our header.
+void update_table(const fs::path& path, const std::string& table, bool current) {
+  if (current) return io::write_file(path, table);
+  if (fs::exists(path) && io::read_whole_file(path).starts_with(table.substr(0, table.find('\n') + 1)))
+    fs::remove(path);
+}
+
+}  // namespace
+
+StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& page)
+    : scan_(std::move(scan)), report_(std::move(report)), page_(page.empty() ? scan_.out / "report.html" : page) {
+  report_.results.path = scan_.out;
+  // A misspelt name should not wait for the end of the scan to be found.
+  for (const fs::path& later : {report_.enrichment.against.path, report_.clinical.path}) {
+    if (later.empty()) continue;
+    static_cast<void>(io::InputFile(later));
+    for (const char* name : {"results.tsv.gz", "hits.tsv", "enrichment.tsv", "survival_cox.tsv"}) {
+      if (std::error_code absent; !fs::equivalent(later, scan_.out / name, absent)) continue;
+      throw Error("{}: this input has the name of one of the study's results. Move it, or choose another 'out'.",
+                  later.string());
+    }
+  }
+}
+
+std::vector<std::string> StudyPlan::chromosomes() const {
+  std::vector<std::string> names = report_.results.expect;
+  if (names.empty())
+    std::ranges::transform(scan_.selection.regions, std::back_inserter(names), &io::Region::chromosome);
+  return io::expand_chromosomes(names.empty() ? std::vector<std::string>{"1-22"} : names);
+}
+
+bool StudyPlan::has_file_per_chromosome() const {
+  return std::ranges::all_of(scan_.sources, [](const io::GenotypeSource& source) {
+    return source.path.string().find(kPlaceholder) != std::string::npos;
+  });
+}
+
+std::vector<io::GenotypeSource> StudyPlan::sources_for(const std::vector<std::string>& chromosomes) const {
+  if (!has_file_per_chromosome()) return scan_.sources;
+  std::vector<io::GenotypeSource> sources;
+  for (const std::string& chromosome : chromosomes) {
+    for (const io::GenotypeSource& pattern : scan_.sources) {
+      const auto named = [&](const std::string& name) {
+        return io::GenotypeSource{pattern.format, with_chromosome(pattern.path, name),
+                                  with_chromosome(pattern.sample_file, name), pattern.ref_last};
+      };
+      const bool called_x =
+          chromosome == io::kChromosomeX &&
+          std::ranges::any_of(io::files_of(named("X")), [](const fs::path& file) { return fs::exists(file); });
+      sources.push_back(named(called_x ? "X" : chromosome));
+    }
+  }
+  return sources;
+}
+
+void StudyPlan::run(Log& log) const {
+  const auto is_chromosome_job = [&](const io::JobRecord& job) {
+    return job.regions.size() == 1 && scan_.selection.regions.size() != 1;
+  };
+  const bool by_chromosome =
+      !scan_.overwrite && std::ranges::any_of(io::RunDirectory(scan_.out).jobs(), is_chromosome_job);
+  std::vector<std::string> jobs;
+  if (by_chromosome && !has_file_per_chromosome()) {  // a cluster began it, and other jobs would overlap those
+    for (const std::string& chromosome : chromosomes())
+      std::ranges::copy(scan_chromosome(chromosome, log), std::back_inserter(jobs));
+  } else {
+    ScanOptions whole = scan_;
+    whole.sources = sources_for(chromosomes());
+    jobs = run_scan(whole, log);
+  }
+  const io::RunDirectory directory(scan_.out);
+  for (const io::JobRecord& job : directory.jobs()) {
+    if (std::ranges::count(jobs, job.name) > 0) continue;
+    if (!scan_.overwrite) {
+      throw Error(
+          "{}: it holds a job that the study does not name ({}). Pass --overwrite to delete it, or use --finish to "
+          "report on all that is there.",
+          scan_.out.string(), job.flags());
+    }
+    directory.remove_job(job.name);
+  }
+  // Files that were read whole by this one process have no part that could be missing.
+  const bool named =
+      by_chromosome || has_file_per_chromosome() || !report_.results.expect.empty() || !scan_.selection.regions.empty();
+  finish(named ? chromosomes() : std::vector<std::string>{}, log);
+}
+
+std::vector<std::string> StudyPlan::scan_chromosome(const std::string& chromosome, Log& log) const {
+  const std::string name(io::standard_chromosome(chromosome));
+  if (std::ranges::count(chromosomes(), name) == 0) {
+    throw Error("--chr {} is not among the study's chromosomes, {}. List it under 'expect' in the study file.",
+                io::in_quotes(chromosome), io::abbreviate_chromosomes(chromosomes()));
+  }
+  ScanOptions job = scan_;
+  job.sources = sources_for({name});
+  job.condition_sources = sources_for(chromosomes());
+  if (!has_file_per_chromosome()) {
+    std::erase_if(job.selection.regions, [&](const io::Region& region) { return region.chromosome != name; });
+    if (job.selection.regions.empty()) job.selection.regions = {{name}};
+  }
+  return run_scan(job, log);
+}
+
+void StudyPlan::finish(const std::vector<std::string>& expected, Log& log) const {
+  ReportOptions options = report_;
+  options.results.expect = expected;
+  const fs::path& out = scan_.out;
+  merge_results({options.results, out / "results.tsv.gz"}, log);
+  const Findings findings(options, log);
+  write_figure(out / "manhattan.png", findings.plots.manhattan());
+  write_figure(out / "qq.png", findings.plots.qq());
+  update_table(out / "hits.tsv", hits_table(findings.hits, findings.results->columns()), findings.inputs.has_value());
+  update_table(out / "enrichment.tsv", enrichment_table(findings.enrichments), !findings.enrichments.empty());
+  update_table(out / "survival_cox.tsv", cox_table(findings.survival.value_or(CellTypeCox{})),
+               findings.survival.has_value());
+  if (!findings.enrichments.empty()) log.note("{}", enrichment_verdict(findings.enrichments));
+  io::write_file(page_, report_page(findings));
+  log.note("report: {}", page_.string());
+}
+
+}  // namespace composcan::engine

@@ -1,0 +1,97 @@
+#pragma once
+
+// The scan's vector loops. Each lane holds one variant, so a variant's arithmetic never depends on its neighbours.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "stats/per_isa.h"
+#include "stats/scan/pair_sums.h"
+
+namespace composcan::stats {
+
+inline constexpr std::size_t kLanes = 32;
+
+// Samples are padded with zeros to a multiple of this.
+inline constexpr std::size_t kSamplePadding = 16;
+
+// A packed triangle is a sequence of square tiles; a tile, of panels; and a panel holds kPanel rows, column by column.
+inline constexpr std::size_t kPanel = 4;
+inline constexpr std::size_t kTile = 256;
+
+// One value for each variant of a group. A group's dosages are one row a sample.
+struct alignas(64) LaneRow {
+  float of[kLanes];
+};
+
+struct alignas(64) LaneKeys {
+  std::int16_t of[kLanes];
+};
+
+struct alignas(64) LaneTotals {
+  double of[kLanes];
+};
+
+struct DosageSummary {
+  double sum = 0;
+  double squares = 0;  // about the mean
+  std::uint32_t n_called = 0;
+  float lowest = 0;
+  float highest = 0;
+};
+
+struct Comparator {
+  std::uint32_t low;
+  std::uint32_t high;
+};
+
+struct LevelledSample {
+  std::uint32_t sample;
+  std::uint32_t level;
+};
+
+struct LaneLoops {
+  // Of one variant's dosages, in which NaN is missing.
+  DosageSummary (*summarise)(const float* dosages, std::size_t n);
+
+  // out = dosages - centre, and 0 where missing.
+  void (*centre)(const float* dosages, std::size_t n, float centre, float* out);
+
+  // From kLanes rows of n_padded samples to a group.
+  void (*transpose)(const float* rows, std::size_t n_padded, LaneRow* group);
+
+  // Each lane in ascending order, to 1 / 65534 of its range. `keys` is scratch space.
+  void (*sort)(const Comparator* network, std::size_t n_comparators, const LaneRow* group, std::size_t n,
+               LaneKeys* keys, LaneRow* sorted);
+
+  // For each lane, the sums of M_ij = |x_i - x_j|. The rows ascend, and each stands for `counts` samples if not null.
+  void (*gap_sums)(const LaneRow* sorted, const LaneRow* counts, std::size_t n_rows, PairSums* out);
+
+  // For one group after another: out[k] = sum_i panels_ik x_i. The columns come by tiles of samples; a tile, in
+  // panels of kPanel columns; and a panel, sample by sample.
+  void (*project)(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneRow* groups,
+                  std::size_t n_groups, LaneTotals* out);
+
+  // rest = x - sum_k panels_k coefficients[k], with the sums of squares of both.
+  void (*subtract)(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneTotals* coefficients,
+                   const LaneRow* group, LaneRow* rest, LaneTotals* squares_before, LaneTotals* squares_after);
+
+  // squares = x^2, with the sums of x^4.
+  void (*square)(const LaneRow* group, std::size_t n_padded, LaneRow* squares, LaneTotals* fourth_powers);
+
+  // levels = (x - origin) scale, rounded.
+  void (*level)(const float* x, std::size_t n, float origin, float scale, std::uint16_t* levels);
+
+  // With C(t) the sum of the samples' rows whose level is t or more: out = sum over t = 1 ... n_levels - 1 of C(t)^2.
+  // Rows have `width` values, a multiple of kSamplePadding. `table` is scratch space for 2 n_levels rows.
+  void (*sum_squared_tails)(const float* rows, std::size_t width, const LevelledSample* samples, std::size_t count,
+                            std::size_t n_levels, float* table, float* out);
+
+  // For each of several consecutive groups: sum_{j<=i} T_ij min(x_i, x_j), and sum_{j<=i} T_ij x_i x_j.
+  using PairLoop = void (*)(const float* triangle, std::size_t n_padded, const LaneRow* groups, std::size_t n_groups,
+                            LaneTotals* out);
+  PairLoop sum_minima;
+  PairLoop sum_products;
+};
+
+}  // namespace composcan::stats

@@ -1,0 +1,385 @@
+#include <utility>
+
+#include "stats/scan/lane_loops.h"
+
+namespace composcan::stats {
+namespace {
+
+#if defined(__AVX512F__)
+constexpr std::size_t kWidth = 16;
+#elif defined(__AVX2__)
+constexpr std::size_t kWidth = 8;
+#else
+constexpr std::size_t kWidth = 4;
+#endif
+constexpr std::size_t kHalf = kWidth / 2;
+
+// Two vectors by kPanel rows make the eight independent sums that keep two multiply-add units busy.
+constexpr std::size_t kAbreast = 2;
+
+using Floats = float __attribute__((vector_size(4 * kWidth)));
+using Ints = std::int32_t __attribute__((vector_size(4 * kWidth)));
+using Shorts = std::int16_t __attribute__((vector_size(4 * kWidth)));
+using NarrowShorts = std::int16_t __attribute__((vector_size(2 * kWidth)));
+using HalfFloats = float __attribute__((vector_size(4 * kHalf)));
+using Doubles = double __attribute__((vector_size(8 * kHalf)));
+using WideDoubles = double __attribute__((vector_size(8 * kWidth)));
+
+template <class V, class T>
+V load(const T* values) {
+  V vector;
+  __builtin_memcpy(&vector, values, sizeof vector);
+  return vector;
+}
+
+template <class V, class T>
+void store(T* values, V vector) {
+  __builtin_memcpy(values, &vector, sizeof vector);
+}
+
+std::size_t smaller(std::size_t a, std::size_t b) { return a < b ? a : b; }
+Floats smaller(Floats a, Floats b) { return a < b ? a : b; }
+Floats larger(Floats a, Floats b) { return a > b ? a : b; }
+Ints is_number(Floats x) { return x == x; }  // NOLINT(misc-redundant-expression)
+Doubles load_widened(const float* values) { return __builtin_convertvector(load<HalfFloats>(values), Doubles); }
+
+// Single precision holds short sums; their totals are doubles.
+void add_to(double* totals, Floats sums) {
+  WideDoubles wide;
+  __builtin_memcpy(&wide, totals, sizeof wide);
+  wide += __builtin_convertvector(sums, WideDoubles);
+  __builtin_memcpy(totals, &wide, sizeof wide);
+}
+
+// Calls use(vector, i) along the dosages, the last vector filled up with NaN.
+template <class Use>
+void for_each_vector(const float* dosages, std::size_t n, Use use) {
+  std::size_t i = 0;
+  for (; i + kWidth <= n; i += kWidth) use(load<Floats>(dosages + i), i);
+  if (i == n) return;
+  Ints place{};
+  for (std::size_t k = 0; k < kWidth; ++k) place[k] = static_cast<std::int32_t>(k);
+  Floats last{};
+  __builtin_memcpy(&last, dosages + i, (n - i) * sizeof(float));
+  use(place < static_cast<std::int32_t>(n - i) ? last : Floats{} + __builtin_nanf(""), i);
+}
+
+DosageSummary summarise(const float* dosages, std::size_t n) {
+  double sums[kWidth] = {};
+  double squares[kWidth] = {};
+  Ints called{};
+  Floats lowest = Floats{} + __builtin_inff();
+  Floats highest = -lowest;
+  constexpr std::size_t kRun = 512;
+  for (std::size_t start = 0; start < n; start += kRun) {
+    Floats run_sum{};
+    Floats run_squares{};
+    for_each_vector(dosages + start, smaller(kRun, n - start), [&](Floats x, std::size_t) {
+      lowest = smaller(x, lowest);
+      highest = larger(x, highest);
+      called -= is_number(x);
+      x = is_number(x) ? x : Floats{};
+      run_sum += x;
+      run_squares += x * x;
+    });
+    add_to(sums, run_sum);
+    add_to(squares, run_squares);
+  }
+  DosageSummary summary{0, 0, 0, lowest[0], highest[0]};
+  for (std::size_t k = 0; k < kWidth; ++k) {
+    summary.sum += sums[k];
+    summary.squares += squares[k];
+    summary.n_called += called[k];
+    summary.lowest = lowest[k] < summary.lowest ? lowest[k] : summary.lowest;
+    summary.highest = highest[k] > summary.highest ? highest[k] : summary.highest;
+  }
+  summary.squares -= summary.sum * summary.sum / summary.n_called;
+  return summary;
+}
+
+void centre(const float* dosages, std::size_t n, float centre, float* out) {
+  for_each_vector(dosages, n, [=](Floats x, std::size_t i) { store(out + i, is_number(x) ? x - centre : Floats{}); });
+}
+
+template <std::size_t kFrom, std::size_t... kPlace>
+Floats interleave(Floats a, Floats b, std::index_sequence<kPlace...>) {
+  return __builtin_shufflevector(a, b, (kFrom + kPlace / 2 + kPlace % 2 * kWidth)...);
+}
+
+// log2(kWidth) perfect shuffles transpose a square.
+void transpose(const float* rows, std::size_t n_padded, LaneRow* group) {
+  for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
+    for (std::size_t i = 0; i < n_padded; i += kWidth) {
+      Floats square[kWidth];
+      for (std::size_t k = 0; k < kWidth; ++k) square[k] = load<Floats>(rows + (lane + k) * n_padded + i);
+      for (std::size_t round = 1; round < kWidth; round *= 2) {
+        Floats next[kWidth];
+        for (std::size_t k = 0; k < kHalf; ++k) {
+          next[2 * k] = interleave<0>(square[k], square[k + kHalf], std::make_index_sequence<kWidth>());
+          next[2 * k + 1] = interleave<kHalf>(square[k], square[k + kHalf], std::make_index_sequence<kWidth>());
+        }
+        for (std::size_t k = 0; k < kWidth; ++k) square[k] = next[k];
+      }
+      for (std::size_t k = 0; k < kWidth; ++k) store(group[i + k].of + lane, square[k]);
+    }
+  }
+}
+
+// Keys of 16 bits sort several times as fast as floats. They span each lane's range in an even number of steps, so
+// hard calls stay exact, and other dosages move the sums by about a millionth.
+void sort(const Comparator* network, std::size_t n_comparators, const LaneRow* group, std::size_t n, LaneKeys* keys,
+          LaneRow* sorted) {
+  constexpr float kHalfRange = 32767;
+  LaneRow middle;
+  LaneRow step;
+  for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
+    auto lowest = load<Floats>(group[0].of + lane);
+    Floats highest = lowest;
+    for (std::size_t i = 1; i < n; ++i) {
+      lowest = smaller(load<Floats>(group[i].of + lane), lowest);
+      highest = larger(load<Floats>(group[i].of + lane), highest);
+    }
+    const Floats size = larger(highest - lowest, Floats{} + 1e-20F) / (2 * kHalfRange);
+    const Floats scale = 1 / size;
+    store(middle.of + lane, (lowest + highest) / 2);
+    store(step.of + lane, size);
+    for (std::size_t i = 0; i < n; ++i) {
+      const Ints key = __builtin_convertvector((load<Floats>(group[i].of + lane) - lowest) * scale + 0.5F, Ints);
+      store(keys[i].of + lane, __builtin_convertvector(key - static_cast<int>(kHalfRange), NarrowShorts));
+    }
+  }
+  for (const Comparator* pair = network; pair != network + n_comparators; ++pair) {
+    std::int16_t* low = keys[pair->low].of;
+    std::int16_t* high = keys[pair->high].of;
+    for (std::size_t lane = 0; lane < kLanes; lane += 2 * kWidth) {
+      const auto a = load<Shorts>(low + lane);
+      const auto b = load<Shorts>(high + lane);
+      store(low + lane, a < b ? a : b);
+      store(high + lane, a < b ? b : a);
+    }
+  }
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t lane = 0; lane < kLanes; ++lane)
+      sorted[i].of[lane] = static_cast<float>(keys[i].of[lane]) * step.of[lane] + middle.of[lane];
+  }
+}
+
+// For a value y, below_k sums (y - x)^k over smaller x, and above_k sums (z - y)^k over larger z. A triangle
+// x < y < z adds (y - x)(z - y)(z - x) = (y - x)^2 (z - y) + (y - x)(z - y)^2 to the trace, in six orders.
+template <bool kCounted>
+void gap_sums_at(const LaneRow* sorted, const LaneRow* counts, std::size_t n_rows, std::size_t lane, PairSums* out) {
+  const auto count_at = [=](std::size_t i) { return kCounted ? load_widened(counts[i].of + lane) : Doubles{} + 1; };
+  Doubles n{};
+  Doubles total1{};
+  Doubles total2{};
+  for (std::size_t i = 0; i < n_rows; ++i) {
+    const Doubles y = load_widened(sorted[i].of + lane);
+    n += count_at(i);
+    total1 += count_at(i) * y;
+    total2 += count_at(i) * y * y;
+  }
+  Doubles s1{}, s3{}, r2{}, r3{}, m3{}, t3{}, p3{};
+  Doubles before0{}, before1{}, before2{}, before_r{}, before_ry{};
+  for (std::size_t i = 0; i < n_rows; ++i) {
+    const Doubles y = load_widened(sorted[i].of + lane);
+    const Doubles count = count_at(i);
+    const Doubles below1 = before0 * y - before1;
+    const Doubles below2 = y * (below1 - before1) + before2;
+    const Doubles balance = total1 - n * y;
+    const Doubles squares = total2 - y * (total1 + balance);
+    const Doubles above1 = balance + below1;
+    const Doubles above2 = squares - below2;
+    const Doubles r = below1 + above1;
+    const Doubles counted_r = count * r;
+    s1 += counted_r;
+    s3 += count * y * (below2 - above2);  // |y - x|^3 = (y - x)^2 (y - x), split between its two ends
+    r2 += counted_r * r;
+    r3 += counted_r * r * r;
+    m3 += counted_r * squares;
+    t3 += count * (below2 * above1 + below1 * above2);
+    p3 += counted_r * (y * before_r - before_ry);
+    before0 += count;
+    before1 += count * y;
+    before2 += count * y * y;
+    before_r += counted_r;
+    before_ry += counted_r * y;
+  }
+  const Doubles s2 = 2 * (n * total2 - total1 * total1);
+  for (std::size_t k = 0; k < kHalf; ++k)
+    out[lane + k] = {s1[k], s2[k], 2 * s3[k], r2[k], r3[k], m3[k], 6 * t3[k], 2 * p3[k]};
+}
+
+void gap_sums(const LaneRow* sorted, const LaneRow* counts, std::size_t n_rows, PairSums* out) {
+  for (std::size_t lane = 0; lane < kLanes; lane += kHalf) {
+    (counts == nullptr ? gap_sums_at<false> : gap_sums_at<true>)(sorted, counts, n_rows, lane, out);
+  }
+}
+
+struct PanelSums {
+  Floats of[kPanel][kAbreast];
+};
+
+// The inner loop of every product: sums[row] = sum_j panel[j][row] term(x_j, row), for kAbreast vectors of lanes.
+template <class Term>
+[[gnu::always_inline]] inline PanelSums sweep(const float* panel, const LaneRow* x, std::size_t n_columns,
+                                              std::size_t lane, Term term) {
+  PanelSums sums{};
+  for (std::size_t j = 0; j < n_columns; ++j, panel += kPanel) {
+    Floats x_j[kAbreast];
+    for (std::size_t v = 0; v < kAbreast; ++v) x_j[v] = load<Floats>(x[j].of + lane + v * kWidth);
+    for (std::size_t row = 0; row < kPanel; ++row) {
+      for (std::size_t v = 0; v < kAbreast; ++v) sums.of[row][v] += panel[row] * term(x_j[v], row, v);
+    }
+  }
+  return sums;
+}
+
+constexpr auto kItself = [](Floats x_j, std::size_t, std::size_t) { return x_j; };
+
+void project(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneRow* groups,
+             std::size_t n_groups, LaneTotals* out) {
+  for (std::size_t k = 0; k < n_groups * n_panels * kPanel; ++k) out[k] = {};
+  for (std::size_t first = 0; first < n_padded; first += kTile) {
+    const std::size_t count = smaller(kTile, n_padded - first);
+    for (std::size_t task = 0; task < n_groups * n_panels; ++task) {
+      const float* panel = panels + (first * n_panels + task % n_panels * count) * kPanel;
+      for (std::size_t lane = 0; lane < kLanes; lane += kAbreast * kWidth) {
+        const PanelSums sums = sweep(panel, groups + task / n_panels * n_padded + first, count, lane, kItself);
+        for (std::size_t row = 0; row < kPanel; ++row) {
+          for (std::size_t v = 0; v < kAbreast; ++v)
+            add_to(out[task * kPanel + row].of + lane + v * kWidth, sums.of[row][v]);
+        }
+      }
+    }
+  }
+}
+
+void add_squares(const LaneRow* group, std::size_t n_padded, LaneTotals* out) {
+  for (std::size_t first = 0; first < n_padded; first += kSamplePadding) {
+    for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
+      Floats sum{};
+      for (std::size_t i = first; i < first + kSamplePadding; ++i)
+        sum += load<Floats>(group[i].of + lane) * load<Floats>(group[i].of + lane);
+      add_to(out->of + lane, sum);
+    }
+  }
+}
+
+void subtract(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneTotals* coefficients,
+              const LaneRow* group, LaneRow* rest, LaneTotals* squares_before, LaneTotals* squares_after) {
+  *squares_before = *squares_after = {};
+  for (std::size_t first = 0; first < n_padded; first += kTile) {
+    const std::size_t count = smaller(kTile, n_padded - first);
+    for (std::size_t panel = 0; panel < n_panels; ++panel, panels += count * kPanel) {
+      const LaneRow* source = (panel == 0 ? group : rest) + first;
+      for (std::size_t lane = 0; lane < kLanes; lane += kWidth) {
+        Floats factors[kPanel];
+        for (std::size_t row = 0; row < kPanel; ++row) {
+          for (std::size_t k = 0; k < kWidth; ++k)
+            factors[row][k] = static_cast<float>(coefficients[panel * kPanel + row].of[lane + k]);
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+          auto x = load<Floats>(source[i].of + lane);
+          for (std::size_t row = 0; row < kPanel; ++row) x -= panels[i * kPanel + row] * factors[row];
+          store(rest[first + i].of + lane, x);
+        }
+      }
+    }
+    add_squares(group + first, count, squares_before);
+    add_squares(rest + first, count, squares_after);
+  }
+}
+
+void square(const LaneRow* group, std::size_t n_padded, LaneRow* squares, LaneTotals* fourth_powers) {
+  *fourth_powers = {};
+  for (std::size_t first = 0; first < n_padded; first += kSamplePadding) {
+    for (std::size_t i = first; i < first + kSamplePadding; ++i) {
+      for (std::size_t lane = 0; lane < kLanes; lane += kWidth)
+        store(squares[i].of + lane, load<Floats>(group[i].of + lane) * load<Floats>(group[i].of + lane));
+    }
+    add_squares(squares + first, kSamplePadding, fourth_powers);
+  }
+}
+
+void level(const float* x, std::size_t n, float origin, float scale, std::uint16_t* levels) {
+  for (std::size_t i = 0; i < n; ++i)
+    levels[i] = static_cast<std::uint16_t>((x[i] - origin) * scale + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
+}
+
+// Most samples share a few levels, so two tables take them in turn, and an addition need not wait for the last.
+void sum_squared_tails(const float* rows, std::size_t width, const LevelledSample* samples, std::size_t count,
+                       std::size_t n_levels, float* table, float* out) {
+  __builtin_memset(table, 0, 2 * n_levels * width * sizeof(float));
+  for (std::size_t i = 0; i < count; ++i) {
+    const float* row = rows + samples[i].sample * width;
+    const float* later = rows + samples[smaller(i + 24, count - 1)].sample * width;
+    float* sums = table + (2 * samples[i].level + i % 2) * width;
+    for (std::size_t line = 0; line < width; line += kSamplePadding) {
+      __builtin_prefetch(later + line);
+      for (std::size_t k = line; k < line + kSamplePadding; k += kWidth)
+        store(sums + k, load<Floats>(sums + k) + load<Floats>(row + k));
+    }
+  }
+  for (std::size_t k = 0; k < width; k += kWidth) {
+    Floats tail{};
+    Floats squares{};
+    for (std::size_t t = n_levels - 1; t > 0; --t) {
+      tail += load<Floats>(table + 2 * t * width + k) + load<Floats>(table + (2 * t + 1) * width + k);
+      squares += tail * tail;
+    }
+    store(out + k, squares);
+  }
+}
+
+// One panel, whose own samples are x_i, against the columns x.
+template <bool kMinima>
+void add_panel(const float* panel, const LaneRow* x_i, const LaneRow* x, std::size_t n_columns, LaneTotals& out) {
+  for (std::size_t lane = 0; lane < kLanes; lane += kAbreast * kWidth) {
+    PanelSums own;
+    for (std::size_t row = 0; row < kPanel; ++row) {
+      for (std::size_t v = 0; v < kAbreast; ++v) own.of[row][v] = load<Floats>(x_i[row].of + lane + v * kWidth);
+    }
+    const PanelSums sums = sweep(panel, x, n_columns, lane, [&own](Floats x_j, std::size_t row, std::size_t v) {
+      return kMinima ? smaller(x_j, own.of[row][v]) : x_j;
+    });
+    for (std::size_t v = 0; v < kAbreast; ++v) {
+      Floats total{};
+      for (std::size_t row = 0; row < kPanel; ++row)
+        total += kMinima ? sums.of[row][v] : sums.of[row][v] * own.of[row][v];
+      add_to(out.of + lane + v * kWidth, total);
+    }
+  }
+}
+
+// A tile stays in the second-level cache while every group passes it, and a group's columns in the first.
+template <bool kMinima>
+void sum_pairs(const float* triangle, std::size_t n_padded, const LaneRow* groups, std::size_t n_groups,
+               LaneTotals* out) {
+  for (std::size_t g = 0; g < n_groups; ++g) out[g] = {};
+  for (std::size_t left = 0; left < n_padded; left += kTile) {
+    for (std::size_t top = left; top < n_padded; top += kTile) {
+      const float* tile = triangle;
+      for (std::size_t g = 0; g < n_groups; ++g) {
+        const LaneRow* x = groups + g * n_padded;
+        triangle = tile;
+        for (std::size_t i = top; i < smaller(top + kTile, n_padded); i += kPanel) {
+          const std::size_t n_columns = smaller(kTile, i + kPanel - left);
+          add_panel<kMinima>(triangle, x + i, x + left, n_columns, out[g]);
+          triangle += n_columns * kPanel;
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+template <>
+const LaneLoops& compiled_for<LaneLoops, InstructionSet::COMPOSCAN_ISA>() {
+  static constexpr LaneLoops kTable{summarise,       centre,          transpose, sort,  gap_sums,
+                                    project,         subtract,        square,    level, sum_squared_tails,
+                                    sum_pairs<true>, sum_pairs<false>};
+  return kTable;
+}
+
+}  // namespace composcan::stats

@@ -1,0 +1,113 @@
+#include <gtest/gtest.h>
+
+#include "stats/low_rank.h"
+#include "stats/scan/adjusted_distance.h"
+#include "stats/scan/distance_test.h"
+#include "stats/scan/screen.h"
+#include "tests/stats/naive.h"
+
+namespace composcan::test {
+namespace {
+
+using stats::VariantBatch;
+
+// Single precision leaves about 1e-7 of a sum's terms, and 16-bit sort keys about 1e-5 of the gap sums.
+class LaneLoops : public ::testing::TestWithParam<std::tuple<InstructionSet, Index>> {
+ protected:
+  static constexpr std::size_t kVariants = 37;
+
+  LaneLoops() {
+    for (std::size_t v = 0; v < kVariants; ++v) {
+      const Vector g = random_dosages(n, v % 2 == 1, random);
+      const Eigen::VectorXf narrow = g.cast<float>();
+      batch.add({narrow.data(), static_cast<std::size_t>(n)}, static_cast<float>(g.mean()));
+      dosages.push_back(g);
+    }
+    batch.transpose();
+  }
+
+  const stats::LaneLoops& loops = stats::loops_for<stats::LaneLoops>(std::get<0>(GetParam()));
+  Index n = std::get<1>(GetParam());
+  Random random{1};
+  stats::SampleSpace space{stats::orthonormal_basis(random_matrix(n, 4, random))};
+  VariantBatch batch{space, 2, loops};
+  std::vector<Vector> dosages;
+  std::vector<std::size_t> checked{0, 15, 31, 32, 35};
+};
+
+TEST_P(LaneLoops, SumGapsAgainstAMatrix) {
+  const Matrix a = naive_centred(random_distances(n, random));
+  stats::GapStatistic(a).compute(batch);
+  for (const std::size_t v : checked) {
+    EXPECT_NEAR(VariantBatch::at(batch.totals(), v), a.cwiseProduct(gap_matrix(dosages[v])).sum() / 2, 2e-5 * a.norm());
+  }
+}
+
+TEST_P(LaneLoops, SumGapPowersFromSortedDosages) {
+  batch.sum_gaps();
+  const stats::PermutationMoments moments(stats::pair_sums(random_distances(n, random)), static_cast<double>(n));
+  for (const std::size_t v : checked) {
+    const stats::NullShape expected = moments.shape(naive_pair_sums(naive_centred(gap_matrix(dosages[v]))));
+    const stats::NullShape actual = moments.shape(batch.centred_gap_sums(v));
+    EXPECT_NEAR(actual.sd / expected.sd, 1, 2e-5);
+    EXPECT_NEAR(actual.skew, expected.skew, 5e-5);
+  }
+}
+
+TEST_P(LaneLoops, RegressAndSumProducts) {
+  const Matrix k = random_distances(n, random) + Matrix::Identity(n, n);
+  batch.regress_on_covariates();
+  loops.sum_products(stats::pack_triangle(k).data(), batch.n_padded(), batch.residuals(), 2, batch.totals().data());
+  for (const std::size_t v : checked) {
+    const Vector r = dosages[v] - space.basis * (space.basis.transpose() * dosages[v]);
+    EXPECT_LT((batch.residual(v) - r).norm(), 1e-6 * r.norm());
+    EXPECT_NEAR(batch.residual_squares(v) / r.squaredNorm(), 1, 1e-6);
+    EXPECT_NEAR(2 * VariantBatch::at(batch.totals(), v), r.dot(k * r), 1e-5 * k.norm());
+  }
+}
+
+TEST_P(LaneLoops, SummariseAroundMissingCalls) {
+  const Vector called = dosages[1].segment(1, n - 2);
+  Eigen::VectorXf g = dosages[1].cast<float>();
+  g[0] = g[n - 1] = std::nanf("");
+  const stats::DosageSummary summary = loops.summarise(g.data(), n);
+  EXPECT_EQ(summary.n_called, n - 2);
+  EXPECT_NEAR(summary.sum / called.sum(), 1, 1e-6);
+  EXPECT_NEAR(summary.squares / (called.array() - called.mean()).square().sum(), 1, 1e-5);
+  EXPECT_EQ(summary.lowest, called.minCoeff());
+  EXPECT_EQ(summary.highest, called.maxCoeff());
+}
+
+// A matrix of low rank leaves the screen only the rounding of its ladder, whose size it must state truly.
+using ScreenLoops = LaneLoops;
+
+TEST_P(ScreenLoops, EstimateGapSumsFromALadder) {
+  Matrix factors = random_matrix(n, 3, random);
+  Matrix a = naive_centred(factors * factors.transpose() + 50 * gap_matrix(Vector::Unit(n, 0)) +
+                           factors.col(0).replicate(1, n) + factors.col(0).transpose().replicate(n, 1));
+  Matrix rest = a;
+  const Vector row_effects = stats::split_row_effects(rest);
+  const auto screen = stats::DistanceScreen::build(
+      row_effects, rest, [&](Index count) { return stats::leading_eigenpairs(rest, count, 2); });
+  ASSERT_TRUE(screen);
+  batch.sum_gaps();
+  stats::DosageLadder ladder;
+  std::vector<stats::LaneRow> scratch;
+  for (const std::size_t v : checked) {
+    ladder.fill(batch.row(v), loops);
+    const stats::Estimate estimate = screen->estimate(ladder, loops, scratch);
+    const double sd = std::hypot(estimate.error_sd, screen->truncation_sd(batch.centred_gap_sums(v)));
+    EXPECT_NEAR(estimate.value, a.cwiseProduct(gap_matrix(dosages[v])).sum() / 2, 4 * sd);
+    EXPECT_LT(sd, 0.02 * a.norm());
+  }
+}
+
+// The sizes fall short of, on and beyond the padding and the tile.
+INSTANTIATE_TEST_SUITE_P(EverySet, LaneLoops,
+                         ::testing::Combine(::testing::ValuesIn(available_instruction_sets()),
+                                            ::testing::Values(11, 64, 275)));
+INSTANTIATE_TEST_SUITE_P(EverySet, ScreenLoops,
+                         ::testing::Combine(::testing::ValuesIn(available_instruction_sets()), ::testing::Values(275)));
+
+}  // namespace
+}  // namespace composcan::test
