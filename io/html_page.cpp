@@ -1,6 +1,7 @@
 #include "io/html_page.h"
 
-#include <boost/beast/core/detail/base64.hpp>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <fmt/core.h>
 
 namespace composcan::io {
@@ -60,9 +61,10 @@ void HtmlPage::table(const Row& header, const std::vector<Row>& rows) {
 }
 
 void HtmlPage::figure(std::string_view svg, double width, std::string_view caption) {
-  namespace base64 = boost::beast::detail::base64;
-  std::string data(base64::encoded_size(svg.size()), '\0');
-  base64::encode(data.data(), svg.data(), svg.size());
+  using boost::archive::iterators::transform_width;
+  using Base64 = boost::archive::iterators::base64_from_binary<transform_width<const char*, 6, 8>>;
+  std::string data(Base64(svg.data()), Base64(svg.data() + svg.size()));
+  data.append((3 - svg.size() % 3) % 3, '=');
   body_ += fmt::format("<figure><img width=\"{:.0f}\" alt=\"{}\" src=\"data:image/svg+xml;base64,{}\">{}</figure>\n",
                        1.85 * width, escaped(caption), data, element("figcaption", caption));
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include <lapacke.h>
+
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/resources.h"
@@ -10,39 +12,23 @@
 extern "C" {
 void openblas_set_num_threads(int threads);
 [[gnu::weak]] int blas_thread_shutdown_();
-void dgeqrf_(const int* rows, const int* columns, double* a, const int* stride, double* factors, double* work,
-             const int* work_size, int* status);
-void dorgqr_(const int* rows, const int* columns, const int* reflectors, double* a, const int* stride,
-             const double* factors, double* work, const int* work_size, int* status);
-void dpotrf_(const char* triangle, const int* n, double* a, const int* stride, int* status,
-             std::size_t triangle_length);
-void dgetrf_(const int* rows, const int* columns, double* a, const int* stride, int* pivots, int* status);
-void dsyevd_(const char* job, const char* triangle, const int* n, double* a, const int* stride, double* values,
-             double* work, const int* work_size, int* integer_work, const int* integer_work_size, int* status,
-             std::size_t job_length, std::size_t triangle_length);
 }
 
 namespace composcan::stats {
 namespace {
+
+void require_workspace(int status) {
+  if (status == LAPACK_WORK_MEMORY_ERROR) throw std::bad_alloc();
+}
 
 // Job 'V' leaves the eigenvectors in `matrix`; 'N' destroys it.
 Vector divide_and_conquer(char job, Matrix& matrix) {
   const int n = static_cast<int>(matrix.rows());
   Vector values(n);
   if (n == 0) return values;
-  std::vector<double> work(1);
-  std::vector<int> integer_work(1);
-  const auto call = [&](int work_size, int integer_work_size) {
-    int status = 0;
-    dsyevd_(&job, "L", &n, matrix.data(), &n, values.data(), work.data(), &work_size, integer_work.data(),
-            &integer_work_size, &status, 1, 1);
-    if (status != 0)
-      throw Error("The eigenvalues of a {} x {} matrix did not converge. Check it for huge values.", n, n);
-  };
-  call(-1, -1);  // asks for the sizes of the work arrays
-  work.resize(static_cast<std::size_t>(work[0]));
-  integer_work.resize(integer_work[0]);
-  call(static_cast<int>(work.size()), static_cast<int>(integer_work.size()));
+  const int status = LAPACKE_dsyevd(LAPACK_COL_MAJOR, job, 'L', n, matrix.data(), n, values.data());
+  require_workspace(status);
+  if (status != 0) throw Error("The eigenvalues of a {} x {} matrix did not converge. Check it for huge values.", n, n);
   return values;
 }
 
@@ -86,26 +72,20 @@ Eigensystem symmetric_eigensystem(Matrix matrix) {
 Matrix orthonormalised(Matrix columns) {
   const int n = static_cast<int>(columns.rows());
   const int k = static_cast<int>(columns.cols());
-  const int work_size = 128 * k + 1;
   std::vector<double> factors(k);
-  std::vector<double> work(work_size);
-  int status = 0;  // these two fail on impossible sizes alone
-  dgeqrf_(&n, &k, columns.data(), &n, factors.data(), work.data(), &work_size, &status);
-  dorgqr_(&n, &k, &k, columns.data(), &n, factors.data(), work.data(), &work_size, &status);
+  require_workspace(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, n, k, columns.data(), n, factors.data()));
+  require_workspace(LAPACKE_dorgqr(LAPACK_COL_MAJOR, n, k, k, columns.data(), n, factors.data()));
   return columns;
 }
 
 bool is_positive_definite(Matrix symmetric) {
   const int n = static_cast<int>(symmetric.rows());
-  int status = 0;
-  dpotrf_("L", &n, symmetric.data(), &n, &status, 1);
-  return status == 0;
+  return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', n, symmetric.data(), n) == 0;
 }
 
 LuFactors::LuFactors(Matrix square) : factors_(std::move(square)), pivots_(factors_.rows()) {
   const int n = static_cast<int>(factors_.rows());
-  int status = 0;
-  if (n > 0) dgetrf_(&n, &n, factors_.data(), &n, pivots_.data(), &status);
+  if (n > 0) LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, n, n, factors_.data(), n, pivots_.data());
 }
 
 Matrix LuFactors::solve(Matrix right_sides) const {

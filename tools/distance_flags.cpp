@@ -1,5 +1,7 @@
 #include "tools/distance_flags.h"
 
+#include "tools/file_arguments.h"
+
 namespace composcan::tools {
 
 Flag add_composition_flags(Flags& flags, engine::CompositionOptions& options) {

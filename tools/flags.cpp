@@ -8,13 +8,12 @@
 #include <CLI/CLI.hpp>
 
 #include "draw/canvas.h"
-#include "io/results/run_directory.h"
-#include "io/study_file.h"
-#include "io/text.h"
 #include "stats/linear_algebra.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/version.h"
+#include "tools/file_arguments.h"
+#include "tools/study_arguments.h"
 
 namespace composcan::tools {
 namespace {
@@ -23,7 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* kInputType = "FILE";
 constexpr const char* kOutputType = "OUTPUT";
-constexpr int kMostThreads = 1024;
 
 std::vector<std::string> values_of_type(const CLI::App& command, const std::string& type) {
   std::vector<std::string> values;
@@ -34,31 +32,9 @@ std::vector<std::string> values_of_type(const CLI::App& command, const std::stri
   return values;
 }
 
-// An input may stand for several files: PLINK's three, or all that a run keeps in its directory or has read.
-bool is_part_of(const fs::path& output, const fs::path& input) {
-  std::error_code absent;
-  const auto is = [&](const fs::path& file) { return fs::equivalent(output, file, absent); };
-  const auto is_in = [&](const char* folder) {
-    return fs::equivalent(fs::absolute(output).parent_path(), input / folder, absent);
-  };
-  if (fs::exists(input / "run.json", absent) && std::ranges::any_of(io::RunDirectory(input).inputs(), is)) return true;
-  return is(input) || is(input / "run.json") || is_in("shards") || is_in("jobs") ||
-         std::ranges::any_of(std::array{".bed", ".bim", ".fam"},
-                             [&](const char* ending) { return is(input.string() + ending); });
-}
-
 void refuse_overwriting_inputs(const CLI::App& command, std::vector<std::string> inputs = {}) {
   std::ranges::copy(values_of_type(command, kInputType), std::back_inserter(inputs));
-  const std::vector<std::string> outputs = values_of_type(command, kOutputType);
-  for (const std::string& output : outputs) {
-    if (std::ranges::count(outputs, output) > 1)
-      throw Error("{}: two outputs have this name. Give each its own.", output);
-    if (std::error_code absent; !fs::is_regular_file(output, absent)) continue;
-    if (std::ranges::any_of(
-            inputs, [&](const std::string& input) { return is_part_of(output, split_named_file(input).second); })) {
-      throw Error("{}: this file is an input of the command too. Choose another name for the output.", output);
-    }
-  }
+  refuse_outputs_among_inputs(values_of_type(command, kOutputType), inputs);
 }
 
 }  // namespace
@@ -67,8 +43,9 @@ Flag Flag::required() { return Flag(option_->required()); }
 
 Flag Flag::within(double lowest, double highest) {
   const auto check = [=](const std::string& text) -> std::string {
-    double value = 0;
-    if (CLI::detail::lexical_cast(text, value) && value >= lowest && value <= highest) return "";
+    char* end = nullptr;
+    const double value = std::strtod(text.c_str(), &end);
+    if (!text.empty() && *end == 0 && value >= lowest && value <= highest) return "";
     return fmt::format("'{}' is not a number from {} to {}", text, lowest, highest);
   };
   return Flag(option_->check(check));
@@ -148,13 +125,6 @@ void Flags::on_run(std::function<void(Log&)> action) {
   });
 }
 
-std::pair<std::string, fs::path> split_named_file(const std::string& text) {
-  const std::size_t equals = text.find('=');
-  std::error_code absent;
-  if (equals == std::string::npos || text.find('/') < equals || fs::exists(text, absent)) return {"", text};
-  return {text.substr(0, equals), text.substr(equals + 1)};
-}
-
 bool Flags::given(const std::string& name) const { return app_->count(name) > 0; }
 
 void read_flags_from_file(const fs::path& study, const std::function<void(Flags&)>& declare) {
@@ -162,27 +132,13 @@ void read_flags_from_file(const fs::path& study, const std::function<void(Flags&
   app.set_help_flag();
   Flags flags(app);
   declare(flags);
-  std::vector<std::string> keys;
-  for (const CLI::Option* option : app.get_options()) keys.push_back(option->get_single_name());
-
-  std::vector<std::string> arguments;
-  for (const io::StudyEntry& entry : io::read_study_file(study)) {
-    const auto key = io::find_name(keys, entry.key);
-    if (!key) {
-      throw Error("{}, line {}: the key {} is unknown. The keys are {}.", study.string(), entry.line,
-                  io::in_quotes(entry.key), io::listed(keys, 100));
-    }
-    const std::string type = app.get_option("--" + keys[*key])->get_type_name();
-    for (std::string value : entry.values) {
-      if (value.empty()) continue;
-      if ((type == kInputType || type == kOutputType) && !(keys[*key] == "tree" && value == "lm22")) {
-        const auto [name, path] =
-            keys[*key] == "distance" ? split_named_file(value) : std::pair<std::string, fs::path>("", value);
-        value = (name.empty() ? "" : name + '=') + (study.parent_path() / path).string();
-      }
-      arguments.insert(arguments.begin(), fmt::format("--{}={}", keys[*key], value));
-    }
+  std::vector<StudyKey> keys;
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string type = option->get_type_name();
+    keys.push_back({option->get_single_name(), type == kInputType || type == kOutputType});
   }
+  std::vector<std::string> arguments = study_arguments(study, keys);
+  std::ranges::reverse(arguments);
   try {
     app.parse(arguments);
   } catch (const CLI::ParseError& error) {

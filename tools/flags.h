@@ -18,6 +18,8 @@ class Option;
 
 namespace composcan::tools {
 
+inline constexpr int kMostThreads = 1024;
+
 class Flag {
  public:
   explicit Flag(CLI::Option* option) : option_(option) {}
@@ -60,9 +62,6 @@ class Flags {
  private:
   CLI::App* app_;
 };
-
-// NAME=FILE, or FILE with an empty name. A file's own name may hold an equals sign.
-[[nodiscard]] std::pair<std::string, std::filesystem::path> split_named_file(const std::string& text);
 
 // Sets the declared flags from a study file's keys. Paths in it are relative to the file.
 void read_flags_from_file(const std::filesystem::path& study, const std::function<void(Flags&)>& declare);

@@ -30,7 +30,7 @@ engine::StudyPlan read_plan(const RunOptions& options, bool threads_given) {
     add_report_flags(flags, report);
     flags.add("--expect", report.results.expect, "").comma_separated();
     flags.add("--report", page, "").output();
-    flags.add("--threads", threads, "").within(1, 1024);
+    flags.add("--threads", threads, "").within(1, kMostThreads);
   });
   if (!gwas.shard.empty())
     throw Error("{}: 'shard' is one job's, not a study's. Remove it, or use composcan gwas.", options.study.string());

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace composcan::tools {
+
+struct StudyKey {
+  std::string name;  // a flag without its dashes
+  bool names_file = false;
+};
+
+// A study file's keys as command-line arguments, with its paths made relative to the file. An unknown key is an error.
+[[nodiscard]] std::vector<std::string> study_arguments(const std::filesystem::path& study,
+                                                       const std::vector<StudyKey>& keys);
+
+}  // namespace composcan::tools
