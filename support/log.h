@@ -16,6 +16,9 @@ class Log {
   Log() = default;
   explicit Log(std::ostream& echo) : echo_(&echo) {}
 
+  // A log of one step, whose notes also go to the whole command's.
+  explicit Log(Log* whole) : whole_(whole) {}
+
   template <class... Args>
   void note(fmt::format_string<Args...> format, Args&&... args) {
     add(fmt::format(format, std::forward<Args>(args)...));
@@ -27,6 +30,7 @@ class Log {
   void add(std::string line);
 
   std::ostream* echo_ = nullptr;
+  Log* whole_ = nullptr;
   mutable std::mutex mutex_;
   std::vector<std::string> notes_;
 };

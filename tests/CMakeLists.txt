@@ -12,7 +12,7 @@ add_executable(composcan_peak peak/main.cpp)
 composcan_per_isa(composcan_peak)
 target_link_libraries(composcan_peak PRIVATE composcan_stats)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp io/*.cpp stats/*.cpp cli/*.cpp conformance/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp io/*.cpp stats/*.cpp engine/*.cpp cli/*.cpp conformance/*.cpp)
 add_executable(composcan_tests ${sources})
 target_link_libraries(composcan_tests PRIVATE composcan_calibration GTest::gmock GTest::gtest_main Boost::headers
                       PkgConfig::htslib)

@@ -126,8 +126,8 @@ stats::Codak AssociationOptions::codak(const Matrix& matrix, const stats::TestDe
 void test_association(const AssociationOptions& options, Log& log) {
   validate(options);
   const io::SampleTable table = io::read_sample_table(options.samples);
-  SampleJoin everyone(table.ids, table.file, log);
-  DistanceInput input(options.distances, IdMap(options.id_map), everyone, log);
+  SampleJoin everyone(table.ids, table.file, log, IdMap(options.id_map));
+  DistanceInput input(options.distances, everyone, log);
   if (!options.follow_up.empty() && options.predictors.size() * input.metrics().size() > 1) {
     throw Error("--follow-up ranks cell types for one predictor and one metric. Give one of each.");
   }

@@ -20,20 +20,20 @@ Matrix take_samples(const io::DistanceFile& file, const Rows& rows) {
 
 }  // namespace
 
-DistanceInput::DistanceInput(const DistanceOptions& options, const IdMap& id_map, SampleJoin& join, Log& log) {
+DistanceInput::DistanceInput(const DistanceOptions& options, SampleJoin& join, Log& log) {
   if (options.files.empty() == options.composition.path.empty()) {
     throw Error("Give either cell types with --composition, or matrices with --distance.");
   }
   for (const NamedFile& file : options.files) {
     io::DistanceFile matrix = io::read_distance_file(file.path, options.ids);
-    const std::size_t table = join.intersect(id_map.apply(matrix.ids), file.path.string());
+    const std::size_t table = join.intersect_tissue(matrix.ids, file.path.string());
     stored_.push_back({file.name, std::move(matrix), table});
   }
   if (!stored_.empty()) return;
 
   metrics_ = parse_metrics(options.metrics, !options.composition.tree.empty());
-  composition_.emplace(options.composition, counter_of_samples(join, id_map), log);
-  composition_table_ = join.intersect(id_map.apply(composition_->ids()), composition_->file());
+  composition_.emplace(options.composition, join.tissue_counter(), log);
+  composition_table_ = join.intersect_tissue(composition_->ids(), composition_->file());
   composition_->drop_thin_samples(join, composition_table_);
 }
 

@@ -23,7 +23,7 @@ struct DistanceOptions {
 class DistanceInput {
  public:
   // Reads the inputs, and narrows the join to their samples.
-  DistanceInput(const DistanceOptions& options, const IdMap& id_map, SampleJoin& join, Log& log);
+  DistanceInput(const DistanceOptions& options, SampleJoin& join, Log& log);
 
   [[nodiscard]] const std::vector<Metric>& metrics() const { return metrics_; }
 

@@ -16,9 +16,9 @@ namespace {
 
 class CovariateInput {
  public:
-  CovariateInput(const CohortOptions& options, const IdMap& id_map, SampleJoin& join)
+  CovariateInput(const CohortOptions& options, SampleJoin& join)
       : options_(options), table_(io::read_sample_table(options.covariates)) {
-    handle_ = join.intersect(join.count_shared(table_.ids) > 0 ? table_.ids : id_map.apply(table_.ids), table_.file);
+    handle_ = join.intersect(table_.ids, table_.file);
     columns_ = choose_columns(table_, options.covariate_names, true);
     drop_incomplete(join, handle_, columns_);
   }
@@ -59,13 +59,12 @@ void ScanCohort::add_distances_to(io::Digest& digest) const {
 
 ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::SampleId>& genotyped,
                             const std::string& genotype_file, Log& log) {
-  SampleJoin join(genotyped, genotype_file, log);
+  SampleJoin join(genotyped, genotype_file, log, IdMap(options.id_map));
   if (!options.keep.empty()) join.keep(io::read_sample_list(options.keep), options.keep.string());
   if (!options.remove.empty()) join.remove(io::read_sample_list(options.remove), options.remove.string());
-  const IdMap id_map(options.id_map);
-  DistanceInput distances(options.distances, id_map, join, log);
+  DistanceInput distances(options.distances, join, log);
   std::optional<CovariateInput> covariates;
-  if (!options.covariates.empty()) covariates.emplace(options, id_map, join);
+  if (!options.covariates.empty()) covariates.emplace(options, join);
 
   ScanCohort cohort{.samples = join.samples()};
   if (covariates) covariates->fill(join, cohort, log);

@@ -43,8 +43,12 @@ std::string first_ids(const std::vector<SampleId>& ids) {
 
 }  // namespace
 
-SampleJoin::SampleJoin(std::vector<SampleId> samples, std::string file, Log& log)
-    : samples_(std::move(samples)), file_(std::move(file)), log_(log), left_(samples_.size()) {
+SampleJoin::SampleJoin(std::vector<SampleId> samples, std::string file, Log& log, IdMap id_map)
+    : samples_(std::move(samples)),
+      file_(std::move(file)),
+      log_(log),
+      id_map_(std::move(id_map)),
+      left_(samples_.size()) {
   std::iota(left_.begin(), left_.end(), 0);
   tables_.push_back(left_);
   std::ranges::stable_sort(left_, [&](std::size_t a, std::size_t b) {
@@ -100,7 +104,15 @@ void SampleJoin::narrow(const Match& found, const std::vector<SampleId>& ids, co
   log_.note("{}: {} samples, matched by {}; {} in common so far", file, ids.size(), found.how, left_.size());
 }
 
+std::size_t SampleJoin::intersect_tissue(const std::vector<SampleId>& ids, const std::string& file) {
+  return add_table(id_map_.apply(ids), file);
+}
+
 std::size_t SampleJoin::intersect(const std::vector<SampleId>& ids, const std::string& file) {
+  return match(ids, file, false).count > 0 ? add_table(ids, file) : intersect_tissue(ids, file);
+}
+
+std::size_t SampleJoin::add_table(const std::vector<SampleId>& ids, const std::string& file) {
   Match found = match(ids, file, true);
   narrow(found, ids, file);
   tables_.push_back(std::move(found.rows));
@@ -130,7 +142,13 @@ void SampleJoin::drop(std::size_t table, const std::vector<bool>& unusable, cons
   if (dropped > 0) log_.note("{} samples dropped for {}", dropped, reason);
 }
 
-std::size_t SampleJoin::count_shared(const std::vector<SampleId>& ids) const { return match(ids, "", false).count; }
+CountSamples SampleJoin::tissue_counter() const {
+  return [this](const std::vector<std::string>& names) {
+    std::vector<SampleId> ids(names.size());
+    std::ranges::transform(names, ids.begin(), [](const std::string& name) { return SampleId{"", name}; });
+    return match(id_map_.apply(ids), "", false).count;
+  };
+}
 
 std::vector<SampleId> SampleJoin::samples() const {
   std::vector<SampleId> ids;
@@ -164,14 +182,6 @@ std::vector<SampleId> IdMap::apply(std::vector<SampleId> ids) const {
     if (const auto donor = donors_.find(id.individual); donor != donors_.end()) id = {"", donor->second};
   }
   return ids;
-}
-
-CountSamples counter_of_samples(const SampleJoin& join, const IdMap& id_map) {
-  return [&](const std::vector<std::string>& names) {
-    std::vector<SampleId> ids(names.size());
-    std::ranges::transform(names, ids.begin(), [](const std::string& name) { return SampleId{"", name}; });
-    return join.count_shared(id_map.apply(ids));
-  };
 }
 
 }  // namespace composcan::engine

@@ -28,10 +28,8 @@ ClinicalCohort::ClinicalCohort(const CompositionOptions& composition, const Clin
       covariate_columns_(choose_columns(table_, options.covariate_names, false)) {
   const IdMap id_map(options.id_map);
   Log quiet;
-  input_.emplace(composition, counter_of_samples(SampleJoin(table_.ids, table_.file, quiet), id_map), log);
-  const std::vector<io::SampleId> donors = id_map.apply(input_->ids());
-  const bool by_donor = SampleJoin(donors, "", quiet).count_shared(table_.ids) > 0;
-  SampleJoin join(by_donor ? donors : input_->ids(), input_->file(), log);
+  input_.emplace(composition, SampleJoin(table_.ids, table_.file, quiet, id_map).tissue_counter(), log);
+  SampleJoin join(id_map.apply(input_->ids()), input_->file(), log, id_map);
   input_->drop_thin_samples(join, SampleJoin::kOwnTable);
   for (const std::size_t row : join.rows(SampleJoin::kOwnTable)) clinical_row_of_[row];
   const Rows clinical_rows = join.rows(join.intersect(table_.ids, table_.file));

@@ -1,0 +1,49 @@
+#include "engine/samples/sample_join.h"
+
+#include "tests/support/fixtures.h"
+
+namespace composcan::test {
+namespace {
+
+using engine::SampleJoin;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+std::vector<io::SampleId> ids(const std::vector<std::string>& names) {
+  std::vector<io::SampleId> result;
+  for (const std::string& name : names) result.push_back({"", name});
+  return result;
+}
+
+class Join : public ScratchTest {
+ protected:
+  Log log;
+};
+
+TEST_F(Join, RowsFollowTheIdsAndNotTheOrder) {
+  SampleJoin join(ids({"c", "a", "d", "b"}), "genotypes", log);
+  const std::size_t first = join.intersect(ids({"b", "x", "c", "a"}), "first");
+  const std::size_t second = join.intersect(ids({"d", "c", "b"}), "second");
+  EXPECT_EQ(join.samples(), ids({"b", "c"}));
+  EXPECT_THAT(join.rows(SampleJoin::kOwnTable), ElementsAre(3, 0));
+  EXPECT_THAT(join.rows(first), ElementsAre(0, 2));
+  EXPECT_THAT(join.rows(second), ElementsAre(2, 1));
+}
+
+TEST_F(Join, FamiliesTellPeopleApart) {
+  SampleJoin join({{"f", "1"}, {"g", "1"}}, "genotypes", log);
+  EXPECT_THAT(join.rows(join.intersect({{"g", "1"}, {"f", "1"}}, "table")), ElementsAre(1, 0));
+  EXPECT_THAT(join.rows(join.intersect(ids({"g_1", "f_1"}), "table")), ElementsAre(1, 0));
+  EXPECT_THAT(error_of([&] { join.intersect(ids({"1"}), "table"); }), HasSubstr("is there twice"));
+}
+
+TEST_F(Join, TheMapRenamesTissueAlwaysAndOtherTablesOnlyAtNeed) {
+  SampleJoin join(ids({"a", "b"}), "genotypes", log, engine::IdMap(write("map.txt", "a b\nb a\nt1 a\nt2 b\n")));
+  EXPECT_THAT(join.rows(join.intersect_tissue(ids({"a", "b"}), "swapped tubes")), ElementsAre(1, 0));
+  EXPECT_THAT(join.rows(join.intersect(ids({"a", "b"}), "by donor")), ElementsAre(0, 1));
+  EXPECT_THAT(join.rows(join.intersect(ids({"t2", "t1"}), "by tissue")), ElementsAre(1, 0));
+  EXPECT_THAT(error_of([&] { join.intersect_tissue(ids({"t1", "b"}), "repeats"); }), HasSubstr("'a' is there twice"));
+}
+
+}  // namespace
+}  // namespace composcan::test
