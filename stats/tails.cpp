@@ -102,18 +102,30 @@ double StudentTail::exact_log_p(double t) const {
   return log_incomplete_beta(degrees_ / 2, 0.5, degrees_ / (degrees_ + t * t));
 }
 
-double log_cauchy_combination(std::span<const double> log_ps) {
-  if (log_ps.size() == 1) return log_ps[0];
-  const auto count = static_cast<double>(log_ps.size());
-  double sum = 0;
-  // For tiny p, tan(pi (1/2 - p)) = 1 / (pi p), and the combination is the harmonic mean.
-  if (const double smallest = std::ranges::min(log_ps); smallest < -30) {
-    for (const double log_p : log_ps) sum += std::exp(smallest - log_p);
-    return smallest - std::log(sum / count);
+void CauchyCombination::add(double log_p, double weight) {
+  only_log_p_ = weights_ == 0 ? log_p : std::nan("");
+  weights_ += weight;
+  if (log_p > -600) {
+    sum_ += weight / std::tan(pi * std::min(std::exp(log_p), kLargestP));
+    return;
   }
-  for (const double log_p : log_ps) sum += 1 / std::tan(pi * std::min(std::exp(log_p), 0.999));
-  const double angle = std::atan(count / sum);
-  return std::log(sum >= 0 ? angle / pi : 1 + angle / pi);
+  const double log_term = std::log(weight) - log_p;
+  log_tiny_sum_ = std::max(log_tiny_sum_, log_term) + std::log1p(std::exp(-std::abs(log_tiny_sum_ - log_term)));
+}
+
+void CauchyCombination::add_terms(double sum, double count) {
+  if (count == 0) return;
+  only_log_p_ = std::nan("");
+  sum_ += sum;
+  weights_ += count;
+}
+
+double CauchyCombination::log_p() const {
+  if (weights_ == 0 || !std::isnan(only_log_p_)) return only_log_p_;
+  // For tiny p the term is 1 / (pi p), and the combination is the harmonic mean.
+  if (log_tiny_sum_ > 0) return std::log(weights_) - log_tiny_sum_ - std::log1p(pi * sum_ * std::exp(-log_tiny_sum_));
+  const double angle = std::atan(weights_ / sum_);
+  return std::log(sum_ >= 0 ? angle / pi : 1 + angle / pi);
 }
 
 }  // namespace composcan::stats

@@ -3,7 +3,7 @@
 // Tail probabilities as natural logarithms, so that none is ever 0.
 
 #include <cstdint>
-#include <span>
+#include <limits>
 
 #include "stats/cubic_table.h"
 
@@ -37,7 +37,25 @@ class StudentTail {
   CubicTable table_;
 };
 
-// Cauchy combination with equal weights (Liu and Xie 2020), each p capped at 0.999. One p is passed through.
-[[nodiscard]] double log_cauchy_combination(std::span<const double> log_ps);
+// The Cauchy combination of p-values (Liu and Xie 2020): the weighted mean of their terms tan(pi (1/2 - p)), taken
+// back to a p-value. Each p is capped at kLargestP.
+class CauchyCombination {
+ public:
+  static constexpr double kLargestP = 0.999;
+
+  void add(double log_p, double weight = 1);
+
+  // For p-values of weight 1 whose terms were summed elsewhere.
+  void add_terms(double sum, double count);
+
+  // NaN without a p-value. A single one is passed through.
+  [[nodiscard]] double log_p() const;
+
+ private:
+  double sum_ = 0;
+  double weights_ = 0;
+  double only_log_p_ = std::numeric_limits<double>::quiet_NaN();
+  double log_tiny_sum_ = -std::numeric_limits<double>::infinity();  // of weight / p, where a term would overflow
+};
 
 }  // namespace composcan::stats

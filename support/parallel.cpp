@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <exception>
+#include <future>
 #include <mutex>
 
 #include <omp.h>
@@ -33,6 +34,15 @@ void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+// OpenMP gives every thread that it did not start a team of its own.
+void with_all_threads(const std::function<void()>& action) {
+  const auto run = [&action, threads = thread_count()] {
+    set_thread_count(threads);
+    action();
+  };
+  std::async(std::launch::async, run).get();
 }
 
 }  // namespace composcan

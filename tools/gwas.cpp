@@ -80,9 +80,13 @@ void add_variant_flags(Flags& flags, GwasFlags& gwas) {
 
 void add_test_flags(Flags& flags, engine::ScanSettings& settings) {
   flags.section("Tests");
-  flags.add("--tests", settings.tests, "Tests to run (default: distance,kernel)")
+  std::vector<std::string> tests;
+  for (const stats::TestKind* kind : stats::test_kinds()) {
+    if (kind->use != stats::TestKind::Use::by_own_flag) tests.emplace_back(kind->name);
+  }
+  flags.add("--tests", settings.tests, "Tests to run (default: all that the inputs allow, except cell-types)")
       .comma_separated()
-      .one_of({"distance", "kernel", "cell-types"});
+      .one_of(tests);
   flags.add("--method", settings.method, "microbiomegwas gives that tool's numbers")
       .one_of({"exact", "microbiomegwas"});
   flags.add("--reference-type", settings.reference_type, "Denominator of the cell types' log-ratios");

@@ -17,7 +17,6 @@ void add_hits(Flags& root) {
   struct Options {
     io::ResultsSource results;
     engine::HitsOptions hits;
-    std::string column = "p_value";
     std::filesystem::path out = "-";
   };
   const auto options = std::make_shared<Options>();
@@ -25,15 +24,15 @@ void add_hits(Flags& root) {
                              "composcan hits scan --p 1e-6 --out hits.tsv");
   add_results_flags(flags, options->results, "The run's directory");
   flags.add("--out", options->out, "The table").output();
-  flags.add("--column", options->column, "The column of p-values to clump by");
+  flags.add("--column", options->hits.column, "The column of p-values to clump by");
   add_hit_flags(flags, options->hits);
   flags.on_run([options](Log& log) {
     const io::FinishedRun run = io::check_run(options->results, log);
     const engine::ReopenedRun inputs(run);
     const auto results = io::results_of(run);
-    const auto hits = engine::find_hits(engine::top_rows(*results, options->column, options->hits.p),
-                                        results->columns(), inputs, options->hits);
-    io::write_file(options->out, engine::hits_table(hits, results->columns()));
+    const auto hits = engine::find_hits(engine::top_rows(*results, options->hits.column, options->hits.p), *results,
+                                        inputs, options->hits);
+    io::write_file(options->out, engine::hits_table(hits, *results));
     log.note("{} lead variants with p <= {}", hits.size(), options->hits.p);
   });
 }

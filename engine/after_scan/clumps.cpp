@@ -61,7 +61,7 @@ void read_dosages(const Places& places, const ReopenedRun& run) {
           const double frequency = io::parse_exactly<double>(row->fields[io::kFrequency]).value_or(-1);
           if (std::abs(frequency - allele_frequency(prepared.summary)) > 1e-5) continue;
           row->dosages = g.array() - g.mean();
-          row->model = prepared.model;
+          row->stratum = prepared.stratum;
         }
       };
     };
@@ -100,7 +100,7 @@ std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRu
   Places places;
   for (TopVariant& variant : variants) places[variant.fields[io::kChromosome]].emplace(variant.position, &variant);
   read_dosages(places, run);
-  if (const auto lost = std::ranges::find(variants, nullptr, &TopVariant::model); lost != variants.end()) {
+  if (const auto lost = std::ranges::find(variants, nullptr, &TopVariant::stratum); lost != variants.end()) {
     throw Error("The variant {} is no longer in the genotypes as it was. Scan again with --overwrite.",
                 io::in_quotes(lost->fields[io::kVariantId]));
   }

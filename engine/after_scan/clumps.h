@@ -9,7 +9,7 @@ struct TopVariant {
   std::uint32_t position = 0;
   double log_p = 0;
   Vector dosages;  // with the mean for missing ones, centred
-  const Model* model = nullptr;
+  const Stratum* stratum = nullptr;
   std::size_t clump_size = 1;
 };
 

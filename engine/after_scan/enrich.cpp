@@ -188,7 +188,7 @@ std::vector<Enrichment> test_enrichment(io::Results& results, const EnrichOption
   std::vector<Enrichment> enrichments(columns.size());
   parallel_for(std::ssize(columns), [&](std::ptrdiff_t c) {
     enrichments[c] = test_column(tops[c].ranked(), index, study, circle, shift, options.alpha);
-    enrichments[c].column = results.columns()[columns[c]];
+    enrichments[c].column = results.columns()[columns[c]].name;
   });
   return enrichments;
 }

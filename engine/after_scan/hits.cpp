@@ -8,7 +8,6 @@
 
 #include "io/tables/text_output.h"
 #include "stats/centring.h"
-#include "stats/scan/adjusted_distance.h"
 #include "stats/scan/hit_anatomy.h"
 #include "stats/scan/splitting.h"
 #include "support/parallel.h"
@@ -16,23 +15,31 @@
 namespace composcan::engine {
 namespace {
 
-// Names the hit's test, and returns its matrix.
-std::size_t choose_test(Hit& hit, const std::vector<std::string>& columns, const stats::DistanceSet& distances) {
-  std::size_t matrix = 0;
-  double best = 1;
-  for (std::size_t name = 0; name < distances.names().size(); ++name) {
-    for (const char* test : {"distance_p", "kernel_p"}) {
-      const auto column = std::ranges::find(columns, test + distances.suffix(name));
-      if (column == columns.end()) continue;
-      if (const double log_p = io::parse_log_probability(hit.variant.fields[column - columns.begin()]); log_p < best) {
-        best = log_p;
-        hit.test = *column;
-        matrix = distances.matrix_of(name);
-      }
+using Column = stats::TestSuite::Column;
+using Finds = stats::TestKind::Finds;
+
+// Reads a hit's row by the columns of its tests.
+class HitRow {
+ public:
+  HitRow(const Hit& hit, const io::Results& results, const stats::TestSuite& tests) {
+    for (const Column& column : tests.columns()) {
+      const auto place = std::ranges::find(results.columns(), column.name, &ResultColumn::name);
+      if (column.kind != ColumnKind::p_value || column.owner == nullptr || place == results.columns().end()) continue;
+      const double log_p = io::parse_log_probability(hit.variant.fields[place - results.columns().begin()]);
+      if (!std::isnan(log_p)) p_values_.emplace_back(log_p, &column);
     }
+    std::ranges::stable_sort(p_values_, {}, &std::pair<double, const Column*>::first);
   }
-  return matrix;
-}
+
+  // Of the columns that are wanted, the one with the smallest p. Null if there is none.
+  [[nodiscard]] const Column* best(const std::function<bool(const Column&)>& wanted) const {
+    const auto found = std::ranges::find_if(p_values_, [&](const auto& p) { return wanted(*p.second); });
+    return found == p_values_.end() ? nullptr : found->second;
+  }
+
+ private:
+  std::vector<std::pair<double, const Column*>> p_values_;
+};
 
 void name_moving_types(Hit& hit, const Composition& composition, const Vector& residual, const Matrix& basis) {
   constexpr double kClearT = 3;
@@ -55,61 +62,72 @@ Random random_for(const TopVariant& variant, std::uint64_t seed) {
   return Random(seed, key.value());
 }
 
-// The hits of one model and matrix. The first `n_permuted` of them get a permutation p.
-void describe(const std::vector<Hit*>& hits, std::ptrdiff_t n_permuted, std::size_t matrix, const ScanSetup& setup,
-              std::uint64_t seed) {
-  const ScanCohort& cohort = setup.cohort();
-  const std::vector<stats::Covariate>& covariates = hits[0]->variant.model->covariates();
-  const Matrix basis = stats::orthonormal_basis(stats::design_columns(covariates, std::ssize(cohort.samples)));
-  const auto residual_of = [&](const Hit* hit) -> Vector { return stats::residuals_of(hit->variant.dosages, basis); };
-  for (Hit* hit : hits) {
-    if (cohort.composition) name_moving_types(*hit, *cohort.composition, residual_of(hit), basis);
-  }
-  if (hits[0]->test.empty()) return;
-
-  const Matrix& distances = cohort.distances.matrices()[matrix];
-  const auto permute = [&](std::string_view test, const Matrix& a, stats::Gap gap) {
-    parallel_for(n_permuted, [&](std::ptrdiff_t i) {
-      if (!hits[i]->test.starts_with(test)) return;
-      const Vector x = gap == stats::Gap::squared ? residual_of(hits[i]) : hits[i]->variant.dosages;
-      hits[i]->permutation_p = stats::splitting_p(a, x, gap, random_for(hits[i]->variant, seed));
-    });
+// Where tests of both kinds ran, the better one tells a change in spread from a shift.
+std::optional<bool> spread_by_tests(const HitRow& row) {
+  const auto finding = [](std::initializer_list<Finds> kinds) {
+    return [kinds](const Column& column) { return std::ranges::count(kinds, column.owner->kind->finds) > 0; };
   };
-  Matrix a = stats::gower_matrix(distances, basis);
-  parallel_for(std::ssize(hits),
-               [&](std::ptrdiff_t i) { hits[i]->spread = stats::is_change_in_spread(a, residual_of(hits[i]), basis); });
-  a *= -1;  // r' K r = sum_{i<j} -K_ij (r_i - r_j)^2, since K's rows sum to 0
-  a.diagonal().setZero();
-  permute("kernel", a, stats::Gap::squared);
-  if (std::none_of(hits.begin(), hits.begin() + n_permuted,
-                   [](const Hit* hit) { return hit->test.starts_with("distance"); }))
-    return;
-  a = Matrix();
-  permute("distance",
-          setup.settings().published() ? stats::pair_residuals(distances, covariates)
-                                       : stats::adjusted_distance(distances, covariates, basis),
-          stats::Gap::absolute);
+  if (row.best(finding({Finds::shift})) == nullptr || row.best(finding({Finds::spread})) == nullptr)
+    return std::nullopt;
+  return row.best(finding({Finds::shift, Finds::spread}))->owner->kind->finds == Finds::spread;
+}
+
+// The hits of one stratum. Those before `end_of_permuted` get a permutation p.
+void describe(const std::vector<Hit*>& hits, const Hit* end_of_permuted, const io::Results& results,
+              const ScanCohort& cohort, const HitsOptions& options) {
+  const stats::Traits& traits = hits[0]->variant.stratum->traits();
+  const std::shared_ptr<const stats::TestSuite> tests = hits[0]->variant.stratum->tests();
+  const std::string& asked = results.columns()[results.p_column(options.column)].name;
+  const auto residual_of = [&](const Hit* hit) -> Vector {
+    return stats::residuals_of(hit->variant.dosages, traits.basis());
+  };
+
+  // Each group shares an n x n matrix.
+  std::map<const Column*, std::vector<Hit*>> to_permute;
+  std::map<std::size_t, std::vector<Hit*>> to_dissect;
+  for (Hit* hit : hits) {
+    if (cohort.composition) name_moving_types(*hit, *cohort.composition, residual_of(hit), traits.basis());
+    const HitRow row(*hit, results, *tests);
+    const Column* test = row.best([&](const Column& c) { return asked == "p_value" ? c.combined : c.name == asked; });
+    if (test == nullptr) continue;
+    hit->test = test->name;
+    if (hit < end_of_permuted) to_permute[test].push_back(hit);
+    const std::optional<bool> spread = spread_by_tests(row);
+    hit->spread = spread.value_or(false);
+    if (!spread && !cohort.phenotypes.distances.sources().empty()) to_dissect[test->owner->source].push_back(hit);
+  }
+  for (const auto& entry : to_dissect) {
+    const Matrix kernel = traits.kernel(entry.first);
+    parallel_for(std::ssize(entry.second), [&](std::ptrdiff_t i) {
+      entry.second[i]->spread = stats::is_change_in_spread(kernel, residual_of(entry.second[i]), traits.basis());
+    });
+  }
+  for (const auto& entry : to_permute) {
+    const stats::TestSuite::PlacedTest& owner = *entry.first->owner;
+    const stats::Permuter permuter = owner.test->permuter(entry.first->slot - owner.slot);
+    parallel_for(permuter ? std::ssize(entry.second) : 0, [&](std::ptrdiff_t i) {
+      const TopVariant& variant = entry.second[i]->variant;
+      entry.second[i]->permutation_p = permuter(variant.dosages, random_for(variant, options.seed));
+    });
+  }
 }
 
 }  // namespace
 
-std::vector<Hit> find_hits(std::vector<TopVariant> top, const std::vector<std::string>& columns, const ReopenedRun& run,
+std::vector<Hit> find_hits(std::vector<TopVariant> top, const io::Results& results, const ReopenedRun& run,
                            const HitsOptions& options) {
   std::vector<Hit> hits;
   for (TopVariant& lead : clump(std::move(top), run)) hits.push_back({std::move(lead)});
-  std::map<std::pair<const Model*, std::size_t>, std::vector<Hit*>> groups;
-  for (Hit& hit : hits)
-    groups[{hit.variant.model, choose_test(hit, columns, run.setup().cohort().distances)}].push_back(&hit);
-  for (const auto& [key, group] : groups) {
-    const auto n_permuted =
-        std::ranges::count_if(group, [&](const Hit* hit) { return hit - hits.data() < options.most_permuted; });
-    describe(group, n_permuted, key.second, run.setup(), options.seed);
-  }
+  std::map<const Stratum*, std::vector<Hit*>> strata;
+  for (Hit& hit : hits) strata[hit.variant.stratum].push_back(&hit);
+  const Hit* end_of_permuted = hits.data() + std::min(options.most_permuted, std::ssize(hits));
+  for (const auto& [stratum, own] : strata) describe(own, end_of_permuted, results, run.setup().cohort(), options);
   return hits;
 }
 
-std::string hits_table(const std::vector<Hit>& hits, std::vector<std::string> columns) {
+std::string hits_table(const std::vector<Hit>& hits, const io::Results& results) {
   io::RowWriter table;
+  std::vector<std::string> columns = io::names_of(results.columns());
   columns.insert(columns.end(), {"test", "permutation_p", "permutation_p_is_bound", "clump_size", "kind",
                                  "cell_types_up", "cell_types_down"});
   table.row(columns);

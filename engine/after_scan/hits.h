@@ -6,6 +6,7 @@
 namespace composcan::engine {
 
 struct HitsOptions {
+  std::string column = "p_value";
   double p = 1e-5;
   std::int64_t most_permuted = 100;  // leads, best first, that get a permutation p
   std::uint64_t seed = kDefaultSeed;
@@ -13,17 +14,17 @@ struct HitsOptions {
 
 struct Hit {
   TopVariant variant;
-  std::string test;  // the column of its smallest p among the distance and kernel tests
+  std::string test;  // the column that was asked for; for p_value, that of the smallest p which it combines
   double permutation_p = std::nan("");
   bool spread = false;                // else a shift
   std::vector<std::string> types_up;  // with the effect allele, strongest first
   std::vector<std::string> types_down;
 };
 
-// `columns` are those of the results that the top variants are rows of.
-[[nodiscard]] std::vector<Hit> find_hits(std::vector<TopVariant> top, const std::vector<std::string>& columns,
+// The top variants are rows of the results.
+[[nodiscard]] std::vector<Hit> find_hits(std::vector<TopVariant> top, const io::Results& results,
                                          const ReopenedRun& run, const HitsOptions& options);
 
-[[nodiscard]] std::string hits_table(const std::vector<Hit>& hits, std::vector<std::string> columns);
+[[nodiscard]] std::string hits_table(const std::vector<Hit>& hits, const io::Results& results);
 
 }  // namespace composcan::engine

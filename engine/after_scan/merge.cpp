@@ -17,7 +17,7 @@ void merge_results(const MergeOptions& options, Log& log) {
 
   io::CompressedOutput out(options.out);
   io::RowWriter header;
-  header.row(ssf ? io::GwasSsf::columns() : results->columns());
+  header.row(ssf ? io::GwasSsf::columns() : io::names_of(results->columns()));
   out.write(out.encode(std::string(header.view())));
   results->read([&](std::string lines) -> InOrder {
     return [&out, bytes = out.encode(ssf ? ssf->convert(lines) : std::move(lines))] { out.write(bytes); };

@@ -139,8 +139,8 @@ void test_association(const AssociationOptions& options, Log& log) {
     const stats::TestDesign design = design_for(predictor, options, table, join, log);
     input.for_each(
         join,
-        [&](const std::string& name, const Matrix& distances) {
-          rows.push_back(run_test(options, name, distances, design, log));
+        [&](const std::string& name, const stats::DistanceSource& distances) {
+          rows.push_back(run_test(options, name, distances.matrix, design, log));
         },
         &predictor == &options.predictors.back());
     if (!options.follow_up.empty())

@@ -2,6 +2,7 @@
 
 #include "engine/cohort/distance_input.h"
 #include "stats/association/codak.h"
+#include "stats/design.h"
 
 namespace composcan::engine {
 

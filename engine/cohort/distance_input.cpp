@@ -53,17 +53,19 @@ std::optional<Composition> DistanceInput::composition(const SampleJoin& join) co
   return composition_ ? std::optional(composition_->of_rows(join.rows(composition_table_))) : std::nullopt;
 }
 
-void DistanceInput::for_each(const SampleJoin& join, const std::function<void(const std::string&, Matrix)>& use,
+void DistanceInput::for_each(const SampleJoin& join,
+                             const std::function<void(const std::string& name, stats::DistanceSource)>& use,
                              bool last_call) {
   for (Stored& stored : stored_) {
     Matrix distances = take_samples(stored.matrix, join.rows(stored.table));
     if (last_call) stored.matrix = {};
-    use(stored.name, std::move(distances));
+    use(stored.name, {std::move(distances)});
   }
   if (!composition_) return;
   const Composition analysed = *composition(join);
   MetricDistances distances(analysed);
-  for (const Metric& metric : metrics_) use(metric.name, distances.distances(metric, &metric == &metrics_.back()));
+  for (const Metric& metric : metrics_)
+    use(metric.name, {distances.distances(metric, &metric == &metrics_.back()), distances.coordinates(metric)});
 }
 
 }  // namespace composcan::engine

@@ -4,6 +4,7 @@
 
 #include "engine/composition/metric.h"
 #include "io/tables/distance_file.h"
+#include "stats/scan/distance_set.h"
 
 namespace composcan::engine {
 
@@ -33,7 +34,7 @@ class DistanceInput {
 
   // Both are of the samples that are left in the join. The last call of the second may free the matrices as read.
   [[nodiscard]] std::optional<Composition> composition(const SampleJoin& join) const;
-  void for_each(const SampleJoin& join, const std::function<void(const std::string& name, Matrix distances)>& use,
+  void for_each(const SampleJoin& join, const std::function<void(const std::string& name, stats::DistanceSource)>& use,
                 bool last_call = true);
 
  private:

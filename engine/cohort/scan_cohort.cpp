@@ -54,7 +54,7 @@ void require_room(std::size_t n, const DistanceInput& distances, int test_bytes_
 // Computed distances may differ between CPUs in their last digit, so a composition stands for them.
 void ScanCohort::add_distances_to(io::Digest& digest) const {
   if (composition) return composition->add_to(digest);
-  for (const Matrix& matrix : distances.matrices()) digest.add_matrix(matrix);
+  for (const stats::DistanceSource& source : phenotypes.distances.sources()) digest.add_matrix(source.matrix);
 }
 
 ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::SampleId>& genotyped,
@@ -69,10 +69,11 @@ ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::
   ScanCohort cohort{.samples = join.samples()};
   if (covariates) covariates->fill(join, cohort, log);
   cohort.composition = distances.composition(join);
-  if (options.test_bytes_per_pair > 0) {
+  if (options.needs_distances || !cohort.composition) {
     require_room(cohort.samples.size(), distances, options.test_bytes_per_pair);
-    distances.for_each(join,
-                       [&](const std::string& name, Matrix values) { cohort.distances.add(name, std::move(values)); });
+    distances.for_each(join, [&](const std::string& name, stats::DistanceSource values) {
+      cohort.phenotypes.distances.add(name, std::move(values));
+    });
   }
   log.note("{} samples analysed", cohort.samples.size());
   return cohort;

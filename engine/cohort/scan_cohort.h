@@ -9,14 +9,15 @@
 
 #include "engine/cohort/distance_input.h"
 #include "io/sample_id.h"
-#include "stats/scan/variant_tests.h"
+#include "stats/scan/traits.h"
 #include "support/log.h"
 
 namespace composcan::engine {
 
 struct CohortOptions {
   DistanceOptions distances;
-  int test_bytes_per_pair = 0;  // of memory, for each matrix; with 0, no distance is computed
+  bool needs_distances = true;  // else none is computed from a composition
+  int test_bytes_per_pair = 0;  // of memory, for each matrix
   std::filesystem::path covariates;
   std::vector<std::string> covariate_names;  // none: every column
   std::vector<std::string> categorical;
@@ -29,7 +30,7 @@ struct CohortOptions {
 struct ScanCohort {
   std::vector<io::SampleId> samples;  // the genotype file's names, sorted, so that no input's order matters
   std::optional<Composition> composition;
-  stats::DistanceSet distances;
+  stats::Phenotypes phenotypes;              // loading fills in the distances
   std::vector<stats::Covariate> covariates;  // without constant or collinear ones
   std::vector<io::Sex> sexes;                // from the covariate table; empty where it has none
 

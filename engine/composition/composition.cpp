@@ -148,10 +148,10 @@ Matrix all_log_ratios(const Composition& composition, Index reference) {
   return logs.colwise() - logs.col(reference);
 }
 
-stats::NamedColumns log_ratios(const Composition& composition, const std::string& reference_name, Log& log) {
+NamedColumns log_ratios(const Composition& composition, const std::string& reference_name, Log& log) {
   const Matrix& p = composition.proportions;
   const Index reference = reference_type(composition, reference_name);
-  stats::NamedColumns ratios;
+  NamedColumns ratios;
   std::vector<Index> tested;
   std::vector<std::string> rare;
   for (Index type = 0; type < p.cols(); ++type) {

@@ -7,7 +7,7 @@
 #include "engine/samples/sample_join.h"
 #include "io/digest.h"
 #include "io/tables/composition_file.h"
-#include "stats/scan/variant_tests.h"
+#include "stats/matrix.h"
 
 namespace composcan::engine {
 
@@ -68,7 +68,6 @@ class CompositionInput {
 [[nodiscard]] Matrix all_log_ratios(const Composition& composition, Index reference);
 
 // The same for each other type that is present in at least a fifth of the samples.
-[[nodiscard]] stats::NamedColumns log_ratios(const Composition& composition, const std::string& reference_name,
-                                             Log& log);
+[[nodiscard]] NamedColumns log_ratios(const Composition& composition, const std::string& reference_name, Log& log);
 
 }  // namespace composcan::engine

@@ -90,15 +90,20 @@ Matrix MetricDistances::distances(const Metric& metric, bool last) {
   return std::move(base_);
 }
 
+Matrix MetricDistances::coordinates(const Metric& metric) const {
+  if (metric.neighbours > 0) return {};
+  if (metric.base == Base::aitchison) return stats::centred_log_ratios(composition_.positive());
+  return metric.base == Base::euclidean ? composition_.proportions : Matrix();
+}
+
 Matrix MetricDistances::compute(const Metric& metric) const {
   const Matrix& p = composition_.proportions;
   switch (metric.base) {
     case Base::euclidean:
-      return stats::euclidean_distances(p);
+    case Base::aitchison:
+      return stats::euclidean_distances(coordinates({.base = metric.base}));
     case Base::bray_curtis:
       return stats::bray_curtis_distances(p);
-    case Base::aitchison:
-      return stats::euclidean_distances(stats::centred_log_ratios(composition_.positive()));
     case Base::correlation:
       if (Index flattest = 0; (p.rowwise().maxCoeff() - p.rowwise().minCoeff()).minCoeff(&flattest) < 1e-12) {
         throw Error("{}, sample {}: all its cell types are equal, so it has no correlation. Use another --metric.",

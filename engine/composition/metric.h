@@ -35,6 +35,9 @@ class MetricDistances {
   // `last` lets the remembered matrix go, in place of copying it.
   [[nodiscard]] Matrix distances(const Metric& metric, bool last);
 
+  // The points whose Euclidean distances the metric gives. Empty if it is not of that kind.
+  [[nodiscard]] Matrix coordinates(const Metric& metric) const;
+
  private:
   [[nodiscard]] Matrix compute(const Metric& metric) const;
 

@@ -34,7 +34,7 @@ Findings::Findings(const ReportOptions& report_options, Log& log)
     log.note("the report has no clumps, cell types or sample plot: {}", why_no_inputs);
   }
   std::vector<TopVariant> top = top_rows(*results, "p_value", options.hits.p);
-  hits = inputs ? find_hits(std::move(top), results->columns(), *inputs, options.hits) : leads_by_distance(top);
+  hits = inputs ? find_hits(std::move(top), *results, *inputs, options.hits) : leads_by_distance(top);
   if (!options.enrichment.against.path.empty()) enrichments = test_enrichment(*results, options.enrichment, log);
   if (options.clinical.path.empty()) return;
   if (settings.cohort.distances.composition.path.empty()) {

@@ -6,26 +6,17 @@ namespace composcan::engine {
 namespace {
 
 std::string tests_sentences(const ScanSettings& settings) {
-  if (settings.published()) return "Each variant was tested as in MicrobiomeGWAS (Hua et al. 2022), on hard calls. ";
+  const stats::TestPlan plan = settings.plan();
   std::string text;
-  if (settings.runs("distance")) {
-    text +=
-        "Whether samples with different genotypes lie further apart was tested with the statistic of Hua et al. "
-        "(2022), "
-        "using its exact permutation moments and a Pearson type III tail. ";
+  std::vector<std::string_view> combined;
+  for (const stats::TestKind* kind : plan.kinds) {
+    text += fmt::format("{} ", kind->method);
+    if (plan.combines(*kind)) combined.push_back(kind->name);
   }
-  if (settings.runs("kernel")) {
-    text +=
-        "Whether the genotype shifts the mean composition was tested with a kernel statistic that is equivalent to "
-        "PERMANOVA's pseudo-F, guarded against outlying samples by its permutation moments. ";
-  }
-  if (settings.runs("cell-types"))
-    text += "Each cell type's log-ratio to a reference type was regressed on the dosage. ";
-  if (!settings.interaction.empty())
-    text += fmt::format("Interaction with {} was tested with a weighted kernel. ", settings.interaction);
-  const bool on_distances = settings.runs("distance") || settings.runs("kernel");
-  return text + fmt::format("A variant's {} p-values were combined by the Cauchy method. ",
-                            on_distances ? "distance-based" : "cell-type");
+  if (!settings.interaction.empty()) text += fmt::format("The interacting covariate was {}. ", settings.interaction);
+  if (plan.takes_hard_calls()) return text;
+  return text +
+         fmt::format("A variant's p-values ({}) were combined by the Cauchy method. ", fmt::join(combined, ", "));
 }
 
 std::string inputs_sentences(const ScanCohort& cohort) {
@@ -35,8 +26,8 @@ std::string inputs_sentences(const ScanCohort& cohort) {
                                         : fmt::format("The covariates were {}. ", fmt::join(covariates, ", "));
   if (cohort.composition)
     text += fmt::format("Compositions had {} cell types. ", cohort.composition->cell_types.size());
-  if (!cohort.distances.names().empty())
-    text += fmt::format("Distances between samples: {}. ", fmt::join(cohort.distances.names(), ", "));
+  if (!cohort.phenotypes.distances.names().empty())
+    text += fmt::format("Distances between samples: {}. ", fmt::join(cohort.phenotypes.distances.names(), ", "));
   return text;
 }
 

@@ -85,7 +85,7 @@ void add_calibration(HtmlPage& page, const Findings& f) {
 }
 
 void add_samples(HtmlPage& page, const stats::DistanceSet& distances) {
-  const stats::PrincipalCoordinates coordinates = stats::principal_coordinates(distances.matrices().front());
+  const stats::PrincipalCoordinates coordinates = stats::principal_coordinates(distances.sources().front().matrix);
   std::vector<draw::Point> points;
   for (Index i = 0; i < coordinates.points.rows(); ++i)
     points.push_back({coordinates.points(i, 0), coordinates.points(i, 1)});
@@ -151,8 +151,8 @@ std::string report_page(const Findings& findings) {
   add_summary(page, findings);
   add_leads(page, findings);
   add_calibration(page, findings);
-  if (findings.inputs && !findings.inputs->setup().cohort().distances.names().empty())
-    add_samples(page, findings.inputs->setup().cohort().distances);
+  if (findings.inputs && !findings.inputs->setup().cohort().phenotypes.distances.names().empty())
+    add_samples(page, findings.inputs->setup().cohort().phenotypes.distances);
   if (!findings.enrichments.empty()) add_enrichment(page, findings);
   if (findings.survival) add_survival(page, *findings.survival);
   add_provenance(page, findings.run);

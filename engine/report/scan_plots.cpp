@@ -28,7 +28,7 @@ struct ScanPlots::Block {
 
 ScanPlots::ScanPlots(io::Results& results, const std::string& column, Log& log) {
   const std::size_t p_column = results.p_column(column);
-  column_ = results.columns()[p_column];
+  column_ = results.columns()[p_column].name;
   stats::PValueCounts counts;
   std::size_t n_unusable = 0;
   results.read([&](const std::string& lines) -> InOrder {
@@ -137,7 +137,7 @@ std::vector<std::pair<std::string, double>> genomic_lambdas(io::Results& results
   });
   std::vector<std::pair<std::string, double>> lambdas;
   for (std::size_t c = 0; c < columns.size(); ++c)
-    lambdas.emplace_back(results.columns()[columns[c]], totals[c].genomic_lambda());
+    lambdas.emplace_back(results.columns()[columns[c]].name, totals[c].genomic_lambda());
   return lambdas;
 }
 

@@ -6,6 +6,19 @@
 #include "io/results/results.h"
 
 namespace composcan::engine {
+namespace {
+
+void write_value(const stats::TestColumn& column, double value, io::RowWriter& row) {
+  if (column.kind == ColumnKind::p_value) {
+    row.probability(value);
+  } else if (column.kind == ColumnKind::label && !std::isnan(value)) {
+    row.text(column.labels[static_cast<std::size_t>(value)]);
+  } else {
+    row.number(value);
+  }
+}
+
+}  // namespace
 
 io::ShardBlock BlockScanner::scan(io::BlockReader& reader) {
   pending_.clear();
@@ -39,41 +52,40 @@ void BlockScanner::take(const io::Variant& variant, const io::Calls& calls) {
   leading_.text(variant.effect_allele).text(variant.other_allele);
   leading_.number(allele_frequency(summary)).integer(summary.n_called).number(imputation_quality(variant, summary));
   variant.id.empty() ? leading_.text(variant_id(variant)) : leading_.text(variant.id);
-  pending_.push_back({tester_of(prepared.model), leading_.view().size(), variant.position});
+  pending_.push_back({tester_of(prepared.stratum), leading_.view().size(), variant.position});
 
-  // The published interaction counts A1 of a .bim, and otherwise the minor allele.
-  if (setup_.settings().published() && source_.format != io::GenotypeFormat::bed && allele_frequency(summary) > 0.5) {
+  if (counts_minor_allele_ && allele_frequency(summary) > 0.5) {
     for (float& dosage : calls.dosages) dosage = 2 - dosage;
     summary.sum = 2.0 * summary.n_called - summary.sum;
   }
   testers_[pending_.back().tester].tester->add(calls.dosages, summary);
 }
 
-std::size_t BlockScanner::tester_of(const Model* model) {
-  const std::size_t own = std::ranges::find(testers_, model, &ModelTester::model) - testers_.begin();
-  if (own == testers_.size()) testers_.push_back({model, &model->tests(), model->tests().tester(), {}});
+std::size_t BlockScanner::tester_of(const Stratum* stratum) {
+  const std::size_t own = std::ranges::find(testers_, stratum, &StratumTester::stratum) - testers_.begin();
+  if (own < testers_.size()) return own;
+  const std::shared_ptr<const stats::TestSuite> tests = stratum->tests();
+  testers_.push_back({stratum, tests, std::make_unique<stats::VariantTester>(*tests), {}});
   return own;
 }
 
 void BlockScanner::write_rows(io::ShardBlock& block) {
-  for (ModelTester& own : testers_) own.values = own.tester->finish();
+  for (StratumTester& own : testers_) own.values = own.tester->finish();
   rows_.clear();
   std::size_t leading_start = 0;
   for (const Pending& variant : pending_) {
-    ModelTester& own = testers_[variant.tester];
+    StratumTester& own = testers_[variant.tester];
     const double* values = own.values.data();
     own.values = own.values.subspan(own.tests->n_slots());
     const std::string_view leading = leading_.view().substr(leading_start, variant.leading_end - leading_start - 1);
     leading_start = variant.leading_end;
-    if (std::isnan(values[stats::VariantTests::kLogP])) {
+    if (std::isnan(values[stats::TestSuite::kLogP])) {
       count(Skip::collinear);
       continue;
     }
     const std::size_t start = rows_.view().size();
     rows_.written(leading);
-    for (const stats::ResultColumn& column : own.tests->columns()) {
-      column.is_log_p ? rows_.probability(values[column.slot]) : rows_.number(values[column.slot]);
-    }
+    for (const stats::TestSuite::Column& column : own.tests->columns()) write_value(column, values[column.slot], rows_);
     rows_.end_row();
     io::add_piece(block.pieces, leading.substr(0, leading.find('\t')), variant.position, variant.position,
                   rows_.view().size() - start);
@@ -81,10 +93,11 @@ void BlockScanner::write_rows(io::ShardBlock& block) {
   }
 }
 
-std::vector<std::string> result_columns(const ScanSetup& setup) {
-  std::vector<std::string> names(io::kLeadingColumns.begin(), io::kLeadingColumns.end());
-  for (const stats::ResultColumn& column : setup.autosomal_model().tests().columns()) names.push_back(column.name);
-  return names;
+std::vector<ResultColumn> result_columns(const stats::TestSuite& tests) {
+  std::vector<ResultColumn> columns;
+  for (const char* name : io::kLeadingColumns) columns.push_back({name});
+  columns.insert(columns.end(), tests.columns().begin(), tests.columns().end());
+  return columns;
 }
 
 }  // namespace composcan::engine

@@ -3,21 +3,31 @@
 #include "engine/scan/scan_setup.h"
 #include "io/results/shard_writer.h"
 #include "io/tables/text_output.h"
+#include "stats/scan/variant_tester.h"
 
 namespace composcan::engine {
 
 // One thread's way from a block of genotypes to its compressed rows.
 class BlockScanner final : private io::VariantSink {
  public:
-  BlockScanner(const ScanSetup& setup, const io::GenotypeSource& source) : setup_(setup), source_(source) {}
+  BlockScanner(const ScanSetup& setup, const io::GenotypeSource& source)
+      : setup_(setup),
+        source_(source),
+        // The published interaction counts A1 of a .bim, and otherwise the minor allele.
+        counts_minor_allele_(setup.plan().takes_hard_calls() && source.format != io::GenotypeFormat::bed) {}
 
   [[nodiscard]] io::ShardBlock scan(io::BlockReader& reader);
 
+  // Those of the last block's first row. Null if it had none.
+  [[nodiscard]] std::shared_ptr<const stats::TestSuite> first_tests() const {
+    return pending_.empty() ? nullptr : testers_[pending_[0].tester].tests;
+  }
+
  private:
-  // The tests of one model, and their results once the block has been read.
-  struct ModelTester {
-    const Model* model;
-    const stats::VariantTests* tests;
+  // The tests of one stratum, and their results once the block has been read.
+  struct StratumTester {
+    const Stratum* stratum;
+    std::shared_ptr<const stats::TestSuite> tests;
     std::unique_ptr<stats::VariantTester> tester;
     std::span<const double> values;
   };
@@ -34,18 +44,19 @@ class BlockScanner final : private io::VariantSink {
   void skip(const io::Variant& variant, io::Untestable reason) override;
 
   void count(Skip reason) { ++skipped_[static_cast<std::size_t>(reason)]; }
-  [[nodiscard]] std::size_t tester_of(const Model* model);
+  [[nodiscard]] std::size_t tester_of(const Stratum* stratum);
   void write_rows(io::ShardBlock& block);
 
   const ScanSetup& setup_;
   const io::GenotypeSource& source_;
-  std::vector<ModelTester> testers_;
+  bool counts_minor_allele_;
+  std::vector<StratumTester> testers_;
   std::vector<Pending> pending_;
   std::array<std::uint64_t, kSkipNames.size()> skipped_{};
   io::RowWriter leading_;
   io::RowWriter rows_;
 };
 
-[[nodiscard]] std::vector<std::string> result_columns(const ScanSetup& setup);
+[[nodiscard]] std::vector<ResultColumn> result_columns(const stats::TestSuite& tests);
 
 }  // namespace composcan::engine

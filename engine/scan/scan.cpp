@@ -98,41 +98,50 @@ class Job {
   std::string scan(io::GenotypeFile& file, const std::vector<std::uint32_t>& columns) {
     io::Selection selection = options_.selection;
     selection.resume_from = shards_.empty() ? 0 : shards_.back().end;
-    const std::vector<std::string> header = result_columns(setup_);
-    const auto ranks = setup_.autosomal_model().tests().screen_ranks();
-    for (const auto& [column, rank] : ranks) log_.note("{} is screened at rank {}", column, rank);
-
-    if (!ranks.empty()) selection.records_per_block *= 4;  // so that the few variants in doubt fill whole batches
+    // Larger blocks let the few variants that a screen leaves in doubt fill whole batches.
+    if (setup_.plan().screen && setup_.autosomes().traits().large()) selection.records_per_block *= 4;
     file.select(selection);
 
+    // The writer waits for the first row, so that only the strata that the job meets are set up.
     std::optional<io::ShardWriter> writer;
-    io::ShardBlock before_rows;
-    const auto start_writer = [&](const std::vector<io::Piece>& pieces) {
+    std::vector<io::ShardBlock> before_rows;
+    const auto start_writer = [&](const std::vector<io::Piece>& pieces, const stats::TestSuite& tests) {
       if (from_pipe()) start_pipe(pieces);
-      writer.emplace(directory_, run_, io::ShardRecord{.job = record_, .columns = header, .screen_ranks = ranks},
+      const auto ranks = tests.screen_ranks();
+      for (const auto& [column, rank] : ranks) log_.note("{} is screened at rank {}", column, rank);
+      writer.emplace(directory_, run_,
+                     io::ShardRecord{.job = record_, .columns = result_columns(tests), .screen_ranks = ranks},
                      std::move(shards_));
-      if (from_pipe()) writer->add(before_rows);
+      for (const io::ShardBlock& block : before_rows) writer->add(block);
     };
-    if (!from_pipe()) start_writer({});
 
     Progress progress(source_.path.filename());
-    const auto store = [&](const io::ShardBlock& block, double share) {
-      if (!writer && !block.pieces.empty()) start_writer(block.pieces);
-      writer ? writer->add(block) : void(before_rows.variants += block.variants);
+    const double earlier_setup_seconds = setup_.setup_seconds();
+    const auto store = [&](const io::ShardBlock& block, const stats::TestSuite* tests, double share) {
+      if (!writer && !block.pieces.empty()) start_writer(block.pieces, *tests);
+      if (writer) {
+        writer->add(block);
+      } else {
+        before_rows.push_back(block);
+      }
       progress.advance(block.variants.total(), share);
     };
     const double serial_seconds = run_pipeline([&] {
       const std::shared_ptr<io::BlockReader> reader = file.reader(columns);
       const auto scanner = std::make_shared<BlockScanner>(setup_, source_);
       const auto process = [&store, reader, scanner]() -> InOrder {
-        return [&store, block = scanner->scan(*reader), share = reader->progress()] { store(block, share); };
+        io::ShardBlock rows = scanner->scan(*reader);
+        return [&store, block = std::move(rows), tests = scanner->first_tests(), share = reader->progress()] {
+          store(block, tests.get(), share);
+        };
       };
       return PipelineWorker{[reader] { return reader->fetch(); }, process};
     });
-    if (!writer) start_writer({});
+    if (!writer) start_writer({}, *setup_.autosomes().tests());
     shards_ = writer->finish();
-    return fmt::format("{:.2f} s, {} threads, {}; {:.3f} s reading and writing in order", progress.seconds(),
-                       thread_count(), name_of(instruction_set()), serial_seconds);
+    return fmt::format("{:.2f} s, of which {:.2f} s set-up; {} threads, {}; {:.3f} s reading and writing in order",
+                       progress.seconds(), setup_.setup_seconds() - earlier_setup_seconds, thread_count(),
+                       name_of(instruction_set()), serial_seconds);
   }
 
   const ScanOptions& options_;

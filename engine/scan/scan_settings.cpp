@@ -99,6 +99,15 @@ struct Restorer {
   }
 };
 
+Texts default_tests(bool has_composition) {
+  Texts names;
+  for (const stats::TestKind* kind : stats::test_kinds()) {
+    const bool possible = has_composition || kind->input != stats::TestKind::Input::composition;
+    if (possible && kind->use == stats::TestKind::Use::by_default) names.emplace_back(kind->name);
+  }
+  return names;
+}
+
 std::string standard_build(const std::string& name) {
   const std::string build = io::lower_case(name);
   if (build.empty()) return "";
@@ -111,8 +120,16 @@ std::string standard_build(const std::string& name) {
 
 bool ScanSettings::runs(const std::string& test) const { return std::ranges::count(tests, test) > 0; }
 
+stats::TestPlan ScanSettings::plan() const {
+  Texts names = tests;
+  if (!interaction.empty()) names.emplace_back("interaction");
+  return {stats::test_kinds(published() ? Texts{method} : names), !no_screen};
+}
+
 ScanSettings validated(ScanSettings settings) {
-  if (settings.tests.empty()) settings.tests = settings.published() ? Texts{"distance"} : Texts{"distance", "kernel"};
+  const bool has_composition = !settings.cohort.distances.composition.path.empty();
+  if (settings.tests.empty())
+    settings.tests = settings.published() ? Texts{"distance"} : default_tests(has_composition);
   std::ranges::sort(settings.tests);
   settings.tests.erase(std::unique(settings.tests.begin(), settings.tests.end()), settings.tests.end());
   if (settings.published() && settings.tests != Texts{"distance"}) {
@@ -123,8 +140,10 @@ ScanSettings validated(ScanSettings settings) {
                                     !cohort.sex_column.empty() || !settings.interaction.empty())) {
     throw Error("--covar-name, --categorical, --sex and --interaction name columns of a table. Give it with --covar.");
   }
-  if (settings.runs("cell-types") && cohort.distances.composition.path.empty()) {
-    throw Error("--tests cell-types needs proportions. Give them with --composition, in place of --distance.");
+  for (const stats::TestKind* kind : settings.plan().kinds) {
+    if (has_composition || kind->input != stats::TestKind::Input::composition) continue;
+    throw Error("--{}{} needs proportions. Give them with --composition, in place of --distance.",
+                kind->use == stats::TestKind::Use::by_own_flag ? "" : "tests ", kind->name);
   }
   settings.genome_build = standard_build(settings.genome_build);
   return settings;

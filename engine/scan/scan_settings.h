@@ -4,6 +4,7 @@
 
 #include "engine/cohort/scan_cohort.h"
 #include "io/results/run_directory.h"
+#include "stats/scan/test_suite.h"
 
 namespace composcan::engine {
 
@@ -31,6 +32,9 @@ struct ScanSettings {
 
   [[nodiscard]] bool published() const { return method == "microbiomegwas"; }
   [[nodiscard]] bool runs(const std::string& test) const;
+
+  // Of validated settings.
+  [[nodiscard]] stats::TestPlan plan() const;
 };
 
 // Checks the settings against one another, and spells out their defaults.

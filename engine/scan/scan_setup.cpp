@@ -8,8 +8,6 @@
 #include "io/chromosome.h"
 #include "io/genotypes/haploid.h"
 #include "io/text.h"
-#include "stats/scan/exact_tests.h"
-#include "stats/scan/published_tests.h"
 #include "support/error.h"
 #include "support/version.h"
 
@@ -26,10 +24,11 @@ Index rank_of(const std::vector<stats::Covariate>& covariates, Index n) {
 // The interacting covariate is always among the covariates.
 CohortOptions cohort_options(const ScanSettings& settings) {
   CohortOptions options = settings.cohort;
-  // A test keeps a triangle of floats. The published method keeps whole matrices, and multiplies several.
-  const int n_tests =
-      (settings.runs("distance") ? 1 : 0) + (settings.runs("kernel") ? 1 : 0) + (settings.interaction.empty() ? 0 : 1);
-  options.test_bytes_per_pair = settings.published() ? 64 : 2 * n_tests;
+  options.needs_distances = false;
+  for (const stats::TestKind* kind : settings.plan().kinds) {
+    options.needs_distances |= kind->input == stats::TestKind::Input::each_distance;
+    options.test_bytes_per_pair += kind->bytes_per_pair;
+  }
   std::vector<std::string>& names = options.covariate_names;
   if (!settings.interaction.empty() && !names.empty() && std::ranges::count(names, settings.interaction) == 0) {
     names.insert(names.begin(), settings.interaction);
@@ -62,38 +61,34 @@ Vector interacting_values(const ScanSettings& settings, const std::vector<stats:
 
 }  // namespace
 
-const stats::VariantTests& Model::tests() const {
-  const std::scoped_lock lock(building_);
-  if (!tests_) tests_ = build_(covariates_);
-  return *tests_;
-}
-
 ScanSetup::ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& genotyped,
                      const std::string& genotype_file, const std::vector<io::GenotypeSource>& sources, Log& log)
-    : settings_(std::move(settings)), log_(log), filter_(settings_.filters) {
-  const std::size_t earlier_notes = log.notes().size();
-  cohort_ = load_scan_cohort(cohort_options(settings_), genotyped, genotype_file, log);
-  plan_tests();
+    : settings_(std::move(settings)),
+      log_(log),
+      filter_(settings_.filters),
+      plan_(settings_.plan()),
+      takes_hard_calls_(plan_.takes_hard_calls()) {
+  Log own(&log);
+  cohort_ = load_scan_cohort(cohort_options(settings_), genotyped, genotype_file, own);
+  add_phenotypes(own);
   for (stats::Covariate& variant : variant_covariates(settings_.condition, sources, cohort_.samples)) {
-    log.note("conditioning on {}", io::in_quotes(variant.name));
+    own.note("conditioning on {}", io::in_quotes(variant.name));
     cohort_.covariates.push_back(std::move(variant));
   }
-  autosomal_ = make_model(cohort_.covariates);
-  notes_ = log.notes();
-  notes_.erase(notes_.begin(), notes_.begin() + static_cast<std::ptrdiff_t>(earlier_notes));
+  autosomal_ = make_stratum(cohort_.covariates);
+  notes_ = own.notes();
 }
 
-void ScanSetup::plan_tests() {
-  plan_.distance = settings_.runs("distance");
-  plan_.kernel = settings_.runs("kernel");
-  plan_.screen = !settings_.no_screen;
-  if (cohort_.composition)
-    static_cast<void>(reference_type(*cohort_.composition, settings_.reference_type));  // checks the name
-  if (settings_.runs("cell-types")) plan_.log_ratios = log_ratios(*cohort_.composition, settings_.reference_type, log_);
-  if (!settings_.interaction.empty()) plan_.interaction = interacting_values(settings_, cohort_.covariates);
+void ScanSetup::add_phenotypes(Log& log) {
+  stats::Phenotypes& phenotypes = cohort_.phenotypes;
+  if (!settings_.interaction.empty()) phenotypes.interaction = interacting_values(settings_, cohort_.covariates);
+  if (!cohort_.composition) return;
+  static_cast<void>(reference_type(*cohort_.composition, settings_.reference_type));  // checks the name
+  if (settings_.runs("cell-types"))
+    phenotypes.log_ratios = log_ratios(*cohort_.composition, settings_.reference_type, log);
 }
 
-std::shared_ptr<const Model> ScanSetup::make_model(std::vector<stats::Covariate> covariates) const {
+std::shared_ptr<const Stratum> ScanSetup::make_stratum(std::vector<stats::Covariate> covariates) const {
   const Index n = std::ssize(cohort_.samples);
   const Index rank = rank_of(covariates, n);
   if (const Index needed = std::max(kFewestSamples, rank + kFewestDegreesOfFreedom); n < needed) {
@@ -102,18 +97,10 @@ std::shared_ptr<const Model> ScanSetup::make_model(std::vector<stats::Covariate>
         "counts above, or use fewer covariates.",
         n, rank - 1, needed);
   }
-  return std::make_shared<Model>(std::move(covariates), [this, n](const std::vector<stats::Covariate>& all) {
-    if (settings_.published()) return stats::published_tests(cohort_.distances, all, plan_.interaction);
-    if (settings_.cache.empty()) return stats::exact_tests(cohort_.distances, all, n, plan_);
-    io::Digest inputs;
-    inputs.add(std::to_string(stats::kNumericsRevision));
-    for (const stats::Covariate& covariate : all) {
-      inputs.add_matrix(covariate.values);
-      inputs.add(std::to_string(covariate.levels.size()));
-    }
-    if (plan_.interaction) inputs.add_matrix(*plan_.interaction);
-    return stats::exact_tests(cohort_.distances, all, n, plan_, setup_cache(settings_.cache, inputs, cohort_, log_));
-  });
+  const stats::Memo memo =
+      settings_.cache.empty() ? stats::Memo() : setup_cache(settings_.cache, covariates, cohort_, log_);
+  return std::make_shared<Stratum>(std::make_shared<stats::Traits>(cohort_.phenotypes, std::move(covariates), n, memo),
+                                   plan_, stopwatch_);
 }
 
 io::RunRecord ScanSetup::record(const std::filesystem::path& directory) const {
@@ -150,27 +137,27 @@ const ScanSetup::XChromosome& ScanSetup::x_chromosome(const io::GenotypeSource& 
   XChromosome x{source.path, find_sexes(cohort_.sexes, source, cohort_.samples, log_), autosomal_};
   const Index n = std::ssize(cohort_.samples);
   if (const auto same = std::ranges::find(x_chromosomes_, x.sexes, &XChromosome::sexes); same != x_chromosomes_.end()) {
-    x.model = same->model;
+    x.stratum = same->stratum;
   } else if (!x.sexes.empty()) {
     std::vector<stats::Covariate> covariates = cohort_.covariates;
     covariates.push_back(sex_covariate(x.sexes));
-    if (rank_of(covariates, n) > rank_of(cohort_.covariates, n)) x.model = make_model(std::move(covariates));
+    if (rank_of(covariates, n) > rank_of(cohort_.covariates, n)) x.stratum = make_stratum(std::move(covariates));
   }
   return x_chromosomes_.emplace_back(std::move(x));
 }
 
 Prepared ScanSetup::prepare(const io::GenotypeSource& source, const io::Variant& variant,
                             const io::Calls& calls) const {
-  Prepared prepared{.model = autosomal_.get()};
+  Prepared prepared{.stratum = autosomal_.get()};
   if (variant.chromosome == io::kChromosomeX) {
     const XChromosome& x = x_chromosome(source);
     if (x.sexes.empty()) return {.skip = Skip::unknown_sex};
-    prepared.model = x.model.get();
+    prepared.stratum = x.stratum.get();
     if (calls.ploidy_hidden && !is_pseudo_autosomal(variant, settings_.genome_build)) {
       io::double_haploid_dosages(calls.dosages, [&](std::size_t i) { return x.sexes[i] == io::Sex::male; });
     }
   }
-  if (settings_.published()) {
+  if (takes_hard_calls_) {
     // Adding 2^23 leaves a float no fraction, and unlike std::round it vectorises.
     for (float& dosage : calls.dosages) dosage = (dosage + 0x1p23F) - 0x1p23F;
   }

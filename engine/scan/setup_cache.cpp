@@ -4,6 +4,7 @@
 #include "io/compression.h"
 #include "io/input_file.h"
 #include "io/output_file.h"
+#include "stats/scan/variant_test.h"
 #include "support/error.h"
 
 namespace composcan::engine {
@@ -41,15 +42,23 @@ void write_entry(const fs::path& file, const Matrix& values) {
 
 }  // namespace
 
-stats::Memo setup_cache(const fs::path& folder, io::Digest inputs, const ScanCohort& cohort, Log& log) {
+stats::Memo setup_cache(const fs::path& folder, const std::vector<stats::Covariate>& covariates,
+                        const ScanCohort& cohort, Log& log) {
+  io::Digest inputs;
+  inputs.add(std::to_string(stats::kNumericsRevision));
+  for (const stats::Covariate& covariate : covariates) {
+    inputs.add_matrix(covariate.values);
+    inputs.add(std::to_string(covariate.levels.size()));
+  }
+  if (cohort.phenotypes.interaction) inputs.add_matrix(*cohort.phenotypes.interaction);
   cohort.add_distances_to(inputs);
   return [folder, inputs, &cohort, &log](std::size_t matrix, const std::string& name,
                                          const std::function<Matrix()>& compute) {
     io::Digest key = inputs;
-    key.add(cohort.composition ? cohort.distances.name_of(matrix) : std::to_string(matrix));
+    key.add(cohort.composition ? cohort.phenotypes.distances.name_of(matrix) : std::to_string(matrix));
     const fs::path file = folder / fmt::format("{}-{}-{}.bin", cohort.samples.size(), key.text(), name);
     if (auto values = read_entry(file)) {
-      log.note("{} of {}: from the cache", name, cohort.distances.name_of(matrix));
+      log.note("{} of {}: from the cache", name, cohort.phenotypes.distances.name_of(matrix));
       return std::move(*values);
     }
     Matrix values = compute();

@@ -2,6 +2,7 @@
 
 #include "engine/composition/composition.h"
 #include "io/tables/table.h"
+#include "stats/design.h"
 #include "stats/survival/partial_likelihood.h"
 #include "support/random.h"
 

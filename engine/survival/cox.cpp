@@ -18,7 +18,7 @@ CellTypeCox cell_type_cox(const CompositionOptions& composition, const ClinicalO
   const std::vector<Index> samples = stats::by_falling_time(cohort.outcomes(), cohort.complete());
   const stats::Outcomes outcomes = stats::outcomes_of(cohort.outcomes(), samples);
   const std::vector<stats::Covariate> covariates = cohort.covariates(samples, log);
-  const stats::NamedColumns ratios = log_ratios(cohort.composition(), reference_name, log);
+  const NamedColumns ratios = log_ratios(cohort.composition(), reference_name, log);
   CellTypeCox cox{.reference = cohort.composition().cell_types[reference_type(cohort.composition(), reference_name)],
                   .n_samples = samples.size(),
                   .n_events = static_cast<std::size_t>(std::ranges::count_if(outcomes, &stats::Outcome::died))};

@@ -134,7 +134,7 @@ void StudyPlan::finish(const std::vector<std::string>& expected, Log& log) const
   const Findings findings(options, log);
   write_figure(out / "manhattan.png", findings.plots.manhattan());
   write_figure(out / "qq.png", findings.plots.qq());
-  update_table(out / "hits.tsv", hits_table(findings.hits, findings.results->columns()), findings.inputs.has_value());
+  update_table(out / "hits.tsv", hits_table(findings.hits, *findings.results), findings.inputs.has_value());
   update_table(out / "enrichment.tsv", enrichment_table(findings.enrichments), !findings.enrichments.empty());
   update_table(out / "survival_cox.tsv", cox_table(findings.survival.value_or(CellTypeCox{})),
                findings.survival.has_value());

@@ -43,20 +43,22 @@ std::string yaml_text(const std::string& text) {
 }  // namespace
 
 GwasSsf::GwasSsf(const Results& results, std::string cell_type) : results_(results), cell_type_(std::move(cell_type)) {
-  std::vector<std::string> types;
-  for (std::size_t column = 0; column < results.columns().size(); ++column) {
-    if (!results.columns()[column].starts_with("beta.")) continue;
-    types.push_back(results.columns()[column].substr(std::string_view("beta.").size()));
-    if (types.back() == cell_type_ || (beta_column_ == 0 && loose_name(types.back()) == loose_name(cell_type_)))
-      beta_column_ = column;
+  std::vector<std::string> traits;
+  for (const ResultColumn& column : results.columns()) {
+    if (column.kind == ColumnKind::slope && std::ranges::count(traits, column.trait) == 0)
+      traits.push_back(column.trait);
   }
-  if (types.empty())
+  if (traits.empty())
     throw Error("{}: GWAS-SSF needs signed effects, and this run has none. Scan with --tests cell-types.",
                 results.name());
-  if (beta_column_ == 0) {
+  const auto trait = find_name(traits, cell_type_);
+  if (!trait) {
     throw Error("{}: the cell type {} was not tested. Choose among {}.", results.name(), in_quotes(cell_type_),
-                listed(types, 100));
+                listed(traits, 100));
   }
+  beta_column_ = results.column_of(ColumnKind::slope, traits[*trait]).value();
+  se_column_ = results.column_of(ColumnKind::standard_error, traits[*trait]).value();
+  p_column_ = results.column_of(ColumnKind::p_value, traits[*trait]).value();
 }
 
 std::vector<std::string> GwasSsf::columns() {
@@ -83,8 +85,8 @@ std::string GwasSsf::convert(std::string_view lines) {
       ++n_left_out_;
       return;
     }
-    const std::array<std::size_t, 8> mandatory{kChromosome,  kPosition,        kEffectAllele, kOtherAllele,
-                                               beta_column_, beta_column_ + 1, kFrequency,    beta_column_ + 2};
+    const std::array<std::size_t, 8> mandatory{kChromosome,  kPosition,  kEffectAllele, kOtherAllele,
+                                               beta_column_, se_column_, kFrequency,    p_column_};
     for (const std::size_t column : mandatory) rows.written(f[column]);
     rows.written(fmt::format("{}_{}_{}_{}", f[kChromosome], f[kPosition], f[kOtherAllele], f[kEffectAllele]));
     const bool has_rsid = f[kVariantId].starts_with("rs") && parse_exactly<std::uint64_t>(f[kVariantId].substr(2));

@@ -24,6 +24,8 @@ class GwasSsf {
   const Results& results_;
   std::string cell_type_;
   std::size_t beta_column_ = 0;
+  std::size_t se_column_ = 0;
+  std::size_t p_column_ = 0;
   std::atomic<std::uint64_t> n_left_out_ = 0;
 };
 

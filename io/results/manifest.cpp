@@ -3,7 +3,19 @@
 #include <nlohmann/json.hpp>
 
 #include "io/input_file.h"
+#include "io/results/column_names.h"
 #include "support/error.h"
+
+namespace composcan {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(ColumnKind, {{ColumnKind::other, "other"},
+                                          {ColumnKind::p_value, "p_value"},
+                                          {ColumnKind::slope, "slope"},
+                                          {ColumnKind::standard_error, "standard_error"},
+                                          {ColumnKind::label, "label"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ResultColumn, name, kind, trait)
+
+}  // namespace composcan
 
 namespace composcan::io {
 
@@ -29,11 +41,11 @@ std::string versioned_text(json record) {
   return record.dump(1, ' ', false, json::error_handler_t::replace) + '\n';
 }
 
-// The fields that a record of an earlier format lacks, with the values that they had then. All others are required.
-json fields_added_after(int version) {
-  json fields = json::object();
-  if (version < 2) fields.update({{"numerics", 1}});
-  return fields;
+// Gives a record of an earlier format what it lacks, as it was then. After that, every field is required.
+void migrate(json& record, int version) {
+  if (version >= 2) return;
+  record["numerics"] = 1;
+  for (json& column : record["columns"]) column = column_from_name(column.get<std::string>());
 }
 
 std::string shell_word(const std::string& word) {
@@ -90,15 +102,14 @@ std::string to_json_text(const ShardRecord& shard, const RunRecord& run) {
 template <class Record>
 Record read_record(const std::filesystem::path& path) {
   try {
-    const json record = json::parse(read_whole_file(path));
+    json record = json::parse(read_whole_file(path));
     const int version = record.at("format_version");
     if (version > kRunFormatVersion) {
       throw Error("{}: it has format version {}, and this program reads up to {}. Use a later composcan.",
                   path.string(), version, kRunFormatVersion);
     }
-    json whole = fields_added_after(version);
-    whole.update(record);
-    return whole.get<Record>();
+    migrate(record, version);
+    return record.get<Record>();
   } catch (const json::exception&) {
     throw Error("{}: this record is damaged. Delete it, and rerun the job that wrote it.", path.string());
   }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/genotypes/genotype_file.h"
+#include "support/result_column.h"
 
 namespace composcan::io {
 
@@ -72,7 +73,7 @@ struct ShardRecord {
   bool last = false;  // of its job
   Cursor begin = 0;
   Cursor end = 0;
-  std::vector<std::string> columns;
+  std::vector<ResultColumn> columns;
   std::map<std::string, std::int64_t> screen_ranks;
   VariantCounts variants;
   std::vector<Piece> pieces;

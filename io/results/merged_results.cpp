@@ -9,7 +9,7 @@
 namespace composcan::io {
 namespace {
 
-std::vector<std::string> read_header(LineReader& lines) {
+std::vector<ResultColumn> read_header(LineReader& lines) {
   std::string_view line;
   std::vector<std::string_view> names;
   if (lines.next(line)) split(line, '\t', names);
@@ -18,7 +18,9 @@ std::vector<std::string> read_header(LineReader& lines) {
     throw Error("{}, line 1: these are not a scan's columns. Give a run directory, or a file from composcan merge.",
                 lines.name());
   }
-  return {names.begin(), names.end()};
+  std::vector<ResultColumn> columns;
+  std::ranges::transform(names, std::back_inserter(columns), column_from_name);
+  return columns;
 }
 
 class MergedResults final : public Results {

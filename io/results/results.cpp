@@ -7,34 +7,28 @@
 #include "support/error.h"
 
 namespace composcan::io {
-namespace {
-
-bool holds_p_values(std::string_view column) {
-  const std::string_view stem = column.substr(0, column.find('.'));
-  return stem == "p_value" || stem == "p" || stem.ends_with("_p");
-}
-
-}  // namespace
 
 std::size_t Results::p_column(const std::string& wanted) const {
   const std::vector<std::size_t> chosen = p_columns({wanted});
   if (chosen.size() > 1) {
     throw Error("{}: several columns start with {}. Name one in full, such as {}.", name_, in_quotes(wanted),
-                in_quotes(columns_[chosen[0]]));
+                in_quotes(columns_[chosen[0]].name));
   }
   return chosen[0];
 }
 
 std::vector<std::size_t> Results::p_columns(const std::vector<std::string>& wanted) const {
   std::vector<std::string> all;
-  std::ranges::copy_if(columns_, std::back_inserter(all), holds_p_values);
+  for (const ResultColumn& column : columns_) {
+    if (column.kind == ColumnKind::p_value) all.push_back(column.name);
+  }
   std::vector<std::size_t> chosen;
   for (const std::string& name : wanted.empty() ? all : wanted) {
     const bool exact = std::ranges::count(all, name) > 0;
     const std::size_t before = chosen.size();
     for (const std::string& candidate : all) {
       if (exact ? candidate == name : candidate.starts_with(name + '.'))
-        chosen.push_back(std::ranges::find(columns_, candidate) - columns_.begin());
+        chosen.push_back(std::ranges::find(columns_, candidate, &ResultColumn::name) - columns_.begin());
     }
     if (chosen.size() == before) {
       throw Error("{}: there is no column of p-values named {}. Choose among {}.", name_, in_quotes(name),
@@ -42,6 +36,13 @@ std::vector<std::size_t> Results::p_columns(const std::vector<std::string>& want
     }
   }
   return chosen;
+}
+
+std::optional<std::size_t> Results::column_of(ColumnKind kind, std::string_view trait) const {
+  for (std::size_t c = 0; c < columns_.size() && !trait.empty(); ++c) {
+    if (columns_[c].kind == kind && columns_[c].trait == trait) return c;
+  }
+  return std::nullopt;
 }
 
 void Results::for_each_row(std::string_view lines,

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/results/column_names.h"
 #include "support/log.h"
 #include "support/pipeline.h"
 
@@ -44,13 +46,16 @@ class Results {
   virtual ~Results() = default;
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+  [[nodiscard]] const std::vector<ResultColumn>& columns() const { return columns_; }
 
   // The named columns of p-values, or all if none is named. "distance_p" also names every "distance_p.NAME".
   [[nodiscard]] std::vector<std::size_t> p_columns(const std::vector<std::string>& wanted) const;
 
   // The same, where exactly one is wanted.
   [[nodiscard]] std::size_t p_column(const std::string& wanted) const;
+
+  // The first column of this kind that belongs to the trait.
+  [[nodiscard]] std::optional<std::size_t> column_of(ColumnKind kind, std::string_view trait) const;
 
   // A merged file can be read once, and a run directory many times.
   virtual void read(const BlockTask& task) = 0;
@@ -60,13 +65,13 @@ class Results {
   [[nodiscard]] std::uint32_t position(const std::vector<std::string_view>& fields) const;
 
  protected:
-  Results(std::string name, std::vector<std::string> columns) : name_(std::move(name)), columns_(std::move(columns)) {}
+  Results(std::string name, std::vector<ResultColumn> columns) : name_(std::move(name)), columns_(std::move(columns)) {}
 
   [[noreturn]] void fail_on_row(std::string_view line) const;
 
  private:
   std::string name_;
-  std::vector<std::string> columns_;
+  std::vector<ResultColumn> columns_;
 };
 
 // Refuses a run that is unfinished, damaged or less than expected, and names the job to rerun.

@@ -4,6 +4,7 @@
 
 #include "io/compression.h"
 #include "io/output_file.h"
+#include "io/results/column_names.h"
 #include "io/tables/text_output.h"
 
 namespace composcan::io {
@@ -57,7 +58,7 @@ std::vector<ShardRecord> ShardWriter::finish() {
 
 void ShardWriter::open() {
   RowWriter header;
-  header.row(shard_.columns);
+  header.row(names_of(shard_.columns));
   bytes_ = compress(Codec::zstd, header.view());
   shard_.number = static_cast<std::uint32_t>(finished_.size() + 1);
   shard_.begin = shard_.end = finished_.empty() ? 0 : finished_.back().end;

@@ -3,8 +3,9 @@
 # timed_scan LABEL FLAG...: runs once, and sets each to the wall time of a variant in the scan itself, in microseconds.
 timed_scan() {
   repeats=1 measure "$(ours "${@:2}")"
-  local seconds variants
-  read -r variants seconds < <(sed -n 's/.*: \([0-9]*\) variants tested.*(\([0-9.]*\) s,.*/\1 \2/p' log)
+  local seconds variants setup
+  read -r variants seconds setup < <(sed -n 's/.*: \([0-9]*\) variants tested.*(\([0-9.]*\) s, of which \([0-9.]*\) s.*/\1 \2 \3/p' log)
+  seconds=$(calc "$seconds - $setup")
   each=$(calc "1e6 * $seconds / $variants" 1)
   printf '%-44s %7s us a variant | set-up %5s s | %5d MB\n' "$1" "$each" "$(calc "$wall - $seconds" 1)" "$peak"
 }

@@ -3,7 +3,7 @@
 #include "stats/centring.h"
 #include "stats/composition/kernels.h"
 #include "stats/scan/adjusted_distance.h"
-#include "stats/scan/distance_test.h"
+#include "stats/scan/gap_statistic.h"
 
 namespace composcan::stats {
 namespace {
@@ -40,7 +40,6 @@ PermutationResult permute_numbers(Matrix a, const Vector& values, const Blocks& 
       const Eigen::VectorXf moved = x(arrangements.subspan(b * n, n)).cast<float>();
       batch.add({moved.data(), space.n}, 0);
     }
-    batch.transpose();
     statistic.compute(batch);
     for (std::size_t b = 0; b < out.size(); ++b) {
       out[b] = VariantBatch::at(batch.totals(), b);

@@ -76,6 +76,9 @@ struct LaneLoops {
   void (*subtract)(const float* panels, std::size_t n_panels, std::size_t n_padded, const LaneTotals* coefficients,
                    const LaneRow* group, LaneRow* rest, LaneTotals* squares_before, LaneTotals* squares_after);
 
+  // scales = 1 / sqrt(squares), and each of the `count` products is multiplied by them.
+  void (*normalise)(const LaneTotals* squares, std::size_t count, LaneTotals* products, LaneTotals* scales);
+
   // squares = x^2, with the sums of x^4.
   void (*square)(const LaneRow* group, std::size_t n_padded, LaneRow* squares, LaneTotals* fourth_powers);
 

@@ -290,6 +290,15 @@ void subtract(const float* panels, std::size_t n_panels, std::size_t n_padded, c
   }
 }
 
+void normalise(const LaneTotals* squares, std::size_t count, LaneTotals* products, LaneTotals* scales) {
+  LaneTotals factors;
+  for (std::size_t lane = 0; lane < kLanes; ++lane) factors.of[lane] = 1 / __builtin_sqrt(squares->of[lane]);
+  for (std::size_t k = 0; k < count; ++k) {
+    for (std::size_t lane = 0; lane < kLanes; ++lane) products[k].of[lane] *= factors.of[lane];
+  }
+  *scales = factors;
+}
+
 void square(const LaneRow* group, std::size_t n_padded, LaneRow* squares, LaneTotals* fourth_powers) {
   *fourth_powers = {};
   for (std::size_t first = 0; first < n_padded; first += kSamplePadding) {
@@ -376,9 +385,9 @@ void sum_pairs(const float* triangle, std::size_t n_padded, const LaneRow* group
 
 template <>
 const LaneLoops& compiled_for<LaneLoops, InstructionSet::COMPOSCAN_ISA>() {
-  static constexpr LaneLoops kTable{summarise,       centre,          transpose, sort,  gap_sums,
-                                    project,         subtract,        square,    level, sum_squared_tails,
-                                    sum_pairs<true>, sum_pairs<false>};
+  static constexpr LaneLoops kTable{summarise,         centre,          transpose,       sort,   gap_sums,
+                                    project,           subtract,        normalise,       square, level,
+                                    sum_squared_tails, sum_pairs<true>, sum_pairs<false>};
   return kTable;
 }
 

@@ -176,9 +176,9 @@ std::optional<KernelScreen> KernelScreen::build(const Matrix& kernel, const Eige
   return screen;
 }
 
-void KernelScreen::estimate(VariantBatch& batch, const LaneRow* squares, std::span<Estimate> out) const {
+void KernelScreen::estimate(VariantBatch& batch, std::span<Estimate> out) const {
   std::vector<LaneTotals>& projections = batch.projections();
-  diagonal_.project(batch.loops(), squares, batch.n_groups(), projections);
+  diagonal_.project(batch.loops(), batch.squared_residuals(), batch.n_groups(), projections);
   for (std::size_t group = 0; group < batch.n_groups(); ++group)
     batch.totals()[group] = projections[group * diagonal_.width()];
   vectors_.project(batch.loops(), batch.residuals(), batch.n_groups(), projections);

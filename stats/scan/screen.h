@@ -5,15 +5,23 @@
 
 #include <optional>
 
-#include "stats/linear_algebra.h"
 #include "stats/scan/permutation_moments.h"
-#include "stats/scan/variant_batch.h"
+#include "stats/scan/variant_test.h"
 
 namespace composcan::stats {
 
 struct Estimate {
   double value = 0;
   double error_sd = 0;
+
+  // result(x) gives the TestResult, were x the true value.
+  template <class Result>
+  void write(ScreenedValues values, std::size_t variant, Result result) const {
+    constexpr double kMargin = 5;  // standard deviations
+    result(value).write(values.estimate[variant]);
+    result(value + kMargin * error_sd).write(values.at_least[variant]);
+    result(value - kMargin * error_sd).write(values.at_most[variant]);
+  }
 };
 
 // One variant's dosages on a ladder of even steps from the commoner end of their range.
@@ -41,9 +49,6 @@ class DosageLadder {
   std::vector<LevelledSample> fine_;
   std::vector<LevelledSample> coarse_;
 };
-
-// Leading eigenpairs of one matrix, from a source that may be a cache.
-using EigenpairSource = std::function<Eigensystem(Index count)>;
 
 // A's row effects exactly, and the rest U from its leading eigenvectors.
 class DistanceScreen {
@@ -80,8 +85,8 @@ class KernelScreen {
 
   [[nodiscard]] Index rank() const { return values_.size(); }
 
-  // q for each variant, from its residuals and their squares.
-  void estimate(VariantBatch& batch, const LaneRow* squares, std::span<Estimate> out) const;
+  // q for each variant.
+  void estimate(VariantBatch& batch, std::span<Estimate> out) const;
 
  private:
   Vector values_;

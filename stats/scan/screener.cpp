@@ -9,22 +9,30 @@ const double kLargestLogChange = std::log(1.25);
 
 }  // namespace
 
-Screener::Screener(const TestSuite& suite)
-    : suite_(suite),
-      batch_(suite.space, VariantBatch::groups_for(suite.space.n)),
-      squares_(VariantBatch::groups_for(suite.space.n) * suite.space.n_padded),
-      fourth_powers_(VariantBatch::groups_for(suite.space.n)) {}
+Screener::Screener(const TestSuite& suite) : suite_(suite), batch_(suite.model().space()) {
+  for (const TestSuite::PlacedTest& placed : suite.tests()) {
+    const bool screened = placed.test->screen_rank() > 0;
+    if (screened) {
+      screens_.emplace_back(placed.slot, placed.test->screen_runner());
+    } else {
+      runners_.emplace_back(placed.slot, placed.test->runner());
+    }
+    const std::vector<TestColumn> columns = placed.test->columns();
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      if (columns[c].kind != ColumnKind::p_value || placed.kind->bytes_per_pair == 0) continue;
+      (screened ? estimated_p_slots_[placed.kind->name] : exact_p_slots_).push_back(placed.slot + c);
+    }
+  }
+}
 
 const std::vector<std::size_t>& Screener::screen(double* values) {
-  suite_.test_unscreened(batch_, values);
+  const std::size_t stride = suite_.n_slots();
   values_ = values;
-  at_least_.assign(values, values + batch_.size() * suite_.n_slots);
-  at_most_ = at_least_;
-  screen_kernels();
-  for (std::size_t group = 0; group < batch_.n_groups(); ++group) {
-    if (std::ranges::any_of(suite_.distance_tests, [](const auto& placed) { return placed.screen.has_value(); }))
-      screen_distances(group);
-  }
+  at_least_.resize(batch_.size() * stride);
+  at_most_.resize(at_least_.size());
+  for (const auto& [slot, run] : runners_) run(batch_, {values + slot, stride});
+  for (const auto& [slot, estimate] : screens_)
+    estimate(batch_, {{values + slot, stride}, {&at_least_[slot], stride}, {&at_most_[slot], stride}});
   in_doubt_.clear();
   for (std::size_t v = 0; v < batch_.size(); ++v) {
     if (!stands(v)) in_doubt_.push_back(v);
@@ -32,98 +40,40 @@ const std::vector<std::size_t>& Screener::screen(double* values) {
   return in_doubt_;
 }
 
-template <class Result>
-void Screener::record(std::size_t variant, std::size_t slot, Estimate estimate, Result result) {
-  for (const auto& [values, shift] :
-       {std::pair(values_, 0.0), {at_least_.data(), kMargin}, {at_most_.data(), -kMargin}}) {
-    const TestResult shifted = result(estimate.value + shift * estimate.error_sd);
-    values[variant * suite_.n_slots + slot] = shifted.statistic;
-    values[variant * suite_.n_slots + slot + 1] = shifted.log_p;
-  }
-}
-
-void Screener::screen_distances(std::size_t group) {
-  const std::size_t first = group * kLanes;
-  const std::size_t count = std::min(kLanes, batch_.size() - first);
-  const std::size_t n_tests = suite_.distance_tests.size();
-  std::vector<Estimate> estimates(count * n_tests);
-  levels_.clear();
-  counts_.clear();
-  for (std::size_t lane = 0; lane < count; ++lane) {
-    ladder_.fill(batch_.row(first + lane), batch_.loops());
-    ladder_.add_to_lane(lane, levels_, counts_);
-    for (std::size_t t = 0; t < n_tests; ++t) {
-      const auto& screen = suite_.distance_tests[t].screen;
-      if (screen) estimates[lane * n_tests + t] = screen->estimate(ladder_, batch_.loops(), scratch_);
-    }
-  }
-  std::array<PairSums, kLanes> sums;
-  batch_.loops().gap_sums(levels_.data(), counts_.data(), levels_.size(), sums.data());
-  for (std::size_t lane = 0; lane < count; ++lane) {
-    const PairSums gaps = centred(sums[lane], static_cast<double>(suite_.space.n));
-    for (std::size_t t = 0; t < n_tests; ++t) {
-      const auto& placed = suite_.distance_tests[t];
-      if (!placed.screen) continue;
-      Estimate estimate = estimates[lane * n_tests + t];
-      estimate.error_sd = std::hypot(estimate.error_sd, placed.screen->truncation_sd(gaps));
-      record(first + lane, placed.slot, estimate,
-             [null = placed.test.null_shape(gaps)](double s) { return DistanceTest::result(s, null); });
-    }
-  }
-}
-
-void Screener::screen_kernels() {
-  for (std::size_t group = 0; group < batch_.n_groups(); ++group) {
-    batch_.loops().square(batch_.residuals(group), batch_.n_padded(), &squares_[group * batch_.n_padded()],
-                          &fourth_powers_[group]);
-  }
-  std::vector<Estimate> estimates(batch_.size());
-  for (const auto& placed : suite_.kernel_tests) {
-    if (!placed.screen) continue;
-    placed.screen->estimate(batch_, squares_.data(), estimates);
-    for (std::size_t v = 0; v < estimates.size(); ++v) {
-      if (!batch_.collinear(v))
-        record(v, placed.slot, estimates[v], [&](double q) { return placed.test.unguarded_result(q); });
-    }
-  }
-}
-
 bool Screener::stands(std::size_t variant) {
   // The errors are close to normal only as sums over many pairs. (sum r^2)^2 / sum r^4 counts the samples that matter.
   constexpr double kFewestCarriers = 30;
-  const std::size_t first = variant * suite_.n_slots;
+  const std::size_t first = variant * suite_.n_slots();
   double* const estimate = values_ + first;
   suite_.combine(estimate, batch_.collinear(variant));
   if (batch_.collinear(variant)) return true;
-  if (std::pow(batch_.residual_squares(variant), 2) < kFewestCarriers * VariantBatch::at(fourth_powers_, variant))
+  if (std::pow(batch_.residual_squares(variant), 2) < kFewestCarriers * batch_.residual_fourth_powers(variant))
     return false;
 
+  if (std::ranges::any_of(exact_p_slots_, [&](std::size_t slot) { return estimate[slot] < kLogNotableP; }))
+    return false;
   const auto p_stands = [&](std::size_t slot) {
     const double least = at_least_[first + slot];
-    return least >= std::log(kNotableP) &&
+    return least >= kLogNotableP &&
            std::max(estimate[slot] - least, at_most_[first + slot] - estimate[slot]) <= kLargestLogChange;
   };
-  const auto distance_stands = [&](const auto& placed) {
-    return p_stands(placed.slot + 1) && at_least_[first + placed.slot] - estimate[placed.slot] <= 0.02;
-  };
-  return std::ranges::all_of(suite_.distance_tests, distance_stands) &&
-         std::ranges::all_of(suite_.kernel_tests, [&](const auto& placed) { return p_stands(placed.slot + 1); }) &&
+  return std::ranges::all_of(estimated_p_slots_,
+                             [&](const auto& kind) { return std::ranges::all_of(kind.second, p_stands); }) &&
          combined_p_stands(first);
 }
 
-// A p near 1 has a large pull on the combination. Within a matrix the two tests' errors are independent, and so add
-// in squares; those of different matrices may move together.
+// A p near 1 has a large pull on the combination. The errors of two kinds of test are independent, and so add in
+// squares; those of one kind on different matrices may move together.
 bool Screener::combined_p_stands(std::size_t first) {
+  const double log_p = values_[first + TestSuite::kLogP];
   double squares = 0;
-  for (const bool distances : {true, false}) {
+  for (const auto& [kind, slots] : estimated_p_slots_) {
     double change = 0;
     for (const std::vector<double>* end : {&at_least_, &at_most_}) {
-      trial_.assign(values_ + first, values_ + first + suite_.n_slots);
-      const auto move = [&](const auto& placed) { trial_[placed.slot + 1] = (*end)[first + placed.slot + 1]; };
-      distances ? void(std::ranges::for_each(suite_.distance_tests, move))
-                : void(std::ranges::for_each(suite_.kernel_tests, move));
+      trial_.assign(values_ + first, values_ + first + suite_.n_slots());
+      for (const std::size_t slot : slots) trial_[slot] = (*end)[first + slot];
       suite_.combine(trial_.data(), false);
-      change = std::max(change, std::abs(trial_[VariantTests::kLogP] - values_[first + VariantTests::kLogP]));
+      change = std::max(change, std::abs(trial_[TestSuite::kLogP] - log_p));
     }
     squares += change * change;
   }

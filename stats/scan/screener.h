@@ -4,12 +4,10 @@
 
 namespace composcan::stats {
 
-// One thread's pass of a batch through the screens. A variant's estimates stand only if, at kMargin standard
-// deviations of their errors either way, no p falls below kNotableP, no p moves by 25% and no Z by 0.02.
+// One thread's pass of a batch through the screens, and through the tests that have none. A variant's estimates stand
+// only if, over their margins of error, no p falls below 0.01 and none moves by 25%.
 class Screener {
  public:
-  static constexpr double kMargin = 5;
-
   explicit Screener(const TestSuite& suite);
 
   [[nodiscard]] VariantBatch& batch() { return batch_; }
@@ -18,25 +16,20 @@ class Screener {
   [[nodiscard]] const std::vector<std::size_t>& screen(double* values);
 
  private:
-  void screen_distances(std::size_t group);
-  void screen_kernels();
-
-  // result(x) gives the test's statistic and log p, were x the true value.
-  template <class Result>
-  void record(std::size_t variant, std::size_t slot, Estimate estimate, Result result);
   [[nodiscard]] bool stands(std::size_t variant);
   [[nodiscard]] bool combined_p_stands(std::size_t first_value);
 
   const TestSuite& suite_;
   VariantBatch batch_;
+  std::vector<std::pair<std::size_t, Runner>> runners_;  // each with its first slot
+  std::vector<std::pair<std::size_t, ScreenRunner>> screens_;
+  std::map<std::string_view, std::vector<std::size_t>> estimated_p_slots_;  // by kind of test
+  std::vector<std::size_t> exact_p_slots_;  // of the tests on all pairs whose matrix does not compress
   double* values_ = nullptr;
-  std::vector<double> at_least_;  // the values at either end of the margin, by their p
+  std::vector<double> at_least_;
   std::vector<double> at_most_;
   std::vector<double> trial_;
   std::vector<std::size_t> in_doubt_;
-  DosageLadder ladder_;
-  std::vector<LaneRow> levels_, counts_, squares_, scratch_;
-  std::vector<LaneTotals> fourth_powers_;
 };
 
 }  // namespace composcan::stats

@@ -10,13 +10,17 @@ namespace {
 
 struct Particle {
   Vector x;
+  Vector projections;  // for a statistic of them
   double statistic = 0;
   double score = 0;  // the statistic and a jitter, so that tied arrangements can be halved too
 };
 
-class Splitter {
+Index moves_for(Index n) { return std::clamp<Index>(n / 2, 150, 1000); }
+
+// A walk among the arrangements of x, for sum_{i<j} A_ij gap(x_i, x_j).
+class PairWalk {
  public:
-  Splitter(const Matrix& a, const Vector& x, Gap gap, Random random)
+  PairWalk(const Matrix& a, const Vector& x, Gap gap, Random random)
       : a_(a),
         n_(a.rows()),
         gap_(gap),
@@ -37,13 +41,13 @@ class Splitter {
   [[nodiscard]] Particle draw(Vector x) {
     random_.shuffle(std::span(x.data(), x.size()));
     const double value = statistic(x);
-    return {std::move(x), value, value + jitter_ * random_.uniform()};
+    return {std::move(x), {}, value, value + jitter_ * random_.uniform()};
   }
 
   // Random swaps, each kept if it stays above the level.
   void mix(Particle& particle, double level) {
     Vector& x = particle.x;
-    for (Index move = 0; move < std::clamp<Index>(n_ / 2, 150, 1000); ++move) {
+    for (Index move = 0; move < moves_for(n_); ++move) {
       const auto i = static_cast<Index>(random_.below(n_));
       const auto j = static_cast<Index>(random_.below(n_));
       // The loop's terms k = i and k = j each take away the pair's own gap, which a swap leaves as it is.
@@ -74,14 +78,70 @@ class Splitter {
   double jitter_;
 };
 
-}  // namespace
+// The same for a statistic of Y' x, which a move changes at a cost that is free of n.
+class ProjectionWalk {
+ public:
+  ProjectionWalk(const Matrix& y, const Vector& x, const ProjectionStatistic& statistic, Shuffle shuffle, Random random)
+      : rows_(y.transpose()),
+        statistic_(statistic),
+        flips_(shuffle == Shuffle::flip_signs),
+        random_(random),
+        jitter_(1e-9 * std::abs(this->statistic(x))) {}
 
-double splitting_p(const Matrix& a, const Vector& x, Gap gap, Random random, Index n_kept) {
-  Splitter splitter(a, x, gap, random);
-  const double goal = splitter.statistic(x) - splitter.jitter();
+  [[nodiscard]] double statistic(const Vector& x) const { return statistic_(rows_ * x); }
+
+  [[nodiscard]] Particle draw(Vector x) {
+    if (flips_) {
+      for (double& value : x) value *= random_.below(2) == 0 ? -1 : 1;
+    } else {
+      random_.shuffle(std::span(x.data(), x.size()));
+    }
+    Vector projections = rows_ * x;
+    const double value = statistic_(projections);
+    return {std::move(x), std::move(projections), value, value + jitter_ * random_.uniform()};
+  }
+
+  void mix(Particle& particle, double level) {
+    Vector& x = particle.x;
+    for (Index move = 0; move < moves_for(x.size()); ++move) {
+      const auto i = static_cast<Index>(random_.below(x.size()));
+      const auto j = static_cast<Index>(random_.below(x.size()));
+      if (flips_) {
+        trial_ = particle.projections - 2 * x[i] * rows_.col(i);
+      } else {
+        trial_ = particle.projections + (x[j] - x[i]) * (rows_.col(i) - rows_.col(j));
+      }
+      const double value = statistic_(trial_);
+      const double score = value + jitter_ * random_.uniform();
+      if (score <= level) continue;
+      if (flips_) {
+        x[i] = -x[i];
+      } else {
+        std::swap(x[i], x[j]);
+      }
+      particle.projections.swap(trial_);
+      particle.statistic = value;
+      particle.score = score;
+    }
+  }
+
+  [[nodiscard]] double jitter() const { return jitter_; }
+
+ private:
+  Matrix rows_;  // a column for each sample
+  const ProjectionStatistic& statistic_;
+  bool flips_;
+  Random random_;
+  double jitter_;
+  Vector trial_;
+};
+
+template <class Walk>
+double split(Walk walk, const Vector& x, Index n_kept) {
+  const double goal = walk.statistic(x) - walk.jitter();
   const Index half = n_kept / 2;
   std::vector<Particle> particles(2 * half);
-  for (Particle& particle : particles) particle = splitter.draw(x);
+  for (Particle& particle : particles) particle = walk.draw(x);
 
   for (int halvings = 0; std::ldexp(1, -halvings) > kSmallestSplittingP; ++halvings) {
     std::ranges::stable_sort(particles, {}, &Particle::score);
@@ -93,9 +153,20 @@ double splitting_p(const Matrix& a, const Vector& x, Gap gap, Random random, Ind
                       kSmallestSplittingP);
     }
     std::copy_n(particles.begin() + half, half, particles.begin());
-    for (Particle& particle : particles) splitter.mix(particle, level);
+    for (Particle& particle : particles) walk.mix(particle, level);
   }
   return kSmallestSplittingP;
+}
+
+}  // namespace
+
+double splitting_p(const Matrix& a, const Vector& x, Gap gap, Random random, Index n_kept) {
+  return split(PairWalk(a, x, gap, random), x, n_kept);
+}
+
+double splitting_p(const Matrix& y, const Vector& x, const ProjectionStatistic& statistic, Shuffle shuffle,
+                   Random random, Index n_kept) {
+  return split(ProjectionWalk(y, x, statistic, shuffle, random), x, n_kept);
 }
 
 }  // namespace composcan::stats

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "stats/matrix.h"
 #include "support/random.h"
 
@@ -13,5 +15,14 @@ inline constexpr double kSmallestSplittingP = 1e-12;
 // splitting. A is hollow. Anything below kSmallestSplittingP comes back as that bound. With 1,000 permutations kept,
 // the relative error is about 0.03 sqrt(-log2 p).
 [[nodiscard]] double splitting_p(const Matrix& a, const Vector& x, Gap gap, Random random, Index n_kept = 1000);
+
+enum class Shuffle : std::uint8_t { permute, flip_signs };
+
+using ProjectionStatistic = std::function<double(const Vector& projections)>;
+[[nodiscard]] inline double squared_length(const Vector& projections) { return projections.squaredNorm(); }
+
+// The same for a statistic of Y' x, over the permutations of x or over the signs of its entries.
+[[nodiscard]] double splitting_p(const Matrix& y, const Vector& x, const ProjectionStatistic& statistic,
+                                 Shuffle shuffle, Random random, Index n_kept = 1000);
 
 }  // namespace composcan::stats

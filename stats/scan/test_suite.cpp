@@ -1,104 +1,88 @@
 #include "stats/scan/test_suite.h"
 
+#include <algorithm>
 #include <cmath>
-#include <utility>
+#include <numbers>
+#include <set>
 
-#include "stats/scan/screener.h"
+#include "stats/tails.h"
 
 namespace composcan::stats {
 namespace {
 
-// In a screened cohort, the variants in doubt gather in a second batch, so that they too fill the lanes.
-class SuiteTester final : public VariantTester {
- public:
-  explicit SuiteTester(const TestSuite& suite)
-      : suite_(suite), exact_(suite.space, VariantBatch::groups_for(suite.space.n)) {
-    if (suite.screened) screener_.emplace(suite);
-  }
-
-  void add(std::span<const float> dosages, const DosageSummary& summary) override {
-    const auto mean = static_cast<float>(summary.sum / summary.n_called);
-    values_.resize(std::max(values_.size(), ++n_variants_ * suite_.n_slots));
-    if (!screener_) return add_exact(n_variants_ - 1, dosages, mean);
-    screener_->batch().add(dosages, mean);
-    if (screener_->batch().full()) screen();
-  }
-
-  std::span<const double> finish() override {
-    if (screener_ && screener_->batch().size() > 0) screen();
-    if (exact_.size() > 0) test_exactly();
-    return std::span(values_).first(std::exchange(n_variants_, 0) * suite_.n_slots);
-  }
-
- private:
-  void screen() {
-    VariantBatch& batch = screener_->batch();
-    const std::size_t first = n_variants_ - batch.size();
-    for (const std::size_t v : screener_->screen(&values_[first * suite_.n_slots]))
-      add_exact(first + v, batch.row(v), 0);
-    batch.clear();
-  }
-
-  void add_exact(std::size_t variant, std::span<const float> dosages, float mean) {
-    exact_.add(dosages, mean);
-    waiting_.push_back(variant);
-    if (exact_.full()) test_exactly();
-  }
-
-  void test_exactly() {
-    const std::size_t stride = suite_.n_slots;
-    batch_values_.resize(waiting_.size() * stride);
-    suite_.test_exactly(exact_, batch_values_.data());
-    for (std::size_t v = 0; v < waiting_.size(); ++v)
-      std::copy_n(&batch_values_[v * stride], stride, &values_[waiting_[v] * stride]);
-    exact_.clear();
-    waiting_.clear();
-  }
-
-  const TestSuite& suite_;
-  VariantBatch exact_;
-  std::optional<Screener> screener_;
-  std::vector<std::size_t> waiting_;
-  std::vector<double> batch_values_;
-  std::vector<double> values_;
-  std::size_t n_variants_ = 0;
-};
+bool on_each_distance(const TestKind* kind) { return kind->input == TestKind::Input::each_distance; }
 
 }  // namespace
 
-void TestSuite::test_exactly(VariantBatch& batch, double* values) const {
-  run(batch, values, true);
-  for (std::size_t v = 0; v < batch.size(); ++v) combine(values + v * n_slots, batch.collinear(v));
+bool TestPlan::takes_hard_calls() const { return std::ranges::any_of(kinds, &TestKind::takes_hard_calls); }
+
+bool TestPlan::combines(const TestKind& kind) const {
+  return kind.use == std::ranges::min(kinds, {}, &TestKind::use)->use;
 }
 
-void TestSuite::run(VariantBatch& batch, double* values, bool all) const {
-  std::vector<TestResult> results(batch.size());
-  const auto is_due = [all](const auto& placed) { return all || !placed.screen; };
-  const auto run_if_due = [&](const auto& placed) {
-    if (!is_due(placed)) return;
-    placed.test.test(batch, results);
-    for (std::size_t v = 0; v < batch.size(); ++v) {
-      values[v * n_slots + placed.slot] = results[v].statistic;
-      values[v * n_slots + placed.slot + 1] = results[v].log_p;
+TestSuite::TestSuite(const Traits& traits, const TestPlan& plan)
+    : model_(traits), takes_hard_calls_(plan.takes_hard_calls()) {
+  const DistanceSet& distances = traits.phenotypes().distances;
+  for (const TestKind* kind : plan.kinds) {
+    for (std::size_t source = 0; source < (on_each_distance(kind) ? distances.sources().size() : 1); ++source) {
+      tests_.push_back({kind, source, kind->make({model_, source, plan.screen && traits.large()}), n_slots_});
+      n_slots_ += tests_.back().test->columns().size();
     }
-  };
-  batch.transpose();
-  if (std::ranges::any_of(distance_tests, is_due)) batch.sum_gaps();
-  std::ranges::for_each(distance_tests, run_if_due);
-  batch.regress_on_covariates();
-  std::ranges::for_each(kernel_tests, run_if_due);
-  if (cell_types) cell_types->test(batch, values + cell_type_slot, n_slots);
+  }
+  model_.pack_traits();
+
+  columns_ = {{{{"p_value", ColumnKind::p_value}}, kLogP}, {{{"neg_log_10_p_value"}}, kNegLog10P}};
+  // Neighbours in the list of all tests that run on each distance have their columns distance by distance.
+  for (std::span rest(test_kinds()); !rest.empty();) {
+    const std::size_t n_neighbours = std::ranges::find_if_not(rest, on_each_distance) - rest.begin();
+    if (n_neighbours == 0) add_columns(rest.first(1), 0, "", plan);
+    for (std::size_t name = 0; name < distances.names().size(); ++name)
+      add_columns(rest.first(n_neighbours), distances.source_of(name), distances.suffix(name), plan);
+    rest = rest.subspan(std::max<std::size_t>(n_neighbours, 1));
+  }
+  weigh_parts();
+}
+
+void TestSuite::add_columns(std::span<const TestKind* const> kinds, std::size_t source, const std::string& suffix,
+                            const TestPlan& plan) {
+  for (const PlacedTest& placed : tests_) {
+    if (placed.source != source || std::ranges::count(kinds, placed.kind) == 0) continue;
+    std::size_t slot = placed.slot;
+    for (TestColumn& column : placed.test->columns()) {
+      column.name += suffix;
+      if (!column.trait.empty()) column.trait += suffix;
+      const bool combined = column.is_main_p && plan.combines(*placed.kind);
+      columns_.push_back({std::move(column), slot++, &placed, combined});
+    }
+  }
+}
+
+// Each kind of test has the same weight, which its distinct p-values share.
+void TestSuite::weigh_parts() {
+  std::map<const TestKind*, double> counts;
+  std::map<std::size_t, const TestKind*> kind_of_slot;
+  for (const Column& column : columns_) {
+    if (column.combined && kind_of_slot.emplace(column.slot, column.owner->kind).second) ++counts[column.owner->kind];
+  }
+  for (const auto& [slot, kind] : kind_of_slot) parts_.push_back({slot, 1 / counts[kind]});
+}
+
+std::map<std::string, std::int64_t> TestSuite::screen_ranks() const {
+  std::map<std::string, std::int64_t> ranks;
+  for (const Column& column : columns_) {
+    if (column.owner != nullptr && column.kind == ColumnKind::p_value && column.owner->test->screen_rank() > 0)
+      ranks[column.name] = column.owner->test->screen_rank();
+  }
+  return ranks;
 }
 
 void TestSuite::combine(double* values, bool collinear) const {
-  thread_local std::vector<double> log_ps;
-  log_ps.clear();
-  for (const std::size_t slot : combined_slots) {
-    if (!std::isnan(values[slot])) log_ps.push_back(values[slot]);
+  CauchyCombination combination;
+  for (const Part part : parts_) {
+    if (!collinear && !std::isnan(values[part.slot])) combination.add(values[part.slot], part.weight);
   }
-  VariantTests::set_combined(values, collinear || log_ps.empty() ? std::nan("") : log_cauchy_combination(log_ps));
+  values[kLogP] = combination.log_p();
+  values[kNegLog10P] = -values[kLogP] / std::numbers::ln10;
 }
-
-std::unique_ptr<VariantTester> make_tester(const TestSuite& suite) { return std::make_unique<SuiteTester>(suite); }
 
 }  // namespace composcan::stats

@@ -1,44 +1,72 @@
 #pragma once
 
-// The default method's tests as they are set up, and the two ways in which a batch of variants goes through them.
+#include <span>
 
-#include "stats/scan/cell_type_test.h"
-#include "stats/scan/kernel_test.h"
-#include "stats/scan/screen.h"
-#include "stats/scan/variant_tests.h"
+#include "stats/scan/variant_test.h"
 
 namespace composcan::stats {
 
-// A test, its screen if it has one, and the slot of its statistic; its log p is in the next.
-template <class Test, class Screen>
-struct PlacedTest {
-  Test test;
-  std::optional<Screen> screen;
-  std::size_t slot;
+struct TestPlan {
+  std::vector<const TestKind*> kinds;  // in the order of test_kinds()
+  bool screen = true;                  // in a large cohort
+
+  [[nodiscard]] bool takes_hard_calls() const;
+
+  // Whether this kind's main p-values make up p_value.
+  [[nodiscard]] bool combines(const TestKind& kind) const;
 };
 
-struct TestSuite {
-  SampleSpace space;
-  std::vector<PlacedTest<DistanceTest, DistanceScreen>> distance_tests;
-  std::vector<PlacedTest<KernelTest, KernelScreen>> kernel_tests;
-  std::optional<CellTypeTest> cell_types;
-  std::size_t cell_type_slot = 0;
-  std::vector<std::size_t> combined_slots;
-  std::size_t n_slots = 0;
-  bool screened = false;
+// The tests of one stratum, set up, and the place of each of their columns among a variant's values.
+class TestSuite {
+ public:
+  // The combined p and its -log10. The first is NaN for a variant that the covariates explain.
+  enum Slot : std::uint8_t { kLogP, kNegLog10P, kFirstOwnSlot };
 
-  // Variant v's values start at values[v n_slots].
-  void test_exactly(VariantBatch& batch, double* values) const;
+  struct PlacedTest {
+    const TestKind* kind;
+    std::size_t source;
+    std::unique_ptr<VariantTest> test;
+    std::size_t slot;  // of its first column
+  };
 
-  // The same, leaving out the tests that have a screen and the combined p.
-  void test_unscreened(VariantBatch& batch, double* values) const { run(batch, values, false); }
+  struct Column : TestColumn {
+    std::size_t slot = 0;
+    const PlacedTest* owner = nullptr;  // none for the combined p
+    bool combined = false;              // into p_value
+  };
 
+  // The traits must outlive it.
+  TestSuite(const Traits& traits, const TestPlan& plan);
+  TestSuite(const TestSuite&) = delete;
+
+  [[nodiscard]] const NullModel& model() const { return model_; }
+  [[nodiscard]] const std::vector<PlacedTest>& tests() const { return tests_; }
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] std::size_t n_slots() const { return n_slots_; }
+  [[nodiscard]] bool takes_hard_calls() const { return takes_hard_calls_; }
+
+  // The rank at which each screened test is approximated, by its column of p-values.
+  [[nodiscard]] std::map<std::string, std::int64_t> screen_ranks() const;
+
+  // Fills a variant's first two values from the rest.
   void combine(double* values, bool collinear) const;
 
  private:
-  void run(VariantBatch& batch, double* values, bool all) const;
-};
+  struct Part {
+    std::size_t slot;
+    double weight;
+  };
 
-[[nodiscard]] std::unique_ptr<VariantTester> make_tester(const TestSuite& suite);
+  void add_columns(std::span<const TestKind* const> kinds, std::size_t source, const std::string& suffix,
+                   const TestPlan& plan);
+  void weigh_parts();
+
+  NullModel model_;
+  bool takes_hard_calls_;
+  std::vector<PlacedTest> tests_;
+  std::vector<Column> columns_;
+  std::vector<Part> parts_;
+  std::size_t n_slots_ = kFirstOwnSlot;
+};
 
 }  // namespace composcan::stats

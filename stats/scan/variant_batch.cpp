@@ -20,16 +20,27 @@ VariantBatch::VariantBatch(const SampleSpace& space, std::size_t n_groups, const
       rows_(capacity_ * space.n_padded),
       dosages_(n_groups * space.n_padded),
       residuals_(dosages_.size()),
-      keys_(space.n),
       squares_(n_groups),
       residual_squares_(n_groups),
+      fourth_powers_(n_groups),
+      inverse_lengths_(n_groups),
       gap_sums_(capacity_),
       totals_(n_groups) {}
 
 std::size_t VariantBatch::groups_for(std::size_t n_samples) { return n_samples <= 1000 ? 1 : 4; }
 
 void VariantBatch::add(std::span<const float> dosages, float centre) {
-  loops_.centre(dosages.data(), space_.n, centre, &rows_[size_++ * space_.n_padded]);
+  float* row = &rows_[size_++ * space_.n_padded];
+  if (std::isnan(centre)) {
+    std::ranges::copy(dosages, row);
+  } else {
+    loops_.centre(dosages.data(), space_.n, centre, row);
+  }
+}
+
+void VariantBatch::clear() {
+  size_ = 0;
+  done_.reset();
 }
 
 void VariantBatch::transpose() {
@@ -38,31 +49,41 @@ void VariantBatch::transpose() {
     loops_.transpose(&rows_[group * kLanes * n], n, &dosages_[group * n]);
 }
 
-void VariantBatch::regress_on_covariates() {
+void VariantBatch::regress() {
   const PackedColumns& basis = space_.packed_basis;
   for (std::size_t group = 0; group < n_groups(); ++group) {
-    basis.project(loops_, dosages(group), 1, projections_);
-    loops_.subtract(basis.data(), basis.n_panels(), space_.n_padded, projections_.data(), dosages(group),
+    basis.project(loops_, dosages(group), 1, coefficients_);
+    loops_.subtract(basis.data(), basis.n_panels(), space_.n_padded, coefficients_.data(), dosages(group),
                     &residuals_[group * space_.n_padded], &squares_[group], &residual_squares_[group]);
   }
 }
 
-Vector VariantBatch::residual(std::size_t variant) const {
+Vector VariantBatch::residual(std::size_t variant) {
   const LaneRow* group = residuals(variant / kLanes);
   return Vector::NullaryExpr(static_cast<Index>(space_.n),
                              [&](Index i) { return double{group[i].of[variant % kLanes]}; });
 }
 
-// With less than this share of its variance left, a variant's residual is the rounding of its dosages.
-bool VariantBatch::collinear(std::size_t variant) const {
-  return !(residual_squares(variant) > 1e-4 * at(squares_, variant));
+void VariantBatch::square() {
+  squared_residuals_.resize(residuals_.size());
+  for (std::size_t group = 0; group < n_groups(); ++group)
+    loops_.square(residuals(group), space_.n_padded, &squared_residuals_[group * space_.n_padded],
+                  &fourth_powers_[group]);
+}
+
+void VariantBatch::correlate() {
+  const std::size_t width = space_.traits.width();
+  space_.traits.project(loops_, residuals(), n_groups(), correlations_);
+  for (std::size_t group = 0; group < n_groups(); ++group)
+    loops_.normalise(&residual_squares_[group], width, &correlations_[group * width], &inverse_lengths_[group]);
 }
 
 void VariantBatch::sum_gaps() {
+  keys_.resize(space_.n);
+  sorted_.resize(space_.n);
   for (std::size_t group = 0; group < n_groups(); ++group) {
-    LaneRow* sorted = &residuals_[group * space_.n_padded];
-    loops_.sort(space_.network.data(), space_.network.size(), dosages(group), space_.n, keys_.data(), sorted);
-    loops_.gap_sums(sorted, nullptr, space_.n, &gap_sums_[group * kLanes]);
+    loops_.sort(space_.network.data(), space_.network.size(), dosages(group), space_.n, keys_.data(), sorted_.data());
+    loops_.gap_sums(sorted_.data(), nullptr, space_.n, &gap_sums_[group * kLanes]);
   }
   for (std::size_t variant = 0; variant < size_; ++variant)
     gap_sums_[variant] = centred(gap_sums_[variant], static_cast<double>(space_.n));

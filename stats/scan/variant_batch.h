@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <span>
 #include <vector>
 
@@ -7,7 +8,7 @@
 
 namespace composcan::stats {
 
-// What every variant of a scan is held against: the covariates' span, and the order in which to sort dosages.
+// What every variant of a stratum meets: the covariates' span, the traits, and the order in which to sort dosages.
 struct SampleSpace {
   explicit SampleSpace(Matrix orthonormal_basis);
 
@@ -15,45 +16,82 @@ struct SampleSpace {
   std::size_t n;
   std::size_t n_padded;
   PackedColumns packed_basis;
+  PackedColumns traits;  // residuals of length 1
   std::vector<Comparator> network;
 };
 
-// Some groups of variants on their way through the lane loops, with all that their tests share. It belongs to one
-// thread. Variant v is lane v % kLanes of group v / kLanes.
+// Some groups of variants on their way through the lane loops. What their tests share is computed when a test first
+// asks for it. A batch belongs to one thread. Variant v is lane v % kLanes of group v / kLanes.
 class VariantBatch {
  public:
+  explicit VariantBatch(const SampleSpace& space) : VariantBatch(space, groups_for(space.n)) {}
   VariantBatch(const SampleSpace& space, std::size_t n_groups, const LaneLoops& loops = loops_for<LaneLoops>());
 
   // Enough groups that reading a matrix from memory takes less time than using it, and no more.
   [[nodiscard]] static std::size_t groups_for(std::size_t n_samples);
 
-  // Stores dosages - centre, with 0 for a missing one.
+  // Stores dosages - centre, with 0 for a missing one. A centre of NaN stores the dosages as they are.
   void add(std::span<const float> dosages, float centre);
-  void clear() { size_ = 0; }
+  void clear();
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool full() const { return size_ == capacity_; }
   [[nodiscard]] std::size_t n_groups() const { return round_up(size_, kLanes) / kLanes; }
+  [[nodiscard]] const SampleSpace& space() const { return space_; }
   [[nodiscard]] std::size_t n_padded() const { return space_.n_padded; }
   [[nodiscard]] const LaneLoops& loops() const { return loops_; }
   [[nodiscard]] std::span<const float> row(std::size_t variant) const {
     return {&rows_[variant * space_.n_padded], space_.n};
   }
 
-  // Each step fills what is listed below it. They go in this order, as the second borrows the third's space.
-  void transpose();
-  [[nodiscard]] const LaneRow* dosages(std::size_t group = 0) const { return &dosages_[group * space_.n_padded]; }
+  // These give n_padded() rows for one group after another.
+  [[nodiscard]] const LaneRow* dosages(std::size_t group = 0) {
+    ready(kDosages, &VariantBatch::transpose);
+    return &dosages_[group * space_.n_padded];
+  }
+  [[nodiscard]] const LaneRow* residuals(std::size_t group = 0) {
+    ready(kResiduals, &VariantBatch::regress);
+    return &residuals_[group * space_.n_padded];
+  }
+  [[nodiscard]] const LaneRow* squared_residuals(std::size_t group = 0) {
+    ready(kSquares, &VariantBatch::square);
+    return &squared_residuals_[group * space_.n_padded];
+  }
 
-  void sum_gaps();
-  [[nodiscard]] const PairSums& centred_gap_sums(std::size_t variant) const { return gap_sums_[variant]; }
+  // Of the residuals r of the dosages on the covariates.
+  [[nodiscard]] Vector residual(std::size_t variant);
+  [[nodiscard]] double residual_squares(std::size_t variant) {
+    ready(kResiduals, &VariantBatch::regress);
+    return at(residual_squares_, variant);
+  }
+  [[nodiscard]] double residual_fourth_powers(std::size_t variant) {
+    ready(kSquares, &VariantBatch::square);
+    return at(fourth_powers_, variant);
+  }
 
-  void regress_on_covariates();
-  [[nodiscard]] const LaneRow* residuals(std::size_t group = 0) const { return &residuals_[group * space_.n_padded]; }
-  [[nodiscard]] Vector residual(std::size_t variant) const;
-  [[nodiscard]] double residual_squares(std::size_t variant) const { return at(residual_squares_, variant); }
-  [[nodiscard]] bool collinear(std::size_t variant) const;
+  // With less than this share of its variance left, a variant's residual is the rounding of its dosages.
+  [[nodiscard]] bool collinear(std::size_t variant) {
+    const double left = residual_squares(variant);
+    return !(left > 1e-4 * at(squares_, variant));
+  }
 
-  // Scratch space for the tests, with one entry for each group.
+  // Of r with each of the space's traits, and 1 / |r|.
+  [[nodiscard]] const LaneTotals* correlations(std::size_t group) {
+    ready(kCorrelations, &VariantBatch::correlate);
+    return &correlations_[group * space_.traits.width()];
+  }
+  [[nodiscard]] double inverse_length(std::size_t variant) {
+    ready(kCorrelations, &VariantBatch::correlate);
+    return at(inverse_lengths_, variant);
+  }
+
+  // Of |g_i - g_j|.
+  [[nodiscard]] const PairSums& centred_gap_sums(std::size_t variant) {
+    ready(kGapSums, &VariantBatch::sum_gaps);
+    return gap_sums_[variant];
+  }
+
+  // Scratch space for the tests: an entry for each group, and any number.
   [[nodiscard]] std::vector<LaneTotals>& totals() { return totals_; }
   [[nodiscard]] std::vector<LaneTotals>& projections() { return projections_; }
 
@@ -62,16 +100,36 @@ class VariantBatch {
   }
 
  private:
+  enum Step : std::uint8_t { kDosages, kResiduals, kSquares, kCorrelations, kGapSums, kSteps };
+
+  void ready(Step step, void (VariantBatch::*compute)()) {
+    if (done_[step]) return;
+    (this->*compute)();
+    done_[step] = true;
+  }
+  void transpose();
+  void regress();
+  void square();
+  void correlate();
+  void sum_gaps();
+
   const SampleSpace& space_;
   const LaneLoops& loops_;
   std::size_t capacity_;
   std::size_t size_ = 0;
+  std::bitset<kSteps> done_;
   std::vector<float> rows_;
   std::vector<LaneRow> dosages_;
   std::vector<LaneRow> residuals_;
+  std::vector<LaneRow> squared_residuals_;
+  std::vector<LaneRow> sorted_;
   std::vector<LaneKeys> keys_;
+  std::vector<LaneTotals> coefficients_;
   std::vector<LaneTotals> squares_;
   std::vector<LaneTotals> residual_squares_;
+  std::vector<LaneTotals> fourth_powers_;
+  std::vector<LaneTotals> inverse_lengths_;
+  std::vector<LaneTotals> correlations_;
   std::vector<PairSums> gap_sums_;
   std::vector<LaneTotals> totals_;
   std::vector<LaneTotals> projections_;

@@ -3,8 +3,7 @@
 #include "engine/composition/metric.h"
 #include "io/lm22.h"
 #include "io/text.h"
-#include "stats/scan/exact_tests.h"
-#include "stats/scan/published_tests.h"
+#include "stats/scan/variant_tester.h"
 #include "stats/simulation/tissue.h"
 #include "support/parallel.h"
 
@@ -35,18 +34,21 @@ class DataSet {
       d.col(0).tail(n_ - 1).array() += 3;
       d.row(0) = d.col(0).transpose().eval();
     }
-    distances_.add("d", std::move(d));
+    phenotypes_.distances.add("d", {std::move(d)});
   }
 
   // Adds the number of variants at or below each level.
   void count(int n_variants, const std::vector<double>& levels, Rates& counts) {
     const std::vector<stats::Covariate> covariates{{"population", population_, {}}};
-    stats::TestPlan plan;
-    plan.interaction = population_;
-    const auto exact = stats::exact_tests(distances_, covariates, n_, plan);
-    const auto published = stats::published_tests(distances_, covariates, std::nullopt);
-    const auto exact_tester = exact->tester();
-    const auto published_tester = published->tester();
+    phenotypes_.interaction = population_;
+    const stats::Traits traits(phenotypes_, covariates, n_);
+    const auto exact = std::make_unique<stats::TestSuite>(
+        traits, stats::TestPlan{stats::test_kinds({"distance", "kernel", "interaction"})});
+    phenotypes_.interaction.reset();
+    const auto published =
+        std::make_unique<stats::TestSuite>(traits, stats::TestPlan{stats::test_kinds({"microbiomegwas"})});
+    const auto exact_tester = std::make_unique<stats::VariantTester>(*exact);
+    const auto published_tester = std::make_unique<stats::VariantTester>(*published);
     for (int variant = 1; variant <= n_variants; ++variant) {
       if (!has_signal()) draw_variant();
       exact_tester->add(dosages_, summary());
@@ -85,10 +87,10 @@ class DataSet {
     return scenario_.poorly_imputed ? frequency + random_.uniform() * (allele - frequency) : allele;
   }
 
-  static void tally(const std::string& prefix, const stats::VariantTests& tests, std::span<const double> values,
+  static void tally(const std::string& prefix, const stats::TestSuite& tests, std::span<const double> values,
                     const std::vector<double>& levels, Rates& counts) {
-    for (const stats::ResultColumn& column : tests.columns()) {
-      if (!column.is_log_p) continue;
+    for (const stats::TestSuite::Column& column : tests.columns()) {
+      if (column.kind != ColumnKind::p_value) continue;
       std::vector<double>& row = counts[prefix + column.name];
       row.resize(levels.size());
       for (std::size_t level = 0; level < levels.size(); ++level) {
@@ -104,7 +106,7 @@ class DataSet {
   int n_;
   Vector population_;
   std::vector<float> dosages_;
-  stats::DistanceSet distances_;
+  stats::Phenotypes phenotypes_;
 };
 
 }  // namespace

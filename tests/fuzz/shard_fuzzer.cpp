@@ -14,8 +14,9 @@ void composcan::fuzz::parse(std::string_view input) {
   const io::RunDirectory directory(scratch("run"));
   if (input[0] != 'm') {
     const io::RunRecord run{.id = "run"};
-    std::vector<std::string> columns(io::kLeadingColumns.begin(), io::kLeadingColumns.end());
-    columns.emplace_back("p_value");
+    std::vector<ResultColumn> columns;
+    for (const char* name : io::kLeadingColumns) columns.push_back({name});
+    columns.push_back({"p_value", ColumnKind::p_value});
     const io::JobRecord job{.name = "job", .run_id = "run"};
     directory.claim(run, true);
     directory.start(job);

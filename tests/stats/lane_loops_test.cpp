@@ -2,7 +2,7 @@
 
 #include "stats/low_rank.h"
 #include "stats/scan/adjusted_distance.h"
-#include "stats/scan/distance_test.h"
+#include "stats/scan/gap_statistic.h"
 #include "stats/scan/screen.h"
 #include "tests/stats/naive.h"
 
@@ -23,7 +23,6 @@ class LaneLoops : public ::testing::TestWithParam<std::tuple<InstructionSet, Ind
       batch.add({narrow.data(), static_cast<std::size_t>(n)}, static_cast<float>(g.mean()));
       dosages.push_back(g);
     }
-    batch.transpose();
   }
 
   const stats::LaneLoops& loops = stats::loops_for<stats::LaneLoops>(std::get<0>(GetParam()));
@@ -44,7 +43,6 @@ TEST_P(LaneLoops, SumGapsAgainstAMatrix) {
 }
 
 TEST_P(LaneLoops, SumGapPowersFromSortedDosages) {
-  batch.sum_gaps();
   const stats::PermutationMoments moments(stats::pair_sums(random_distances(n, random)), static_cast<double>(n));
   for (const std::size_t v : checked) {
     const stats::NullShape expected = moments.shape(naive_pair_sums(naive_centred(gap_matrix(dosages[v]))));
@@ -56,7 +54,6 @@ TEST_P(LaneLoops, SumGapPowersFromSortedDosages) {
 
 TEST_P(LaneLoops, RegressAndSumProducts) {
   const Matrix k = random_distances(n, random) + Matrix::Identity(n, n);
-  batch.regress_on_covariates();
   loops.sum_products(stats::pack_triangle(k).data(), batch.n_padded(), batch.residuals(), 2, batch.totals().data());
   for (const std::size_t v : checked) {
     const Vector r = dosages[v] - space.basis * (space.basis.transpose() * dosages[v]);
@@ -90,7 +87,6 @@ TEST_P(ScreenLoops, EstimateGapSumsFromALadder) {
   const auto screen = stats::DistanceScreen::build(
       row_effects, rest, [&](Index count) { return stats::leading_eigenpairs(rest, count, 2); });
   ASSERT_TRUE(screen);
-  batch.sum_gaps();
   stats::DosageLadder ladder;
   std::vector<stats::LaneRow> scratch;
   for (const std::size_t v : checked) {

@@ -6,7 +6,7 @@
 
 #include "stats/centring.h"
 #include "stats/low_rank.h"
-#include "stats/scan/kernel_test.h"
+#include "stats/scan/kernel_spectrum.h"
 #include "stats/scan/ratio_tail.h"
 #include "tests/stats/naive.h"
 
@@ -58,13 +58,18 @@ TEST(Tails, NormalScoreInvertsTheTail) {
 }
 
 TEST(Tails, CauchyCombination) {
-  const auto combined = [](const std::vector<double>& log_ps) { return stats::log_cauchy_combination(log_ps); };
+  const auto combined = [](const std::vector<double>& log_ps) {
+    stats::CauchyCombination combination;
+    for (const double log_p : log_ps) combination.add(log_p);
+    return combination.log_p();
+  };
   EXPECT_EQ(combined({-1e-9}), -1e-9);
   EXPECT_NEAR(combined({std::log(0.3), std::log(0.3)}), std::log(0.3), 1e-12);
   EXPECT_NEAR(combined({std::log(0.2), std::log(0.8)}), std::log(0.5), 1e-12);
   EXPECT_NEAR(combined({0, 0}), std::log(0.999), 1e-12);
   EXPECT_NEAR(combined({-25, -0.7}), -25 + std::log(2), 1e-9);
   EXPECT_NEAR(combined({-2000, 0}), -2000 + std::log(2), 1e-9);
+  EXPECT_NEAR(combined({-601, -599}), -601 + std::log(2 / (1 + std::exp(-2))), 1e-9);
 }
 
 // With k eigenvalues of 1 and the rest 0, q has the law Beta(k / 2, (m - k) / 2).

@@ -1,18 +1,11 @@
-#include "stats/scan/kernel_test.h"
+#include "stats/scan/kernel_spectrum.h"
 
 #include <cmath>
 
-#include "stats/centring.h"
 #include "stats/linear_algebra.h"
-#include "stats/tails.h"
+#include "stats/scan/permutation_moments.h"
 
 namespace composcan::stats {
-
-void weigh_by_covariate(Matrix& kernel, const Vector& e, const Matrix& basis) {
-  const Vector w = (e.array() - e.mean()).matrix().normalized() * std::sqrt(e.size());
-  parallel_for(kernel.cols(), [&](Index j) { kernel.col(j).array() *= w.array() * w[j]; });
-  project_out(kernel, basis);
-}
 
 Spectrum residual_spectrum(const Matrix& kernel, Index covariate_rank) {
   Vector values = symmetric_eigenvalues(kernel);
@@ -52,33 +45,6 @@ PairSums guard_sums(Matrix& kernel) {
   const PairSums k = pair_sums(kernel);
   kernel.diagonal() = diagonal;
   return {-k.s1, k.s2, -k.s3, k.r2, -k.r3, -k.m3, -k.t3, -k.p3};
-}
-
-KernelTest::KernelTest(const Matrix& kernel, const Spectrum& spectrum, const PairSums& its_guard_sums)
-    : triangle_(pack_triangle(kernel)),
-      trace_(kernel.trace()),
-      tail_(spectrum),
-      guard_(its_guard_sums, static_cast<double>(kernel.rows())) {}
-
-void KernelTest::test(VariantBatch& batch, std::span<TestResult> results) const {
-  static const double kGuardedBelow = std::log(kNotableP);
-  batch.loops().sum_products(triangle_.data(), batch.n_padded(), batch.residuals(), batch.n_groups(),
-                             batch.totals().data());
-  for (std::size_t v = 0; v < batch.size(); ++v) {
-    if (batch.collinear(v)) continue;
-    const double q = 2 * VariantBatch::at(batch.totals(), v) / batch.residual_squares(v);
-    results[v] = unguarded_result(q);
-    if (results[v].log_p < kGuardedBelow)
-      results[v].log_p = std::max(results[v].log_p, guard_log_p(q, batch.residual(v)));
-  }
-}
-
-// An outlying sample with a rare genotype breaks the normal law, but not the moments over permutations of r. As K's
-// rows and r sum to 0, sum_{i<j} centred(-K)_ij (r_i - r_j)^2 = r' K r - tr K r' r / (n - 1).
-double KernelTest::guard_log_p(double q, const Vector& residual) const {
-  const auto n = static_cast<double>(residual.size());
-  const NullShape null = guard_.shape(centred(squared_gap_sums(residual), n));
-  return null.sd > 0 ? log_pearson3_tail((q - trace_ / (n - 1)) * residual.squaredNorm() / null.sd, null.skew) : 0;
 }
 
 }  // namespace composcan::stats

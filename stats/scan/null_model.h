@@ -1,0 +1,40 @@
+#pragma once
+
+#include "stats/scan/traits.h"
+#include "stats/scan/variant_batch.h"
+
+namespace composcan::stats {
+
+// Some traits as a null model holds them.
+struct TraitBlock {
+  std::size_t first = 0;  // among the batch's correlations
+  Matrix directions;      // their residuals on the covariates, scaled to length 1
+  Vector lengths;         // of those residuals; NaN, with a direction of 0, for a trait that the covariates explain
+
+  [[nodiscard]] Index size() const { return lengths.size(); }
+};
+
+// What the variants of one stratum are tested against. Tests add their traits to it as they are set up, so that a
+// batch meets all traits in one matrix product.
+class NullModel {
+ public:
+  explicit NullModel(const Traits& traits) : traits_(traits), space_(traits.basis()) {}
+
+  [[nodiscard]] const Traits& traits() const { return traits_; }
+  [[nodiscard]] const SampleSpace& space() const { return space_; }
+
+  // The dimension that the covariates leave.
+  [[nodiscard]] double degrees() const { return static_cast<double>(space_.basis.rows() - space_.basis.cols()); }
+
+  [[nodiscard]] TraitBlock add_traits(const Matrix& values);
+
+  // Call after the last add_traits() and before the first batch.
+  void pack_traits();
+
+ private:
+  const Traits& traits_;
+  SampleSpace space_;
+  Matrix directions_;
+};
+
+}  // namespace composcan::stats

@@ -1,0 +1,116 @@
+#pragma once
+
+// The one interface of the tests of a variant. To add a test, write a file in statistics/ that defines its TestKind,
+// and name that in test_list.cpp.
+
+#include <memory>
+#include <string_view>
+
+#include "stats/scan/null_model.h"
+#include "support/random.h"
+#include "support/result_column.h"
+
+namespace composcan::stats {
+
+// Raise this with any change that gives other rows for the same inputs and settings. Jobs of different revisions are
+// refused in one run.
+inline constexpr int kNumericsRevision = 2;
+
+// Below this p the guards are computed, and a screened variant is computed exactly.
+inline constexpr double kLogNotableP = -4.605170185988091;  // log(0.01)
+
+struct TestColumn : ResultColumn {
+  bool is_main_p = false;           // a p-value that may enter p_value
+  std::vector<std::string> labels;  // of a column of labels
+};
+
+// Where a test writes: values[v][c] is its column c for the batch's variant v. NaN is a missing value.
+struct Values {
+  double* first;
+  std::size_t stride;
+
+  double* operator[](std::size_t variant) const { return first + variant * stride; }
+};
+
+// The two columns of a test of distances.
+struct TestResult {
+  double statistic = 0;
+  double log_p = 0;
+
+  void write(double* columns) const {
+    columns[0] = statistic;
+    columns[1] = log_p;
+  }
+};
+
+// A screen's estimates, and the values at either end of their margin of error, by their p.
+struct ScreenedValues {
+  Values estimate, at_least, at_most;
+};
+
+// Each belongs to one thread, and may keep scratch space.
+using Runner = std::function<void(VariantBatch&, Values)>;
+using ScreenRunner = std::function<void(VariantBatch&, ScreenedValues)>;
+
+// The permutation p of a variant with these centred dosages. Any thread may call it.
+using Permuter = std::function<double(const Vector& dosages, Random)>;
+
+class VariantTest {
+ public:
+  virtual ~VariantTest() = default;
+
+  [[nodiscard]] virtual std::vector<TestColumn> columns() const = 0;
+
+  // It may leave out the variants that the covariates explain.
+  [[nodiscard]] virtual Runner runner() const = 0;
+
+  // For one of its columns of p-values. Empty if that has no permutation p.
+  [[nodiscard]] virtual Permuter permuter(std::size_t column) const = 0;
+
+  // In a large cohort, a test that costs n^2 a variant may offer estimates at a lower rank. 0 if it does not.
+  [[nodiscard]] virtual Index screen_rank() const { return 0; }
+  [[nodiscard]] virtual ScreenRunner screen_runner() const { return {}; }
+};
+
+struct TestSetup {
+  NullModel& model;
+  std::size_t source;  // of distances, for a test that runs on each
+  bool may_screen;
+};
+
+struct TestKind {
+  enum class Use : std::uint8_t {
+    by_default,  // in --tests, and in p_value
+    on_request,  // in --tests, and in p_value when no default test runs
+    by_own_flag  // in p_value only if it is a whole method
+  };
+  enum class Input : std::uint8_t { each_distance, composition, composition_or_distances };
+  enum class Finds : std::uint8_t { unspecified, shift, spread };
+
+  std::string_view name;
+  Use use;
+  Input input;
+  std::unique_ptr<VariantTest> (*make)(const TestSetup&);
+  std::string_view method;  // a sentence for a paper
+  Finds finds = Finds::unspecified;
+  int bytes_per_pair = 0;  // of memory that it keeps for each distance
+
+  // It takes rounded calls as they are, missing ones included, and deals with the covariates itself.
+  bool takes_hard_calls = false;
+};
+
+// All tests, in the order of their columns.
+[[nodiscard]] const std::vector<const TestKind*>& test_kinds();
+
+// Those with the given names, in that same order.
+[[nodiscard]] std::vector<const TestKind*> test_kinds(const std::vector<std::string>& names);
+
+template <class Test>
+std::unique_ptr<VariantTest> make_test(const TestSetup& setup) {
+  return std::make_unique<Test>(setup);
+}
+
+// A name as part of a column's.
+[[nodiscard]] std::string without_spaces(std::string name);
+
+}  // namespace composcan::stats
