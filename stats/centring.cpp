@@ -5,6 +5,18 @@
 
 namespace composcan::stats {
 
+std::pair<Matrix, Vector> unit_residuals(const Matrix& columns, const Matrix& basis) {
+  Matrix residuals = columns.cols() > 0 ? residuals_of(columns, basis) : columns;
+  Vector lengths(columns.cols());
+  for (Index k = 0; k < columns.cols(); ++k) {
+    const double length = residuals.col(k).norm();
+    const bool varies = length > 1e-8 * columns.col(k).norm();
+    lengths[k] = varies ? length : std::nan("");
+    residuals.col(k) /= varies ? length : std::numeric_limits<double>::infinity();
+  }
+  return {std::move(residuals), std::move(lengths)};
+}
+
 void add_row_effects(Matrix& m, const Vector& a) {
   parallel_for(m.cols(), [&](Index j) {
     m.col(j).array() += a.array() + a[j];

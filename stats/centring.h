@@ -12,6 +12,10 @@ template <class Columns>
   return x - basis * (basis.transpose() * x);
 }
 
+// The residuals of each column scaled to length 1, and their lengths before that. A column that the basis spans gives
+// zeros and NaN.
+[[nodiscard]] std::pair<Matrix, Vector> unit_residuals(const Matrix& columns, const Matrix& basis);
+
 // M_ij += a_i + a_j off the diagonal, which becomes 0.
 void add_row_effects(Matrix& m, const Vector& a);
 

@@ -21,14 +21,18 @@ void require_workspace(int status) {
   if (status == LAPACK_WORK_MEMORY_ERROR) throw std::bad_alloc();
 }
 
+void require_convergence(int status, int n) {
+  require_workspace(status);
+  if (status != 0) throw Error("The eigenvalues of a {} x {} matrix did not converge. Check it for huge values.", n, n);
+}
+
 // Job 'V' leaves the eigenvectors in `matrix`; 'N' destroys it.
 Vector divide_and_conquer(char job, Matrix& matrix) {
   const int n = static_cast<int>(matrix.rows());
   Vector values(n);
   if (n == 0) return values;
   const int status = LAPACKE_dsyevd(LAPACK_COL_MAJOR, job, 'L', n, matrix.data(), n, values.data());
-  require_workspace(status);
-  if (status != 0) throw Error("The eigenvalues of a {} x {} matrix did not converge. Check it for huge values.", n, n);
+  require_convergence(status, n);
   return values;
 }
 
@@ -67,6 +71,20 @@ Vector symmetric_eigenvalues(Matrix matrix) { return divide_and_conquer('N', mat
 Eigensystem symmetric_eigensystem(Matrix matrix) {
   Vector values = divide_and_conquer('V', matrix);
   return {std::move(values), std::move(matrix)};
+}
+
+Eigensystem largest_eigenpairs(Matrix matrix, Index count) {
+  const int n = static_cast<int>(matrix.rows());
+  if (count >= n) return symmetric_eigensystem(std::move(matrix));
+  Eigensystem system{Vector(n), Matrix(n, count)};
+  std::vector<int> supports(2 * count);
+  int n_found = 0;
+  require_convergence(
+      LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, matrix.data(), n, 0, 0, n - static_cast<int>(count) + 1, n, 0,
+                     &n_found, system.values.data(), system.vectors.data(), n, supports.data()),
+      n);
+  system.values.conservativeResize(count);
+  return system;
 }
 
 Matrix orthonormalised(Matrix columns) {

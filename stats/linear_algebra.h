@@ -31,6 +31,9 @@ struct Eigensystem {
 [[nodiscard]] Vector symmetric_eigenvalues(Matrix matrix);
 [[nodiscard]] Eigensystem symmetric_eigensystem(Matrix matrix);
 
+// Those with the `count` largest eigenvalues, or all if there are no more.
+[[nodiscard]] Eigensystem largest_eigenpairs(Matrix matrix, Index count);
+
 // Orthonormal columns, as many, that span the given ones.
 [[nodiscard]] Matrix orthonormalised(Matrix columns);
 

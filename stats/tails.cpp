@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include <boost/math/quadrature/gauss.hpp>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
@@ -67,7 +68,7 @@ double log_pearson3_tail(double z, double skew) {
 
 double tabulated_log_pearson3_tail(double z, double skew) {
   static constexpr Grid kZ{-3, 5, 193};
-  static constexpr Grid kSkew{0, 0.8, 65};
+  static constexpr Grid kSkew{0, 0.8, 81};
   static const std::vector<double> kTable = [] {
     std::vector<double> table;
     for (int row = 0; row < kSkew.n_points; ++row) {
@@ -83,6 +84,36 @@ double tabulated_log_pearson3_tail(double z, double skew) {
   for (int i = 0; i < 4; ++i)
     log_p += along_skew.weights[i] * along_z.apply(&kTable[(along_skew.first + i) * kZ.n_points]);
   return std::min(log_p, 0.0);
+}
+
+double log_saddlepoint_tail(double s, double rate, double curvature) {
+  const double w = std::sqrt(2 * rate);
+  return log_normal_tail(w + std::log(s * std::sqrt(curvature) / w) / w);
+}
+
+// With V the variance function, the saddle point is the integral of 1 / V(x) from 0 to z, and the rate that of
+// (z - x) / V(x).
+double log_two_sided_tail(double z, double skew, double kurtosis) {
+  using Rule = boost::math::quadrature::gauss<double, 10>;
+  const double a = std::max(kurtosis - skew * skew, 0.0) / 2;
+  const auto log_tail = [=](double slope) {
+    const auto variance = [=](double x) { return 1 + x * (slope + x * a); };
+    // On the short side, the distribution ends where V reaches 0.
+    if (slope < 0 && variance(std::min(z, -slope / (2 * a))) < 0.05) return -std::numeric_limits<double>::infinity();
+    double s = 0;
+    double rate = 0;
+    for (std::size_t node = 0; node < Rule::abscissa().size(); ++node) {
+      for (const double side : {-1, 1}) {
+        const double x = z / 2 * (1 + side * Rule::abscissa()[node]);
+        const double part = z / 2 * Rule::weights()[node] / variance(x);
+        s += part;
+        rate += part * (z - x);
+      }
+    }
+    return log_saddlepoint_tail(s, rate, variance(z));
+  };
+  const double heavy = log_tail(std::abs(skew));
+  return heavy + std::log1p(std::exp(log_tail(-std::abs(skew)) - heavy));
 }
 
 double log_binomial_tail(std::int64_t successes, std::int64_t trials, double rate) {

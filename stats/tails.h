@@ -20,6 +20,14 @@ namespace composcan::stats {
 // The same within 1e-6, and several times as fast where nearly all variants fall.
 [[nodiscard]] double tabulated_log_pearson3_tail(double z, double skew);
 
+// P(|Z| >= z) for mean 0, variance 1 and the given skewness and excess kurtosis, for z above 1. It is the saddlepoint
+// tail of the exponential family with the variance function 1 + skew x + a x^2 (Morris 1982), whose kurtosis is
+// skew^2 + 2 a. Tails lighter than Poisson's (a = 0) are not trusted.
+[[nodiscard]] double log_two_sided_tail(double z, double skew, double kurtosis);
+
+// The upper tail from a saddle point s > 0, with K(s) - s x = -rate and K''(s) = curvature (Barndorff-Nielsen's r*).
+[[nodiscard]] double log_saddlepoint_tail(double s, double rate, double curvature);
+
 // P(Binomial(trials, rate) >= successes)
 [[nodiscard]] double log_binomial_tail(std::int64_t successes, std::int64_t trials, double rate);
 

@@ -37,24 +37,26 @@ std::uint64_t six_digits(std::uint64_t number) {
 template <int kDigits>
 char* print_decimal(char* out, std::uint64_t digits, long exponent) {
   constexpr std::uint64_t kZeros = 0x3030303030303030;
-  std::array<char, 32> text{};
+  // The characters stay in registers: read back from memory at another offset, they would stall the processor.
+  __extension__ using Text = std::conditional_t<kDigits <= 6, std::uint64_t, unsigned __int128>;
+  Text text = 0;
   int length = 0;
   for (int group = 0; group < kDigits; group += 6) {
     const std::uint64_t values = six_digits(group + 6 < kDigits ? digits / 1000000 : digits % 1000000);
     if (values != 0) length = group + 8 - std::countl_zero(values) / 8;
-    const std::uint64_t characters = values | kZeros;
-    std::memcpy(&text[group], &characters, sizeof characters);
+    text |= Text{values | kZeros} << 8 * group;
   }
+  const auto put = [](char* place, Text characters) { std::memcpy(place, &characters, sizeof characters); };
   if (exponent < 0 && exponent >= -4) {
     std::memcpy(out, "0.000000", 8);  // NOLINT(bugprone-not-null-terminated-result)
-    std::memcpy(out + 1 - exponent, text.data(), 16);
+    put(out + 1 - exponent, text);
     return out + 1 - exponent + length;
   }
   const bool scientific = exponent < 0 || exponent >= kDigits;
   const int whole = scientific ? 1 : static_cast<int>(exponent) + 1;
-  std::memcpy(out, text.data(), 16);
+  put(out, text);
   out[whole] = '.';
-  std::memcpy(out + whole + 1, &text[whole], 16);
+  put(out + whole + 1, text >> 8 * whole);
   out += length > whole ? length + 1 : whole;
   if (!scientific) return out;
   *out++ = 'e';

@@ -6,6 +6,34 @@
 #include "stats/scan/permutation_moments.h"
 
 namespace composcan::stats {
+namespace {
+
+// Two values, with shares that sum to 1, that have these central moments.
+std::array<Eigenvalue, 2> two_points(double mean, double variance, double third, double largest_skew) {
+  const double sd = std::sqrt(variance);
+  const double half_skew = std::clamp(third / (variance * sd), -largest_skew, largest_skew) / 2;
+  const double root = std::hypot(1, half_skew);
+  return {{{mean + sd * (half_skew - root), (1 + half_skew / root) / 2},
+           {mean + sd * (half_skew + root), (1 - half_skew / root) / 2}}};
+}
+
+// Gauss's rule for the eigenvalues weighted by themselves. Empty where single precision does not resolve two values.
+Spectrum matched_to_traces(const Eigen::MatrixXf& m) {
+  const Eigen::MatrixXf square = m * m;
+  const double trace = m.trace();
+  const double mean = square.trace() / trace;
+  const double variance = square.cwiseProduct(m).sum() / trace - mean * mean;
+  const double third = square.squaredNorm() / trace - mean * (3 * variance + mean * mean);
+  if (!(variance > 1e-3 * mean * mean)) return {};
+  Spectrum spectrum;
+  for (const auto& [value, share] : two_points(mean, variance, third, 1e3)) {
+    if (!(value > 1e-3 * mean)) return {};
+    spectrum.push_back({value, share * trace / value});
+  }
+  return spectrum;
+}
+
+}  // namespace
 
 Spectrum residual_spectrum(const Matrix& kernel, Index covariate_rank) {
   Vector values = symmetric_eigenvalues(kernel);
@@ -31,12 +59,39 @@ Spectrum trace_matched_spectrum(const Matrix& kernel, const Vector& leading, con
     spectrum.push_back({mean, count});
     return spectrum;
   }
-  const double sd = std::sqrt(variance);
-  const double half_skew = std::clamp(third / (variance * sd), -std::sqrt(count), std::sqrt(count)) / 2;
-  const double root = std::hypot(1, half_skew);
-  for (const double side : {-1, 1})
-    spectrum.push_back({mean + sd * (half_skew + side * root), count * (1 - side * half_skew / root) / 2});
+  for (const auto& [value, share] : two_points(mean, variance, third, std::sqrt(count)))
+    spectrum.push_back({value, count * share});
   return spectrum;
+}
+
+Spectrum weighted_spectrum(const Eigen::Ref<const Eigen::MatrixXf>& factors, const Eigen::VectorXf& weights,
+                           bool exact) {
+  const Eigen::VectorXf roots = weights.cwiseSqrt();
+  const Eigen::MatrixXf scaled = roots.asDiagonal() * factors;
+  Eigen::MatrixXf m = Eigen::MatrixXf::Zero(factors.cols(), factors.cols());
+  m.selfadjointView<Eigen::Lower>().rankUpdate(scaled.transpose());
+  Spectrum spectrum = exact || m.cols() <= 4 ? Spectrum() : matched_to_traces(m.selfadjointView<Eigen::Lower>());
+  if (!spectrum.empty()) return spectrum;
+  for (const double value : symmetric_eigenvalues(m.cast<double>())) spectrum.push_back({value});
+  return spectrum;
+}
+
+// K's rows sum to 0, so those of the hollow -K sum to K's diagonal d. c holds the squares of K's rows.
+PairSums guard_sums_of_factors(const Matrix& y) {
+  const Matrix gram = y.transpose() * y;
+  const Eigen::ArrayXd d = y.rowwise().squaredNorm();
+  const Eigen::ArrayXd c = (y * gram).cwiseProduct(y).rowwise().sum();
+  Vector cubes(y.cols());  // sum K_ij^3 = sum over a of |Y' diag(Y_a) Y|^2
+  parallel_for(y.cols(), [&](Index a) { cubes[a] = (y.transpose() * (y.col(a).asDiagonal() * y)).squaredNorm(); });
+  const double d3 = d.cube().sum();
+  return {.s1 = d.sum(),
+          .s2 = (c - d.square()).sum(),
+          .s3 = d3 - cubes.sum(),
+          .r2 = d.square().sum(),
+          .r3 = d3,
+          .m3 = (c * d).sum() - d3,
+          .t3 = 3 * (c * d).sum() - 2 * d3 - (gram * gram).cwiseProduct(gram).sum(),
+          .p3 = d3 - (y.transpose() * d.matrix()).squaredNorm()};
 }
 
 PairSums guard_sums(Matrix& kernel) {

@@ -16,7 +16,16 @@ namespace composcan::stats {
 [[nodiscard]] Spectrum trace_matched_spectrum(const Matrix& kernel, const Vector& leading,
                                               const PairSums& its_guard_sums, Index covariate_rank);
 
+// The eigenvalues of Y' diag(w) Y, for the factors Y of a kernel. Unless `exact`, many eigenvalues become two repeated
+// values with the same first four power sums, which serves for p-values down to kLogRoughP at a twentieth of the cost.
+inline constexpr double kLogRoughP = -9.2103;  // log(1e-4)
+[[nodiscard]] Spectrum weighted_spectrum(const Eigen::Ref<const Eigen::MatrixXf>& factors,
+                                         const Eigen::VectorXf& weights, bool exact);
+
 // Of -K with its diagonal set to 0, for the guard. The kernel comes back as it was.
 [[nodiscard]] PairSums guard_sums(Matrix& kernel);
+
+// The same for K = Y Y', where Y's columns sum to 0, at a cost that is linear in n.
+[[nodiscard]] PairSums guard_sums_of_factors(const Matrix& y);
 
 }  // namespace composcan::stats

@@ -124,6 +124,15 @@ PairSums centred(const PairSums& sums, double n) {
           .p3 = sums.p3 - 2 * row * sums.r2 + row * row * sums.s1 + mean * r2};
 }
 
+// The variance is 1 / (n - 1). The fourth moment has a term for each number of distinct indices.
+std::pair<double, double> correlation_shape(double n, PowerSums x, PowerSums y) {
+  const double a = x.fourth_powers;
+  const double b = y.fourth_powers;
+  const double of_three_or_four = (1 - 2 * a) * (1 - 2 * b) * (6 + 9 / (n - 3)) / (n - 2);
+  const double fourth = (a * b + (4 * a * b + 3 * (1 - a) * (1 - b) + of_three_or_four) / (n - 1)) / n;
+  return {x.cubes * y.cubes * n * std::sqrt(n - 1) / (n - 2), fourth * (n - 1) * (n - 1) - 3};
+}
+
 PermutationMoments::PermutationMoments(const PairSums& a, double n)
     : second_(weigh(two_pair_sums(centred(a, n)), kTwoPairs, 2, n)),
       third_(weigh(three_pair_sums(centred(a, n)), kThreePairs, 3, n)) {}

@@ -19,6 +19,15 @@ namespace composcan::stats {
 // The sums of the same matrix after the mean of its off-diagonal entries is taken from them.
 [[nodiscard]] PairSums centred(const PairSums& sums, double n);
 
+// Of a vector with mean 0 and length 1.
+struct PowerSums {
+  double cubes = 0;
+  double fourth_powers = 0;
+};
+
+// The skewness and excess kurtosis of x' y over all permutations of x.
+[[nodiscard]] std::pair<double, double> correlation_shape(double n, PowerSums x, PowerSums y);
+
 struct NullShape {
   double sd = 0;
   double skew = 0;

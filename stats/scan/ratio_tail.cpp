@@ -4,6 +4,8 @@
 #include <complex>
 #include <numbers>
 
+#include "stats/tails.h"
+
 namespace composcan::stats {
 namespace {
 
@@ -114,6 +116,37 @@ double log_ratio_tail(const Spectrum& spectrum, double q) {
   if (mean <= 0) return log_positive_chance(std::move(weights));
   for (Eigenvalue& w : weights) w.value = -w.value;  // the smaller tail is the one that integrates well
   return std::log1p(-std::exp(log_positive_chance(std::move(weights))));
+}
+
+double log_approximate_tail(const Spectrum& spectrum, double q, double x) {
+  const double largest = std::ranges::max(spectrum, {}, &Eigenvalue::value).value - q;
+  if (!(largest > 0)) return -std::numeric_limits<double>::infinity();
+  double slope = 0;
+  double curvature = 0;
+  const auto move_to = [&](double s) {
+    slope = -x;
+    curvature = 0;
+    for (const auto& [value, multiplicity] : spectrum) {
+      const double tilted = (value - q) / (1 - 2 * s * (value - q));
+      slope += multiplicity * tilted;
+      curvature += 2 * multiplicity * tilted * tilted;
+    }
+  };
+  move_to(0);
+  if (slope > -0.1 * std::sqrt(curvature)) return -std::numbers::ln2;
+  // Newton's method, kept between 0 and the first pole.
+  double s = 0;
+  double low = 0;
+  double high = 0.5 / largest;
+  for (int step = 0; step < 200 && slope * slope > 1e-10 * curvature; ++step) {
+    (slope < 0 ? low : high) = s;
+    s -= slope / curvature;
+    if (!(s > low && s < high)) s = (low + high) / 2;
+    move_to(s);
+  }
+  double rate = s * x;
+  for (const auto& [value, multiplicity] : spectrum) rate += multiplicity * std::log1p(-2 * s * (value - q)) / 2;
+  return log_saddlepoint_tail(s, rate, curvature);
 }
 
 // log p is nearly linear in the logit of q at both ends; asinh then spends the points on the narrow bulk.

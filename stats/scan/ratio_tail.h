@@ -19,7 +19,11 @@ using Spectrum = std::vector<Eigenvalue>;
 // however far out q is. q must lie strictly between the extreme eigenvalues.
 [[nodiscard]] double log_ratio_tail(const Spectrum& spectrum, double q);
 
-// The same from a table.
+// P(sum (lambda_k - q) chi2_1 > x) by the saddlepoint approximation, which is within about 10% in the upper tail and
+// many times as fast. One of q and x is 0. It gives 1/2 at most, and 0 (as -infinity) beyond the largest eigenvalue.
+[[nodiscard]] double log_approximate_tail(const Spectrum& spectrum, double q, double x = 0);
+
+// log_ratio_tail() from a table.
 class RatioTail {
  public:
   explicit RatioTail(const Spectrum& spectrum);

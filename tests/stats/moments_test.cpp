@@ -30,6 +30,24 @@ TEST(PermutationMoments, EqualFullEnumerationAtEightSamples) {
   }
 }
 
+TEST(CorrelationShape, EqualsFullEnumerationAtEightSamples) {
+  Random random(8);
+  Matrix both = random_matrix(8, 2, random).array().exp();
+  both = (both.rowwise() - both.colwise().mean()).colwise().normalized().eval();
+  std::vector<Index> order(8);
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<double> sums;
+  do {
+    sums.push_back(std::sqrt(7) * both.col(0)(order).dot(both.col(1)));
+  } while (std::next_permutation(order.begin(), order.end()));
+  const auto powers = [&](Index k) {
+    return stats::PowerSums{both.col(k).array().cube().sum(), both.col(k).array().pow(4).sum()};
+  };
+  const auto [skew, kurtosis] = stats::correlation_shape(8, powers(0), powers(1));
+  EXPECT_NEAR(skew, mean_power(sums, 3), 1e-10);
+  EXPECT_NEAR(kurtosis, mean_power(sums, 4) - 3, 1e-10);
+}
+
 TEST(PairSums, EqualTheirDefinitionsAcrossSeveralTiles) {
   Random random(2);
   const Matrix m = random_distances(450, random);
@@ -110,6 +128,17 @@ TEST(Splitting, AgreesWithBruteForceAtOneInTenThousand) {
   Vector g = Vector::Zero(kSamples);
   for (const int carrier : best.back().second) g[carrier] = 1;
   EXPECT_NEAR(stats::splitting_p(a, g, stats::Gap::absolute, Random(1), 4000) / 1e-4, 1, 0.28);
+}
+
+// x' y is a count: of carriers among the marked samples, or of heads among 30 signs.
+TEST(Splitting, OfProjectionsAgreesWithTheHypergeometricAndTheBinomial) {
+  const auto first = [](const Vector& projections) { return projections[0]; };
+  const Vector marked = Vector::NullaryExpr(30, [](Index i) { return i < 6 ? 1.0 : 0.0; });
+  EXPECT_NEAR(stats::splitting_p(marked, marked, first, stats::Shuffle::permute, Random(1), 4000) * 593775, 1, 0.25);
+  const Vector signs = Vector::NullaryExpr(30, [](Index i) { return i < 2 ? -1.0 : 1.0; });
+  EXPECT_NEAR(stats::splitting_p(Vector::Ones(30), signs, first, stats::Shuffle::flip_signs, Random(1), 4000) * 0x1p30 /
+                  (1 + 30 + 435),
+              1, 0.25);
 }
 
 TEST(Splitting, StopsAtItsBound) {
