@@ -87,6 +87,8 @@ void add_test_flags(Flags& flags, engine::ScanSettings& settings) {
   flags.add("--tests", settings.tests, "Tests to run (default: all that the inputs allow, except cell-types)")
       .comma_separated()
       .one_of(tests);
+  flags.add_switch("--effects", settings.effects,
+                   "Add every cell type's and lineage's slope, standard error and p-value");
   flags.add("--method", settings.method, "microbiomegwas gives that tool's numbers")
       .one_of({"exact", "microbiomegwas"});
   flags.add("--reference-type", settings.reference_type, "Denominator of the cell types' log-ratios");

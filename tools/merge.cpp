@@ -13,7 +13,8 @@ void add_merge(Flags& root) {
   flags.add("--out", options->out, "The table; .gz is BGZF with a tabix index, - is standard output")
       .output()
       .required();
-  flags.add("--gwas-ssf", options->gwas_ssf_type, "Write this cell type's effects in the GWAS Catalog's format");
+  flags.add("--gwas-ssf", options->gwas_ssf_type,
+            "Write this cell type's or lineage's effects in the GWAS Catalog's format");
   flags.on_run([options](Log& log) { engine::merge_results(*options, log); });
 }
 

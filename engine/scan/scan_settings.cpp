@@ -39,6 +39,7 @@ void for_each_setting(ScanSettings& s, Visit visit) {
   visit("extract", s.filters.extract);
   visit("exclude", s.filters.exclude);
   visit("tests", s.tests);
+  visit("effects", s.effects);
   visit("method", s.method);
   visit("reference-type", s.reference_type);
   visit("interaction", s.interaction);
@@ -123,6 +124,7 @@ bool ScanSettings::runs(const std::string& test) const { return std::ranges::cou
 stats::TestPlan ScanSettings::plan() const {
   Texts names = tests;
   if (!interaction.empty()) names.emplace_back("interaction");
+  if (effects) names.emplace_back("effects");
   return {stats::test_kinds(published() ? Texts{method} : names), !no_screen};
 }
 
@@ -132,8 +134,10 @@ ScanSettings validated(ScanSettings settings) {
     settings.tests = settings.published() ? Texts{"distance"} : default_tests(has_composition);
   std::ranges::sort(settings.tests);
   settings.tests.erase(std::unique(settings.tests.begin(), settings.tests.end()), settings.tests.end());
-  if (settings.published() && settings.tests != Texts{"distance"}) {
-    throw Error("--method microbiomegwas runs the distance test alone. Leave out --tests, or use --method exact.");
+  if (settings.published() && (settings.tests != Texts{"distance"} || settings.effects)) {
+    throw Error(
+        "--method microbiomegwas runs the distance test alone. Leave out --tests and --effects, or use --method "
+        "exact.");
   }
   const CohortOptions& cohort = settings.cohort;
   if (cohort.covariates.empty() && (!cohort.covariate_names.empty() || !cohort.categorical.empty() ||

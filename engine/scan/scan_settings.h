@@ -27,6 +27,7 @@ struct ScanSettings {
   std::string interaction;
   std::vector<std::string> condition;
   std::string genome_build;
+  bool effects = false;
   bool no_screen = false;
   std::filesystem::path cache;  // changes no result, and so is not recorded
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/composition/lineage_shares.h"
 #include "engine/scan/conditioning.h"
 #include "engine/scan/setup_cache.h"
 #include "engine/scan/sex_chromosome.h"
@@ -86,6 +87,10 @@ void ScanSetup::add_phenotypes(Log& log) {
   static_cast<void>(reference_type(*cohort_.composition, settings_.reference_type));  // checks the name
   if (settings_.runs("cell-types"))
     phenotypes.log_ratios = log_ratios(*cohort_.composition, settings_.reference_type, log);
+  phenotypes.lineages = stats::lineage_traits(lineage_shares(*cohort_.composition));
+  if (settings_.runs("lineages") || settings_.runs("profile"))
+    log.note("{} cell types and lineages are distinct, and in at least a fifth of the samples",
+             phenotypes.lineages.n_tested);
 }
 
 std::shared_ptr<const Stratum> ScanSetup::make_stratum(std::vector<stats::Covariate> covariates) const {

@@ -50,7 +50,6 @@ stats::Memo setup_cache(const fs::path& folder, const std::vector<stats::Covaria
     inputs.add_matrix(covariate.values);
     inputs.add(std::to_string(covariate.levels.size()));
   }
-  if (cohort.phenotypes.interaction) inputs.add_matrix(*cohort.phenotypes.interaction);
   cohort.add_distances_to(inputs);
   return [folder, inputs, &cohort, &log](std::size_t matrix, const std::string& name,
                                          const std::function<Matrix()>& compute) {

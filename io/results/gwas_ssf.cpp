@@ -49,12 +49,11 @@ GwasSsf::GwasSsf(const Results& results, std::string cell_type) : results_(resul
       traits.push_back(column.trait);
   }
   if (traits.empty())
-    throw Error("{}: GWAS-SSF needs signed effects, and this run has none. Scan with --tests cell-types.",
-                results.name());
+    throw Error("{}: GWAS-SSF needs signed effects, and this run has none. Scan with --effects.", results.name());
   const auto trait = find_name(traits, cell_type_);
   if (!trait) {
-    throw Error("{}: the cell type {} was not tested. Choose among {}.", results.name(), in_quotes(cell_type_),
-                listed(traits, 100));
+    throw Error("{}: it has no effects on {}. Scan with --effects, or choose among {}.", results.name(),
+                in_quotes(cell_type_), listed(traits, 100));
   }
   beta_column_ = results.column_of(ColumnKind::slope, traits[*trait]).value();
   se_column_ = results.column_of(ColumnKind::standard_error, traits[*trait]).value();
@@ -103,8 +102,7 @@ void GwasSsf::finish(const std::filesystem::path& table, const RunRecord& run, L
   const auto build = run.settings.find("genome-build");
   const bool build_known = build != run.settings.end() && !build->second.empty();
   const std::string path = table.string() + "-meta.yaml";
-  write_file(
-      path, fmt::format(R"(date_metadata_last_modified: {:%Y-%m-%d}
+  write_file(path, fmt::format(R"(date_metadata_last_modified: {:%Y-%m-%d}
 trait_description:
   - {}
 genome_assembly: {}
@@ -118,9 +116,12 @@ analysis_software: composcan {}
 is_harmonised: false
 is_sorted: true
 )",
-                        fmt::gmtime(std::time(nullptr)), yaml_text(cell_type_ + ", log-ratio to a reference cell type"),
-                        build_known ? build->second[0] : "NR", run.n_samples, yaml_text(table.filename()),
-                        md5_of(table), run.program_version));
+                               fmt::gmtime(std::time(nullptr)),
+                               yaml_text(cell_type_ + (results_.columns()[beta_column_].name.starts_with("beta.")
+                                                           ? ", log-ratio to a reference cell type"
+                                                           : ", normal score")),
+                               build_known ? build->second[0] : "NR", run.n_samples, yaml_text(table.filename()),
+                               md5_of(table), run.program_version));
   log.note("{}: add the ancestry, the genotyping technology{} before you submit it", path,
            build_known ? "" : " and the genome assembly");
 }

@@ -50,6 +50,22 @@ struct LevelledSample {
   std::uint32_t level;
 };
 
+// The term tan(pi (1/2 - p)) of a t test has a pole at the correlation rho = 0, but |rho| times the term is smooth.
+// This is its Chebyshev series in 2 (rho / largest_correlation)^2 - 1.
+struct CauchySeries {
+  static constexpr std::size_t kCoefficients = 20;
+
+  double largest_correlation;
+  double lowest_term;
+  double coefficients[kCoefficients];
+};
+
+struct CauchySums {
+  LaneTotals terms;      // of the correlations that the series covers
+  LaneTotals largest;    // |rho|
+  LaneTotals strongest;  // the first trait that has it
+};
+
 struct LaneLoops {
   // Of one variant's dosages, in which NaN is missing.
   DosageSummary (*summarise)(const float* dosages, std::size_t n);
@@ -78,6 +94,13 @@ struct LaneLoops {
 
   // scales = 1 / sqrt(squares), and each of the `count` products is multiplied by them.
   void (*normalise)(const LaneTotals* squares, std::size_t count, LaneTotals* products, LaneTotals* scales);
+
+  // out = |M' x|^2, for a matrix M that is stored column by column.
+  void (*sum_squared_mixtures)(const LaneTotals* x, const double* mixing, std::size_t n_rows, std::size_t n_columns,
+                               LaneTotals* out);
+
+  void (*sum_cauchy_terms)(const LaneTotals* correlations, std::size_t count, const CauchySeries& series,
+                           CauchySums* out);
 
   // squares = x^2, with the sums of x^4.
   void (*square)(const LaneRow* group, std::size_t n_padded, LaneRow* squares, LaneTotals* fourth_powers);

@@ -169,9 +169,8 @@ void sort(const Comparator* network, std::size_t n_comparators, const LaneRow* g
 template <bool kCounted>
 void gap_sums_at(const LaneRow* sorted, const LaneRow* counts, std::size_t n_rows, std::size_t lane, PairSums* out) {
   const auto count_at = [=](std::size_t i) { return kCounted ? load_widened(counts[i].of + lane) : Doubles{} + 1; };
-  Doubles n{};
-  Doubles total1{};
-  Doubles total2{};
+  // Three loops, so that each keeps its sums in 16 registers.
+  Doubles n{}, total1{}, total2{};
   for (std::size_t i = 0; i < n_rows; ++i) {
     const Doubles y = load_widened(sorted[i].of + lane);
     n += count_at(i);
@@ -186,24 +185,31 @@ void gap_sums_at(const LaneRow* sorted, const LaneRow* counts, std::size_t n_row
     const Doubles below1 = before0 * y - before1;
     const Doubles below2 = y * (below1 - before1) + before2;
     const Doubles balance = total1 - n * y;
-    const Doubles squares = total2 - y * (total1 + balance);
-    const Doubles above1 = balance + below1;
-    const Doubles above2 = squares - below2;
-    const Doubles r = below1 + above1;
-    const Doubles counted_r = count * r;
-    s1 += counted_r;
+    const Doubles above2 = total2 - y * (total1 + balance) - below2;
     s3 += count * y * (below2 - above2);  // |y - x|^3 = (y - x)^2 (y - x), split between its two ends
-    r2 += counted_r * r;
-    r3 += counted_r * r * r;
-    m3 += counted_r * squares;
-    t3 += count * (below2 * above1 + below1 * above2);
-    p3 += counted_r * (y * before_r - before_ry);
+    t3 += count * (below2 * (balance + below1) + below1 * above2);
     before0 += count;
     before1 += count * y;
     before2 += count * y * y;
+  }
+  // A row of M sums to r = slope y + offset.
+  Doubles slope = -n, offset = total1;
+  for (std::size_t i = 0; i < n_rows; ++i) {
+    const Doubles y = load_widened(sorted[i].of + lane);
+    const Doubles count = count_at(i);
+    const Doubles r = slope * y + offset;
+    const Doubles counted_r = count * r;
+    r2 += counted_r * r;
+    r3 += counted_r * r * r;
+    m3 += counted_r * y * y;
+    p3 += counted_r * (y * before_r - before_ry);
+    slope += 2 * count;
+    offset -= 2 * count * y;
     before_r += counted_r;
     before_ry += counted_r * y;
   }
+  s1 = before_r;
+  m3 = n * m3 - 2 * total1 * before_ry + total2 * s1;
   const Doubles s2 = 2 * (n * total2 - total1 * total1);
   for (std::size_t k = 0; k < kHalf; ++k)
     out[lane + k] = {s1[k], s2[k], 2 * s3[k], r2[k], r3[k], m3[k], 6 * t3[k], 2 * p3[k]};
@@ -299,6 +305,49 @@ void normalise(const LaneTotals* squares, std::size_t count, LaneTotals* product
   *scales = factors;
 }
 
+void sum_squared_mixtures(const LaneTotals* x, const double* mixing, std::size_t n_rows, std::size_t n_columns,
+                          LaneTotals* out) {
+  constexpr std::size_t kVectors = kLanes / kHalf;
+  Doubles squares[kVectors]{};
+  for (std::size_t k = 0; k < n_columns; ++k, mixing += n_rows) {
+    Doubles sums[kVectors]{};
+    for (std::size_t j = 0; j < n_rows; ++j) {
+      for (std::size_t v = 0; v < kVectors; ++v) sums[v] += mixing[j] * load<Doubles>(x[j].of + v * kHalf);
+    }
+    for (std::size_t v = 0; v < kVectors; ++v) squares[v] += sums[v] * sums[v];
+  }
+  for (std::size_t v = 0; v < kVectors; ++v) store(out->of + v * kHalf, squares[v]);
+}
+
+// Clenshaw's recurrence.
+void sum_cauchy_terms(const LaneTotals* correlations, std::size_t count, const CauchySeries& series, CauchySums* out) {
+  const double scale = 2 / (series.largest_correlation * series.largest_correlation);
+  CauchySums sums{};
+  for (std::size_t k = 0; k < count; ++k) {
+    for (std::size_t lane = 0; lane < kLanes; lane += kHalf) {
+      const auto rho = load<Doubles>(correlations[k].of + lane);
+      const Doubles size = rho < 0 ? -rho : rho;
+      const Doubles x = scale * rho * rho - 1;
+      Doubles last{};
+      Doubles before{};
+      for (std::size_t c = CauchySeries::kCoefficients - 1; c > 0; --c) {
+        const Doubles next = 2 * x * last + (series.coefficients[c] - before);
+        before = last;
+        last = next;
+      }
+      Doubles term = (x * last + (series.coefficients[0] - before)) / size;
+      term = term > series.lowest_term ? term : Doubles{} + series.lowest_term;
+      store(sums.terms.of + lane,
+            load<Doubles>(sums.terms.of + lane) + (size > series.largest_correlation ? Doubles{} : term));
+      const auto largest = load<Doubles>(sums.largest.of + lane);
+      store(sums.strongest.of + lane,
+            size > largest ? Doubles{} + static_cast<double>(k) : load<Doubles>(sums.strongest.of + lane));
+      store(sums.largest.of + lane, size > largest ? size : largest);
+    }
+  }
+  *out = sums;
+}
+
 void square(const LaneRow* group, std::size_t n_padded, LaneRow* squares, LaneTotals* fourth_powers) {
   *fourth_powers = {};
   for (std::size_t first = 0; first < n_padded; first += kSamplePadding) {
@@ -385,9 +434,21 @@ void sum_pairs(const float* triangle, std::size_t n_padded, const LaneRow* group
 
 template <>
 const LaneLoops& compiled_for<LaneLoops, InstructionSet::COMPOSCAN_ISA>() {
-  static constexpr LaneLoops kTable{summarise,         centre,          transpose,       sort,   gap_sums,
-                                    project,           subtract,        normalise,       square, level,
-                                    sum_squared_tails, sum_pairs<true>, sum_pairs<false>};
+  static constexpr LaneLoops kTable{summarise,
+                                    centre,
+                                    transpose,
+                                    sort,
+                                    gap_sums,
+                                    project,
+                                    subtract,
+                                    normalise,
+                                    sum_squared_mixtures,
+                                    sum_cauchy_terms,
+                                    square,
+                                    level,
+                                    sum_squared_tails,
+                                    sum_pairs<true>,
+                                    sum_pairs<false>};
   return kTable;
 }
 

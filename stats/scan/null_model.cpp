@@ -5,18 +5,32 @@
 namespace composcan::stats {
 
 TraitBlock NullModel::add_traits(const Matrix& values) {
-  TraitBlock block{static_cast<std::size_t>(directions_.cols()), values, Vector(values.cols())};
+  TraitBlock block{static_cast<std::size_t>(directions_.cols())};
+  std::tie(block.directions, block.lengths) = unit_residuals(values, space_.basis);
   if (values.cols() == 0) return block;
-  block.directions = residuals_of(values, space_.basis);
-  for (Index k = 0; k < values.cols(); ++k) {
-    const double length = block.directions.col(k).norm();
-    const bool varies = length > 1e-8 * values.col(k).norm();
-    block.lengths[k] = varies ? length : std::nan("");
-    block.directions.col(k) /= varies ? length : std::numeric_limits<double>::infinity();
+  for (Index first = 0; first + values.cols() <= directions_.cols(); ++first) {
+    if (!((directions_.middleCols(first, values.cols()) - block.directions).array().abs() < 1e-12).all()) continue;
+    block.first = first;
+    return block;
   }
   directions_.conservativeResize(values.rows(), directions_.cols() + values.cols());
   directions_.rightCols(values.cols()) = block.directions;
   return block;
+}
+
+// A permuted residual is no longer free of the covariates, and is scaled by the length that they leave of it.
+Permuter NullModel::permuter(const Matrix& y, ProjectionStatistic statistic) const {
+  const Matrix& basis = space_.basis;
+  const ProjectionStatistic rescaled = [count = y.cols(), of_y = std::move(statistic)](const Vector& projections) {
+    thread_local Vector scaled;
+    scaled = projections.head(count) /
+             std::sqrt(std::max(1 - projections.tail(projections.size() - count).squaredNorm(), 1e-12));
+    return of_y(scaled);
+  };
+  return [&basis, rescaled, columns = (Matrix(y.rows(), y.cols() + basis.cols()) << y, basis).finished()](
+             const Vector& dosages, Random random) {
+    return splitting_p(columns, residuals_of(dosages, basis).normalized(), rescaled, Shuffle::permute, random);
+  };
 }
 
 void NullModel::pack_traits() {

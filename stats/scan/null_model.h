@@ -1,9 +1,13 @@
 #pragma once
 
+#include "stats/scan/splitting.h"
 #include "stats/scan/traits.h"
 #include "stats/scan/variant_batch.h"
 
 namespace composcan::stats {
+
+// The permutation p of a variant with these centred dosages. Any thread may call it.
+using Permuter = std::function<double(const Vector& dosages, Random)>;
 
 // Some traits as a null model holds them.
 struct TraitBlock {
@@ -26,10 +30,14 @@ class NullModel {
   // The dimension that the covariates leave.
   [[nodiscard]] double degrees() const { return static_cast<double>(space_.basis.rows() - space_.basis.cols()); }
 
+  // Traits that are there already are not added again.
   [[nodiscard]] TraitBlock add_traits(const Matrix& values);
 
   // Call after the last add_traits() and before the first batch.
   void pack_traits();
+
+  // For a statistic of Y' r, where r is the dosages' residual scaled to length 1.
+  [[nodiscard]] Permuter permuter(const Matrix& y, ProjectionStatistic statistic) const;
 
  private:
   const Traits& traits_;

@@ -77,7 +77,7 @@ bool Screener::combined_p_stands(std::size_t first) {
     }
     squares += change * change;
   }
-  return squares <= kLargestLogChange * kLargestLogChange;
+  return log_p - std::sqrt(squares) >= kLogNotableP && squares <= kLargestLogChange * kLargestLogChange;
 }
 
 }  // namespace composcan::stats

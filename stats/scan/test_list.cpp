@@ -4,11 +4,12 @@
 
 namespace composcan::stats {
 
-extern const TestKind kPublished, kDistance, kKernel, kInteraction, kCellTypes;
+extern const TestKind kPublished, kDistance, kKernel, kInteraction, kCellTypes, kSpread, kProfile, kLineages, kEffects;
 
 // Add new tests at the end: users' scripts count columns.
 const std::vector<const TestKind*>& test_kinds() {
-  static const std::vector<const TestKind*> kAll{&kPublished, &kDistance, &kKernel, &kInteraction, &kCellTypes};
+  static const std::vector<const TestKind*> kAll{&kPublished, &kDistance, &kKernel,   &kInteraction, &kCellTypes,
+                                                 &kSpread,    &kProfile,  &kLineages, &kEffects};
   return kAll;
 }
 

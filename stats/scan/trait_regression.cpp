@@ -1,12 +1,20 @@
 #include "stats/scan/trait_regression.h"
 
-#include "stats/centring.h"
-#include "stats/scan/splitting.h"
-
 namespace composcan::stats {
 
 TraitRegression::TraitRegression(NullModel& model, const Matrix& values)
-    : model_(model), traits_(model.add_traits(values)), degrees_(model.degrees() - 1), tail_(degrees_) {}
+    : model_(model),
+      traits_(model.add_traits(values)),
+      degrees_(model.degrees() - 1),
+      tail_(degrees_),
+      guard_(traits_) {}
+
+double TraitRegression::log_p(VariantBatch& batch, std::size_t variant, Index trait) const {
+  const double rho = correlation(batch, variant, trait);
+  const double own = log_p(rho);
+  if (own >= kLogNotableP) return own;
+  return guard_.guarded(own, rho, trait, batch.shape(variant), [this](double other) { return log_p(other); });
+}
 
 Runner TraitRegression::runner() const {
   return [this](VariantBatch& batch, Values values) {
@@ -19,29 +27,25 @@ Runner TraitRegression::runner() const {
         const double scale = batch.inverse_length(v);
         out[0] = rho * length * scale;
         out[1] = noise(rho) * length * scale;
-        out[2] = std::isnan(length) ? length : log_p(rho);
+        out[2] = std::isnan(length) ? length : log_p(batch, v, trait);
       }
     }
   };
 }
 
-std::vector<TestColumn> TraitRegression::columns_of_each(const std::array<std::string, kColumns>& prefixes,
-                                                         const std::vector<std::string>& names, bool is_main_p) {
+std::vector<TestColumn> EachTraitTest::columns() const {
   std::vector<TestColumn> columns;
-  for (const std::string& name : names) {
+  for (const std::string& name : names_) {
     const std::string trait = without_spaces(name);
-    columns.push_back({{prefixes[0] + trait, ColumnKind::slope, trait}});
-    columns.push_back({{prefixes[1] + trait, ColumnKind::standard_error, trait}});
-    columns.push_back({{prefixes[2] + trait, ColumnKind::p_value, trait}, is_main_p});
+    columns.push_back({{prefixes_[0] + trait, ColumnKind::slope, trait}});
+    columns.push_back({{prefixes_[1] + trait, ColumnKind::standard_error, trait}});
+    columns.push_back({{prefixes_[2] + trait, ColumnKind::p_value, trait}, true});
   }
   return columns;
 }
 
 Permuter TraitRegression::permuter(Index trait) const {
-  return [this, trait](const Vector& dosages, Random random) {
-    return splitting_p(traits_.directions.col(trait), residuals_of(dosages, model_.traits().basis()).normalized(),
-                       squared_length, Shuffle::permute, random);
-  };
+  return model_.permuter(traits_.directions.col(trait), squared_length);
 }
 
 }  // namespace composcan::stats

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "stats/scan/variant_test.h"
-#include "stats/tails.h"
+#include "stats/scan/guards.h"
 
 namespace composcan::stats {
 
@@ -19,13 +18,12 @@ class TraitRegression {
   // Two-sided, by the t test of a partial correlation.
   [[nodiscard]] double log_p(double correlation) const { return tail_.log_p(correlation / noise(correlation)); }
 
+  // The same with the guards.
+  [[nodiscard]] double log_p(VariantBatch& batch, std::size_t variant, Index trait) const;
+
   // Writes each trait's slope, standard error and log p. All are NaN for a trait that the covariates explain.
   static constexpr std::size_t kColumns = 3;
   [[nodiscard]] Runner runner() const;
-
-  // Those columns, each named by its prefix and its trait.
-  [[nodiscard]] static std::vector<TestColumn> columns_of_each(const std::array<std::string, kColumns>& prefixes,
-                                                               const std::vector<std::string>& names, bool is_main_p);
 
   [[nodiscard]] Permuter permuter(Index trait) const;
 
@@ -39,6 +37,27 @@ class TraitRegression {
   TraitBlock traits_;
   double degrees_;
   StudentTail tail_;
+  TraitGuard guard_;
+};
+
+// Reports each of some named traits in three columns.
+class EachTraitTest final : public VariantTest {
+ public:
+  using Prefixes = std::array<std::string, TraitRegression::kColumns>;
+
+  EachTraitTest(NullModel& model, const NamedColumns& traits, Prefixes prefixes)
+      : names_(traits.names), prefixes_(std::move(prefixes)), regression_(model, traits.values) {}
+
+  [[nodiscard]] std::vector<TestColumn> columns() const override;
+  [[nodiscard]] Runner runner() const override { return regression_.runner(); }
+  [[nodiscard]] Permuter permuter(std::size_t column) const override {
+    return regression_.permuter(static_cast<Index>(column / TraitRegression::kColumns));
+  }
+
+ private:
+  std::vector<std::string> names_;
+  Prefixes prefixes_;
+  TraitRegression regression_;
 };
 
 }  // namespace composcan::stats

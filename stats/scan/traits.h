@@ -11,6 +11,7 @@
 #include "stats/design.h"
 #include "stats/linear_algebra.h"
 #include "stats/scan/distance_set.h"
+#include "stats/scan/lineage_traits.h"
 #include "stats/scan/pair_sums.h"
 
 namespace composcan::stats {
@@ -21,6 +22,7 @@ inline constexpr Index kLargeCohort = 1500;
 // What a scan relates to the genotypes. The parts that no test needs may be empty.
 struct Phenotypes {
   DistanceSet distances;
+  LineageTraits lineages;
   NamedColumns log_ratios;
   std::optional<Vector> interaction;  // the interacting covariate, which is among the covariates too
 };
@@ -30,6 +32,16 @@ using Memo = std::function<Matrix(std::size_t source, const std::string& name, c
 
 // Leading eigenpairs of one matrix.
 using EigenpairSource = std::function<Eigensystem(Index count)>;
+
+// Columns that are linear in others: unit_inputs x mixing.
+struct Mixtures {
+  Matrix unit_inputs;  // residuals of length 1
+  Matrix mixing;
+
+  [[nodiscard]] Matrix columns() const {
+    return mixing.size() > 0 ? unit_inputs * mixing : Matrix(unit_inputs.rows(), 0);
+  }
+};
 
 // Each part is computed when it is first asked for, by any thread. `source` counts the distinct distances.
 class Traits {
@@ -46,6 +58,16 @@ class Traits {
   [[nodiscard]] Matrix adjusted_distance(std::size_t source) const;
   [[nodiscard]] Matrix kernel(std::size_t source) const;
 
+  // K's eigenvectors with positive eigenvalues, times the roots of those; the leading 64 at most.
+  [[nodiscard]] const Matrix& axes(std::size_t source) const;
+
+  // The normal score of each sample's squared distance from its fitted centroid, K_ii / R_ii.
+  [[nodiscard]] const Vector& spread(std::size_t source) const;
+
+  // With U S V' the lineages' residuals scaled to length 1: U sqrt(S^2 / (S^2 + 0.1)), the leading 64 columns at most.
+  // Without lineages, the normal scores of each distance's leading axes stand in for them.
+  [[nodiscard]] const Mixtures& profile() const;
+
   // In a large cohort: K's leading eigenpairs by size, as many as a screen needs.
   [[nodiscard]] const Eigensystem& leading_eigenpairs(std::size_t source, const Matrix& its_kernel) const;
 
@@ -58,6 +80,7 @@ class Traits {
  private:
   [[nodiscard]] Matrix remembered(std::size_t source, const std::string& name,
                                   const std::function<Matrix()>& compute) const;
+  [[nodiscard]] Matrix profile_inputs() const;
   void require_variation(std::size_t source, double size) const;
 
   template <class Value, class Compute>
@@ -69,6 +92,9 @@ class Traits {
   Memo memo_;
   mutable std::recursive_mutex mutex_;
   mutable std::map<std::size_t, Eigensystem> leading_;
+  mutable std::map<std::size_t, Matrix> axes_;
+  mutable std::map<std::size_t, Vector> spreads_;
+  mutable std::map<std::size_t, Mixtures> profile_;
 };
 
 }  // namespace composcan::stats

@@ -10,6 +10,7 @@ SampleSpace::SampleSpace(Matrix orthonormal_basis)
     : basis(std::move(orthonormal_basis)),
       n(basis.rows()),
       n_padded(padded(n)),
+      narrow_basis(basis.cast<float>()),
       packed_basis(basis),
       network(sorting_network(n)) {}
 
@@ -18,6 +19,7 @@ VariantBatch::VariantBatch(const SampleSpace& space, std::size_t n_groups, const
       loops_(loops),
       capacity_(n_groups * kLanes),
       rows_(capacity_ * space.n_padded),
+      centres_(capacity_),
       dosages_(n_groups * space.n_padded),
       residuals_(dosages_.size()),
       squares_(n_groups),
@@ -25,11 +27,15 @@ VariantBatch::VariantBatch(const SampleSpace& space, std::size_t n_groups, const
       fourth_powers_(n_groups),
       inverse_lengths_(n_groups),
       gap_sums_(capacity_),
+      shapes_(capacity_),
+      has_shape_(capacity_),
+      unit_residual_(space.n),
       totals_(n_groups) {}
 
-std::size_t VariantBatch::groups_for(std::size_t n_samples) { return n_samples <= 1000 ? 1 : 4; }
+std::size_t VariantBatch::groups_for(std::size_t n_samples) { return n_samples <= 1000 ? 2 : 4; }
 
 void VariantBatch::add(std::span<const float> dosages, float centre) {
+  centres_[size_] = centre;
   float* row = &rows_[size_++ * space_.n_padded];
   if (std::isnan(centre)) {
     std::ranges::copy(dosages, row);
@@ -38,9 +44,24 @@ void VariantBatch::add(std::span<const float> dosages, float centre) {
   }
 }
 
+void VariantBatch::add_from(const VariantBatch& other, std::size_t variant) {
+  add(other.row(variant), 0);
+  centres_[size_ - 1] = other.centres_[variant];
+}
+
+// With shares c of the genotypes 0, 1 and 2, the mean gap is (c0 - c2) g + c1 |g - 1| + 2 c2.
+void VariantBatch::mean_gaps(std::size_t variant, Eigen::VectorXf& out) const {
+  const Eigen::Map<const Eigen::ArrayXf> centred(row(variant).data(), static_cast<Index>(space_.n));
+  const float above_one = centres_[variant] - 1;
+  out = (centred + above_one).abs();
+  const float homozygous = out.mean();
+  out = (1 - homozygous) * (out.array() - homozygous) - above_one * centred;
+}
+
 void VariantBatch::clear() {
   size_ = 0;
   done_.reset();
+  has_shape_.assign(capacity_, false);
 }
 
 void VariantBatch::transpose() {
@@ -62,6 +83,24 @@ Vector VariantBatch::residual(std::size_t variant) {
   const LaneRow* group = residuals(variant / kLanes);
   return Vector::NullaryExpr(static_cast<Index>(space_.n),
                              [&](Index i) { return double{group[i].of[variant % kLanes]}; });
+}
+
+const ResidualShape& VariantBatch::shape(std::size_t variant) {
+  ResidualShape& shape = shapes_[variant];
+  if (has_shape_[variant]) return shape;
+  has_shape_[variant] = true;
+  Eigen::ArrayXf& r = unit_residual_;
+  const auto scale = static_cast<float>(1 / std::sqrt(residual_squares(variant)));
+  const LaneRow* group = residuals(variant / kLanes);
+  for (Index i = 0; i < r.size(); ++i) r[i] = group[i].of[variant % kLanes] * scale;
+  shape.cubes = r.cube().sum();
+  r *= r;
+  shape.fourth_powers = r.square().sum();
+  if (space_.basis.cols() == 1) return shape;
+  shape.variances.noalias() = space_.narrow_basis * (space_.narrow_basis.transpose() * r.matrix());
+  shape.variances = shape.variances.cwiseMax(0);
+  shape.variances /= shape.variances.mean();
+  return shape;
 }
 
 void VariantBatch::square() {

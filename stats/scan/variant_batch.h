@@ -15,9 +15,17 @@ struct SampleSpace {
   Matrix basis;
   std::size_t n;
   std::size_t n_padded;
+  Eigen::MatrixXf narrow_basis;
   PackedColumns packed_basis;
   PackedColumns traits;  // residuals of length 1
   std::vector<Comparator> network;
+};
+
+// What the guards need to know of a variant's residual r, scaled to length 1.
+struct ResidualShape {
+  double cubes = 0;
+  double fourth_powers = 0;
+  Eigen::VectorXf variances;  // r^2 as the covariates fit it, floored at 0 and scaled to mean 1; empty without any
 };
 
 // Some groups of variants on their way through the lane loops. What their tests share is computed when a test first
@@ -32,6 +40,7 @@ class VariantBatch {
 
   // Stores dosages - centre, with 0 for a missing one. A centre of NaN stores the dosages as they are.
   void add(std::span<const float> dosages, float centre);
+  void add_from(const VariantBatch& other, std::size_t variant);
   void clear();
 
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -43,6 +52,10 @@ class VariantBatch {
   [[nodiscard]] std::span<const float> row(std::size_t variant) const {
     return {&rows_[variant * space_.n_padded], space_.n};
   }
+
+  // Each sample's mean distance in dosage from the others, up to a constant. It is exact for hard calls; other dosages
+  // count as the two hard calls on either side of them.
+  void mean_gaps(std::size_t variant, Eigen::VectorXf& out) const;
 
   // These give n_padded() rows for one group after another.
   [[nodiscard]] const LaneRow* dosages(std::size_t group = 0) {
@@ -68,6 +81,7 @@ class VariantBatch {
     ready(kSquares, &VariantBatch::square);
     return at(fourth_powers_, variant);
   }
+  [[nodiscard]] const ResidualShape& shape(std::size_t variant);
 
   // With less than this share of its variance left, a variant's residual is the rounding of its dosages.
   [[nodiscard]] bool collinear(std::size_t variant) {
@@ -119,6 +133,7 @@ class VariantBatch {
   std::size_t size_ = 0;
   std::bitset<kSteps> done_;
   std::vector<float> rows_;
+  std::vector<float> centres_;
   std::vector<LaneRow> dosages_;
   std::vector<LaneRow> residuals_;
   std::vector<LaneRow> squared_residuals_;
@@ -131,6 +146,9 @@ class VariantBatch {
   std::vector<LaneTotals> inverse_lengths_;
   std::vector<LaneTotals> correlations_;
   std::vector<PairSums> gap_sums_;
+  std::vector<ResidualShape> shapes_;
+  std::vector<bool> has_shape_;
+  Eigen::ArrayXf unit_residual_;
   std::vector<LaneTotals> totals_;
   std::vector<LaneTotals> projections_;
 };

@@ -52,9 +52,6 @@ struct ScreenedValues {
 using Runner = std::function<void(VariantBatch&, Values)>;
 using ScreenRunner = std::function<void(VariantBatch&, ScreenedValues)>;
 
-// The permutation p of a variant with these centred dosages. Any thread may call it.
-using Permuter = std::function<double(const Vector& dosages, Random)>;
-
 class VariantTest {
  public:
   virtual ~VariantTest() = default;
@@ -91,9 +88,10 @@ struct TestKind {
   Use use;
   Input input;
   std::unique_ptr<VariantTest> (*make)(const TestSetup&);
-  std::string_view method;  // a sentence for a paper
-  Finds finds = Finds::unspecified;
-  int bytes_per_pair = 0;  // of memory that it keeps for each distance
+  std::string_view method;           // a sentence for a paper
+  Finds finds = Finds::unspecified;  // where it finds that alone
+  bool guarded = false;              // see guards.h
+  int bytes_per_pair = 0;            // of memory that it keeps for each distance
 
   // It takes rounded calls as they are, missing ones included, and deals with the covariates itself.
   bool takes_hard_calls = false;

@@ -13,7 +13,10 @@ VariantTester::VariantTester(const TestSuite& suite) : suite_(suite), exact_(sui
 void VariantTester::add(std::span<const float> dosages, const DosageSummary& summary) {
   const auto centre = static_cast<float>(suite_.takes_hard_calls() ? std::nan("") : summary.sum / summary.n_called);
   values_.resize(std::max(values_.size(), ++n_variants_ * suite_.n_slots()));
-  if (!screener_) return add_exact(n_variants_ - 1, dosages, centre);
+  if (!screener_) {
+    exact_.add(dosages, centre);
+    return await_exact(n_variants_ - 1);
+  }
   screener_->batch().add(dosages, centre);
   if (screener_->batch().full()) screen();
 }
@@ -27,13 +30,14 @@ std::span<const double> VariantTester::finish() {
 void VariantTester::screen() {
   VariantBatch& batch = screener_->batch();
   const std::size_t first = n_variants_ - batch.size();
-  for (const std::size_t v : screener_->screen(&values_[first * suite_.n_slots()]))
-    add_exact(first + v, batch.row(v), 0);
+  for (const std::size_t v : screener_->screen(&values_[first * suite_.n_slots()])) {
+    exact_.add_from(batch, v);
+    await_exact(first + v);
+  }
   batch.clear();
 }
 
-void VariantTester::add_exact(std::size_t variant, std::span<const float> dosages, float centre) {
-  exact_.add(dosages, centre);
+void VariantTester::await_exact(std::size_t variant) {
   waiting_.push_back(variant);
   if (exact_.full()) test_exactly();
 }

@@ -20,7 +20,7 @@ class VariantTester {
 
  private:
   void screen();
-  void add_exact(std::size_t variant, std::span<const float> dosages, float centre);
+  void await_exact(std::size_t variant);  // the one just added to the exact batch
   void test_exactly();
 
   const TestSuite& suite_;

@@ -17,7 +17,9 @@ class LargeCohort : public StudyTest {
       if (screened[i] == exact[i]) continue;
       ++n_estimated;
       EXPECT_NEAR(screened[i].number("distance_z"), exact[i].number("distance_z"), 0.02);
-      for (const char* column : {"p_value", "distance_p", "kernel_p", "interaction_p"}) {
+      for (const char* column : {"interaction_p", "spread_p", "profile_p", "lineage_p"})
+        EXPECT_EQ(screened[i].at(column), exact[i].at(column)) << column;
+      for (const char* column : {"p_value", "distance_p", "kernel_p"}) {
         EXPECT_GE(std::min(screened[i].number(column), exact[i].number(column)), 0.01) << column;
         EXPECT_NEAR(screened[i].number(column) / exact[i].number(column), 1, 0.25) << column;
       }

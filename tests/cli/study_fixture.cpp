@@ -24,7 +24,7 @@ void StudyTest::expect_same_p(const std::string& actual, const std::string& expe
   const std::vector<Row> expected_rows = parse_rows(expected);
   ASSERT_EQ(rows.size(), expected_rows.size());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (const char* column : {"distance_p", "kernel_p"})
+    for (const char* column : {"distance_p", "kernel_p", "spread_p"})
       ASSERT_NEAR(rows[i].number(column) / expected_rows[i].number(column), 1, tolerance) << column;
   }
 }

@@ -23,11 +23,31 @@ class ScanConformance : public ConformanceTest {
     }
   }
 
+  // The reference has no guards. They leave a p above 0.02 alone, except in lineage_p through one of its parts.
+  static void expect_trait_tests(const Row& actual, const Row& expected, double share_of_se) {
+    for (const auto& [slope, se] : {std::pair("spread_beta", "spread_se"),
+                                    {"effect.Tregs", "effect_se.Tregs"},
+                                    {"effect.Macrophages", "effect_se.Macrophages"}}) {
+      if (!expected.contains(slope)) continue;
+      EXPECT_NEAR(actual.number(slope), expected.number(slope), share_of_se * expected.number(se)) << slope;
+      EXPECT_NEAR(actual.number(se), expected.number(se), share_of_se * expected.number(se)) << se;
+    }
+    if (std::abs(expected.number("effect_allele_frequency") - 0.5) >= 0.35) return;
+    for (const std::string column : {"kernel_p", "spread_p", "lineage_p", "profile_p"}) {
+      if (!expected.contains(column) || expected.number(column) <= 0.02) continue;
+      const double rise = std::log10(actual.number(column) / expected.number(column));
+      EXPECT_NEAR(column == "lineage_p" ? std::min(rise, 0.0) : rise, 0, 0.08) << column;
+    }
+  }
+
   static void expect_tests(const Row& actual, const Row& expected, const std::string& prefix) {
     EXPECT_NEAR(actual.number("distance_z"), expected.number(prefix + "distance_z"), 0.002);
     EXPECT_NEAR(actual.number("kernel_r2") / expected.number(prefix + "kernel_r2"), 1, 0.001);
-    for (const char* column : {"distance_p", "kernel_p"})
-      expect_p(actual.number(column), expected.number(prefix + column));
+    expect_p(actual.number("distance_p"), expected.number(prefix + "distance_p"));
+    // The reference lacks the guard for unequal variances, which needs covariates and can only raise a p below 0.01.
+    const double reference = expected.number(prefix + "kernel_p");
+    const bool may_rise = prefix == "adjusted_" && reference < 0.01;
+    expect_p(may_rise ? std::min(actual.number("kernel_p"), reference) : actual.number("kernel_p"), reference);
   }
 };
 
@@ -47,6 +67,18 @@ TEST_F(ScanConformance, ImputedStudy) {
         expect_tests(rows[i], expected[i], adjusted ? "adjusted_" : "plain_");
       }
     }
+  }
+}
+
+TEST_F(ScanConformance, SpreadLineagesAndProfile) {
+  const std::vector<Row> rows = scan(
+      "--vcf data/imputed/chr20.dose.vcf.gz --composition data/study/composition.tsv --tree data/tcga_coad/lineage.nwk "
+      "--covar data/study/covariates.tsv --effects");
+  const std::vector<Row> expected = reference("traits_study");
+  ASSERT_EQ(rows.size(), expected.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    ASSERT_EQ(rows[i].at("base_pair_location"), expected[i].at("base_pair_location"));
+    expect_trait_tests(rows[i], expected[i], 0.01);
   }
 }
 

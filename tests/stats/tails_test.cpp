@@ -6,7 +6,9 @@
 
 #include "stats/centring.h"
 #include "stats/low_rank.h"
+#include "stats/scan/cauchy_terms.h"
 #include "stats/scan/kernel_spectrum.h"
+#include "stats/scan/published_tails.h"
 #include "stats/scan/ratio_tail.h"
 #include "tests/stats/naive.h"
 
@@ -34,7 +36,7 @@ TEST(Tails, PearsonTableKeepsItsPromise) {
     for (int j = 0; j < 50; ++j) {
       const double z = -3.3 + 0.0971 * i;
       const double skew = -0.02 + 0.0173 * j;
-      ASSERT_NEAR(stats::tabulated_log_pearson3_tail(z, skew), stats::log_pearson3_tail(z, skew), 1e-5)
+      ASSERT_NEAR(stats::tabulated_log_pearson3_tail(z, skew), stats::log_pearson3_tail(z, skew), 1e-6)
           << z << " " << skew;
     }
   }
@@ -51,6 +53,68 @@ TEST(Tails, StudentAndBinomialFollowTheBetaLaw) {
   EXPECT_NEAR(stats::log_binomial_tail(2, 3, 0.5), std::log(0.5), 1e-14);
   EXPECT_NEAR(stats::log_binomial_tail(2000, 2000, 0.05), 2000 * std::log(0.05), 1e-8);
   EXPECT_EQ(stats::log_binomial_tail(0, 10, 0.05), 0);
+}
+
+// The gamma distribution is in the family, with a kurtosis of 1.5 skew^2.
+TEST(Tails, TwoSidedTailFollowsTheNormalAndTheGamma) {
+  for (const double z : {2.6, 5.5, 12.0}) {
+    EXPECT_NEAR(stats::log_two_sided_tail(z, 0, -0.1), std::log(std::erfc(z / std::sqrt(2))), 1e-9);
+    for (const double skew : {0.05, -0.3, 1.0}) {
+      const double shape = 4 / (skew * skew);
+      const double gap = z * std::sqrt(shape);
+      const double p =
+          boost::math::gamma_q(shape, shape + gap) + boost::math::gamma_p(shape, std::max(shape - gap, 0.0));
+      EXPECT_NEAR(stats::log_two_sided_tail(z, skew, 1.5 * skew * skew), std::log(p), 0.01) << z << " " << skew;
+    }
+  }
+}
+
+TEST(Tails, CauchyTermsOfTheVectorLoopEqualTheTangent) {
+  for (const double degrees : {4.0, 300.0, 1e5}) {
+    const auto log_p = [=](double rho) { return std::log(boost::math::ibetac(0.5, degrees / 2, rho * rho)); };
+    const stats::CauchySeries series = stats::cauchy_series(log_p, std::log(0.01));
+    stats::LaneTotals rhos{};
+    for (std::size_t lane = 0; lane < stats::kLanes; ++lane)
+      rhos.of[lane] = series.largest_correlation * std::pow((static_cast<double>(lane) - 10) / 20.5, 3);
+    for (const InstructionSet set : available_instruction_sets()) {
+      stats::CauchySums sums{};
+      stats::loops_for<stats::LaneLoops>(set).sum_cauchy_terms(&rhos, 1, series, &sums);
+      for (std::size_t lane = 0; lane < stats::kLanes; ++lane) {
+        const double p = std::min(std::exp(log_p(rhos.of[lane])), 0.999);
+        const double term = p < 0.01 ? 0 : std::tan(M_PI * (0.5 - p));
+        EXPECT_NEAR(sums.terms.of[lane], term, 2e-5 * (1 + std::abs(term))) << degrees << " " << p;
+      }
+    }
+  }
+}
+
+TEST(PublishedTails, FollowTheirFormula) {
+  for (const auto& [skew, kurtosis] : {std::pair(0.0, 0.0), {0.3, 0.2}, {0.1, -0.01}}) {
+    for (const double x : {0.4, 3.0}) {
+      const double z = x + skew * x * x / 2 + kurtosis * x * x * x / 6;
+      const double variance = 1 + skew * x + kurtosis * x * x / 3;
+      const double exponent =
+          x * x / 2 + skew * std::pow(x, 3) / 6 + kurtosis * std::pow(x, 4) / 24 - x * (z - variance * x / 2);
+      EXPECT_NEAR(stats::log_skew_kurtosis_tail(z, skew, kurtosis),
+                  exponent + std::log(std::erfc(x * std::sqrt(variance / 2)) / 2), 1e-9);
+    }
+  }
+}
+
+// The joint p is a p-value: over correlated normal scores it falls below a level that often.
+TEST(PublishedTails, TheJointPHoldsItsLevel) {
+  constexpr int kDraws = 100'000;
+  Random random(2);
+  for (const double rho : {0.0, 0.7}) {
+    double below = 0;
+    for (int draw = 0; draw < kDraws; ++draw) {
+      const double z1 = random.normal();
+      const double z2 = rho * z1 + std::sqrt(1 - rho * rho) * random.normal();
+      below +=
+          stats::log_joint_tail(stats::log_normal_tail(z1), stats::log_normal_tail(z2), rho) < std::log(0.05) ? 1 : 0;
+    }
+    EXPECT_NEAR(below / kDraws, 0.05, 0.0021) << rho;  // three standard errors
+  }
 }
 
 TEST(Tails, NormalScoreInvertsTheTail) {

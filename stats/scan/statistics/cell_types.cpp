@@ -5,23 +5,10 @@
 namespace composcan::stats {
 namespace {
 
-class CellTypeTest final : public VariantTest {
- public:
-  explicit CellTypeTest(const TestSetup& setup)
-      : log_ratios_(setup.model.traits().phenotypes().log_ratios), regression_(setup.model, log_ratios_.values) {}
-
-  [[nodiscard]] std::vector<TestColumn> columns() const override {
-    return TraitRegression::columns_of_each({"beta.", "se.", "p."}, log_ratios_.names, true);
-  }
-  [[nodiscard]] Runner runner() const override { return regression_.runner(); }
-  [[nodiscard]] Permuter permuter(std::size_t column) const override {
-    return regression_.permuter(static_cast<Index>(column / TraitRegression::kColumns));
-  }
-
- private:
-  const NamedColumns& log_ratios_;
-  TraitRegression regression_;
-};
+std::unique_ptr<VariantTest> make(const TestSetup& setup) {
+  return std::make_unique<EachTraitTest>(setup.model, setup.model.traits().phenotypes().log_ratios,
+                                         EachTraitTest::Prefixes{"beta.", "se.", "p."});
+}
 
 }  // namespace
 
@@ -29,8 +16,9 @@ extern const TestKind kCellTypes{
     .name = "cell-types",
     .use = TestKind::Use::on_request,
     .input = TestKind::Input::composition,
-    .make = make_test<CellTypeTest>,
+    .make = make,
     .method = "Each cell type's log-ratio to a reference type was regressed on the dosage.",
-    .finds = TestKind::Finds::shift};
+    .finds = TestKind::Finds::shift,
+    .guarded = true};
 
 }  // namespace composcan::stats

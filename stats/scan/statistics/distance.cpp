@@ -1,5 +1,6 @@
 // Do samples with different genotypes lie further apart? S = sum_{i<j} A_ij |g_i - g_j| (Hua et al. 2022).
 
+#include "stats/centring.h"
 #include "stats/scan/adjusted_distance.h"
 #include "stats/scan/gap_statistic.h"
 #include "stats/scan/screen.h"
@@ -27,8 +28,13 @@ class DistanceTest final : public VariantTest {
   [[nodiscard]] Runner runner() const override {
     return [this](VariantBatch& batch, Values values) {
       statistic_.compute(batch);
-      for (std::size_t v = 0; v < batch.size(); ++v)
-        result_of(VariantBatch::at(batch.totals(), v), moments_.shape(batch.centred_gap_sums(v))).write(values[v]);
+      for (std::size_t v = 0; v < batch.size(); ++v) {
+        const NullShape null = moments_.shape(batch.centred_gap_sums(v));
+        TestResult result = result_of(VariantBatch::at(batch.totals(), v), null);
+        const double inflation = result.log_p < kLogNotableP ? variance_inflation(batch, v) : 1;
+        if (inflation > 1) result.log_p = log_pearson3_tail(result.statistic / std::sqrt(inflation), null.skew);
+        result.write(values[v]);
+      }
     };
   }
 
@@ -58,10 +64,26 @@ class DistanceTest final : public VariantTest {
         statistic_(adjusted),
         moments_(traits_.remembered_sums(source_, "distance", [&] { return pair_sums(adjusted); }),
                  static_cast<double>(adjusted.rows())) {
+    const Vector squares = row_sums(adjusted).normalized().cwiseAbs2();
+    uneven_squares_ = ((squares - residuals_of(squares, traits_.basis())).array() - squares.mean()).cast<float>();
     if (!setup.may_screen) return;
     const Vector row_effects = split_row_effects(adjusted);
     screen_ =
         DistanceScreen::build(row_effects, adjusted, traits_.remembered_eigenpairs(source_, "distance", adjusted));
+  }
+
+  // Most of S is sum a_i h_i, of A's row effects and each sample's mean gap in dosage. Permutations understate its
+  // variance where the covariates mark samples in which both vary more. This is the factor, if it is clearly above 1.
+  [[nodiscard]] double variance_inflation(const VariantBatch& batch, std::size_t variant) const {
+    const Eigen::MatrixXf& basis = batch.space().narrow_basis;
+    if (basis.cols() == 1) return 1;
+    Eigen::VectorXf h;
+    batch.mean_gaps(variant, h);
+    h -= basis * (basis.transpose() * h);
+    const Eigen::VectorXf squares = h.cwiseAbs2() / h.cwiseAbs2().mean();
+    const double excess = uneven_squares_.dot(squares);
+    const double its_sd = uneven_squares_.norm() * std::sqrt((squares.array() - 1).square().mean());
+    return excess > std::max(0.1, 3 * its_sd) ? 1 + excess : 1;
   }
 
   void screen_group(VariantBatch& batch, std::size_t first, Scratch& scratch, ScreenedValues values) const {
@@ -91,6 +113,7 @@ class DistanceTest final : public VariantTest {
   std::size_t source_;
   GapStatistic statistic_;
   PermutationMoments moments_;
+  Eigen::VectorXf uneven_squares_;  // the covariates' fit of a^2 / sum a^2, less its mean
   std::optional<DistanceScreen> screen_;
 };
 
