@@ -15,9 +15,9 @@ show() {
     NR <= 9 { for (i = 1; i <= n; i++) printf "  %-" (length(names[i]) < 12 ? 12 : length(names[i])) "s", $place[names[i]]; print "" }' "$1"
 }
 echo $'\nPlanted:'
-show "$demo/truth.tsv" variant_id chromosome base_pair_location kind
+show "$demo/truth.tsv" variant_id chromosome base_pair_location kind moves
 echo $'\nFound (a lead may be a neighbour in LD):'
-show "$demo/results/hits.tsv" variant_id chromosome base_pair_location kind p_value cell_types_up
+show "$demo/results/hits.tsv" variant_id chromosome base_pair_location kind p_value test lineage
 echo $'\nEnrichment in the survival GWAS:'
 show "$demo/results/enrichment.tsv" column observed expected binomial_p shift_p
 echo $'\n'"Open $demo/report.html"

@@ -20,8 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double kShiftPerAllele = 2.2;
-constexpr double kSpreadPerAllele = 2;
+constexpr double kShiftPerAllele = 1.6;
+constexpr double kTypeShiftPerAllele = 1.6;
+constexpr double kSpreadPerAllele = 1.6;
 
 // The survival study's z leans on the variant's association with the myeloid share by this much: a planted overlap.
 constexpr double kOverlap = 0.5;
@@ -46,21 +47,20 @@ class Simulation {
     for (Index i = 1; i <= n_; ++i) samples_.push_back(fmt::format("S{:05}", i));
   }
 
-  // Signals take turns: a shift of one lineage, then a change in spread.
+  // Signals take turns: a shift of a lineage, a change in spread, and a shift of one cell type.
   void plant_signals() {
     io::RowWriter truth;
-    truth.row({"variant_id", "chromosome", "base_pair_location", "kind"});
+    truth.row({"variant_id", "chromosome", "base_pair_location", "kind", "moves"});
     for (int signal = 0; signal < options_.signals; ++signal) {
       const auto block = genome_.block(genome_.n_blocks() * (2 * signal + 1) / (2 * options_.signals));
       const auto& variant =
           *std::ranges::min_element(block, {}, [](const auto& v) { return std::abs(v.frequency() - 0.4); });
-      const bool shifts = signal % 2 == 0;
-      shifts ? effects_.shift(centred_dosages(variant), signal / 2, kShiftPerAllele)
-             : effects_.widen(centred_dosages(variant), kSpreadPerAllele);
+      const std::string_view moved = plant(signal, centred_dosages(variant));
       truth.text(id_of(variant))
           .integer(variant.chromosome)
           .integer(variant.position)
-          .text(shifts ? "shift" : "spread")
+          .text(moved.empty() ? "spread" : "shift")
+          .text(moved.empty() ? "NA" : moved)
           .end_row();
     }
     io::write_file(options_.out / "truth.tsv", truth.view());
@@ -69,7 +69,7 @@ class Simulation {
   void write_people() {
     const Vector age = Vector::NullaryExpr(n_, [&] { return std::round(650 + 110 * random_.normal()) / 10; });
     effects_.shift(age, 0, 1.005);
-    const Matrix proportions = stats::simulate_tissue(effects_, random_);
+    const Matrix proportions = stats::simulate_tissue(effects_, stats::tissue_noise(n_, random_));
     myeloid_ = stats::myeloid_share(proportions);
     myeloid_ = (myeloid_.array() - myeloid_.mean()).matrix().normalized() * std::sqrt(n_);
 
@@ -133,6 +133,25 @@ class Simulation {
   }
 
  private:
+  // Returns the lineage or the cell type that moves, or nothing for a change in spread.
+  std::string_view plant(int signal, const Vector& dosages) {
+    static constexpr std::array<std::string_view, 4> kLineages{"Myeloid", "T", "B", "NK"};
+    static constexpr std::array<std::pair<Index, std::string_view>, 3> kTypes{
+        {{14, "Macrophages_M1"}, {0, "B_cells_naive"}, {10, "NK_cells_resting"}}};
+    const int round = signal / 3;
+    if (signal % 3 == 0) {
+      effects_.shift(dosages, round, kShiftPerAllele);
+      return kLineages[round % kLineages.size()];
+    }
+    if (signal % 3 == 1) {
+      effects_.widen(dosages, kSpreadPerAllele);
+      return "";
+    }
+    const auto& [type, name] = kTypes[round % kTypes.size()];
+    effects_.shift_type(dosages, type, kTypeShiftPerAllele);
+    return name;
+  }
+
   static InOrder encode(const std::vector<stats::SimulatedVariant>& variants, io::GenotypeWriter& writer) {
     std::vector<std::pair<std::string, std::string>> names(variants.size());
     std::vector<io::ImputedRecord> records;

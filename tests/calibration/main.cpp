@@ -2,37 +2,96 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "stats/linear_algebra.h"
 #include "tests/calibration/codak_scenarios.h"
-#include "tests/calibration/scenarios.h"
+#include "tests/calibration/nulls.h"
+#include "tests/calibration/power.h"
 
 namespace composcan::test {
 namespace {
 
-void print_false_positives() {
-  const std::vector<double> levels{1e-3, 1e-5};
-  fmt::print("| null | distance | kernel | combined | interaction | published method |\n|---|---|---|---|---|---|\n");
-  for (const Scenario& scenario : null_scenarios()) {
-    const Rates rates = rejection_rates(scenario, 20, 250'000, levels);
-    fmt::print("| {} |", scenario.name);
-    for (const char* column : {"distance_p", "kernel_p", "p_value", "interaction_p", "published distance_p"}) {
-      fmt::print(" {:.2f} / {:.1f} |", rates.at(column)[0] / levels[0], rates.at(column)[1] / levels[1]);
+// Headings and the columns of p-values below them.
+using Columns = std::vector<std::pair<std::string, std::string>>;
+
+void print_header(const std::string& first, const Columns& columns) {
+  fmt::print("\n| {} |", first);
+  for (const auto& [heading, column] : columns) fmt::print(" {} |", heading);
+  fmt::print("\n|{}\n", fmt::join(std::vector<std::string>(columns.size() + 1, "---|"), ""));
+}
+
+// A column that ends in a dot stands for the worst of the cell types or lineages.
+void print_false_positives(const std::vector<Null>& nulls, int n_studies, int variants_each, const Columns& columns) {
+  const std::vector<double> levels{1e-3, 1e-4};
+  print_header("null", columns);
+  for (const Null& null : nulls) {
+    const Rates rates = rejection_rates(null, n_studies, variants_each, levels);
+    fmt::print("| {} |", null.name);
+    for (const auto& [heading, wanted] : columns) {
+      std::array<double, 2> worst{};
+      for (const auto& [column, row] : rates) {
+        if (wanted.ends_with('.') ? !column.starts_with(wanted) : column != wanted) continue;
+        for (std::size_t level = 0; level < worst.size(); ++level)
+          worst[level] = std::max(worst[level], row[level] / levels[level]);
+      }
+      fmt::print(" {:.2f} / {:.2f} |", worst[0], worst[1]);
     }
     fmt::print("\n");
+    std::fflush(stdout);
   }
 }
 
-void print_power() {
-  fmt::print("\n| signal | distance | kernel | combined | published method |\n|---|---|---|---|---|\n");
-  for (const Scenario& scenario : signal_scenarios()) {
-    const Rates rates = rejection_rates(scenario, 100, 1, {5e-8});
-    fmt::print("| {} |", scenario.name);
-    for (const char* column : {"distance_p", "kernel_p", "p_value", "published distance_p"})
-      fmt::print(" {:.0f}% |", 100 * rates.at(column)[0]);
+void print_power(const std::vector<Signal>& signals, const Matrix& real, const Columns& columns) {
+  constexpr int kStudies = 200;
+  print_header("signal", columns);
+  std::map<std::string, double> means;
+  for (const Signal& signal : signals) {
+    const std::map<std::string, double> shares = power(signal, real, kStudies, 5e-8);
+    fmt::print("| {} |", signal.name);
+    for (const auto& [heading, column] : columns) {
+      fmt::print(" {:.0f}% |", 100 * shares.at(column));
+      means[column] += shares.at(column) / static_cast<double>(signals.size());
+    }
     fmt::print("\n");
   }
+  fmt::print("| **mean** |");
+  for (const auto& [heading, column] : columns) fmt::print(" **{:.1f}%** |", 100 * means[column]);
+  fmt::print("\n");
+  std::fflush(stdout);
+}
+
+void print_nulls() {
+  print_false_positives(scan_nulls(), 20, 100'000,
+                        {{"`p_value`", "p_value"},
+                         {"distance", "distance_p"},
+                         {"kernel", "kernel_p"},
+                         {"spread", "spread_p"},
+                         {"lineages", "lineage_p"},
+                         {"profile", "profile_p"},
+                         {"interaction", "interaction_p"},
+                         {"worst effect", "effect_p."},
+                         {"worst cell type", "p."},
+                         {"published method", "published distance_p"}});
+}
+
+void print_scan_power(const Matrix& real) {
+  const Columns columns{{"`p_value`", "p_value"},
+                        {"from the matrix alone", "matrix only"},
+                        {"distance and kernel", "distance and kernel"},
+                        {"each type", "each type"},
+                        {"MANOVA", "MANOVA"}};
+  print_power(design_signals(), real, columns);
+  print_power(further_signals(), real, columns);
+}
+
+void print_interaction(const Matrix& real) {
+  // The last is no null on the scale of shares, but shows how much an interaction depends on that scale.
+  std::vector<Null> nulls = interaction_nulls();
+  nulls.push_back(
+      {.name = "a main effect, and twice the spread in one group", .population_spread = 2, .shift_per_allele = 1.3});
+  print_false_positives(nulls, 400, 5000, {{"interaction", "interaction_p"}});
+  print_power(interaction_signals(), real, {{"interaction", "interaction_p"}, {"weighted kernel", "weighted kernel"}});
 }
 
 void print_codak() {
@@ -49,8 +108,11 @@ void print_codak() {
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   composcan::stats::use_single_threaded_blas();
   const std::vector<std::string> tables(argv + 1, argv + argc);
-  const auto wanted = [&](const char* table) { return tables.empty() || std::ranges::count(tables, table) > 0; };
-  if (wanted("nulls")) composcan::test::print_false_positives();
-  if (wanted("power")) composcan::test::print_power();
+  const auto wanted = [&](const char* name) { return tables.empty() || std::ranges::count(tables, name) > 0; };
+  const char* table = std::getenv("REAL_COMPOSITION");
+  const composcan::Matrix real = table == nullptr ? composcan::Matrix() : composcan::test::read_lm22_table(table);
+  if (wanted("nulls")) composcan::test::print_nulls();
+  if (wanted("power")) composcan::test::print_scan_power(real);
+  if (wanted("interaction")) composcan::test::print_interaction(real);
   if (wanted("codak")) composcan::test::print_codak();
 }

@@ -33,10 +33,14 @@ TEST_F(Cohort, ThePlantedRiskIsFoundAndScoredWithoutAnOutcome) {
       std::string(kSurvival));
   EXPECT_GT(parse_rows(read_file(path("summary.tsv"))).at(0).number("c_median"), 0.55);
   EXPECT_EQ(succeed("cut -f2 scores.tsv"), "sample\nS00001\nS00002\n");
+}
+
+TEST_F(Cohort, CoxFindsThePlantedRisk) {
+  simulate("--samples 1500 --variants 20 --signals 1 --format bed");
   const Row m0 =
       row_with(parse_rows(succeed("composcan survival cox --reference-type 'T cells CD8'" + std::string(kSurvival))),
                {{"cell_type", "Macrophages M0"}});
-  EXPECT_GT(m0.number("beta") / m0.number("se"), 1);
+  EXPECT_GT(m0.number("beta") / m0.number("se"), 4);
 }
 
 TEST_F(Cohort, EventsMayBeWords) {

@@ -19,7 +19,8 @@ TEST_F(Scan, HitsNameThePlantedVariantsAndTheirKinds) {
     ASSERT_NE(hit, hits.end()) << planted.at("variant_id");
     EXPECT_EQ(hit->at("kind"), planted.at("kind"));
     if (planted.at("kind") == "shift") {
-      EXPECT_THAT(hit->at("cell_types_up"), HasSubstr(planted.at("chromosome") == "2" ? "Macrophages" : "T cells"));
+      EXPECT_THAT(hit->at("cell_types_up"), HasSubstr("Macrophages"));
+      EXPECT_EQ(hit->at("lineage"), planted.at("moves") == "Myeloid" ? "Lymphoid" : planted.at("moves"));  // its mirror
     }
   }
   EXPECT_LT(hits.at(0).number("permutation_p"), 1e-7);
@@ -28,9 +29,51 @@ TEST_F(Scan, HitsNameThePlantedVariantsAndTheirKinds) {
   EXPECT_THAT(fail("composcan hits run"), HasSubstr("have changed since"));
 }
 
+TEST_F(Scan, NewColumnsFollowTheOlderOnes) {
+  simulate();
+  const std::string table = scan(kTables + std::string("--interaction sex --effects"));
+  EXPECT_THAT(table,
+              HasSubstr("\tp_value\tneg_log_10_p_value\tdistance_z\tdistance_p\tkernel_r2\tkernel_p\tinteraction_p\t"
+                        "spread_beta\tspread_se\tspread_p\tprofile_p\tlineage_p\tlineage\teffect.B_cells_naive\t"));
+  // Myeloid mirrors Lymphoid and is not tested, but it has its effect.
+  const Row row = parse_rows(table).at(0);
+  EXPECT_NEAR(row.number("effect.Myeloid"), -row.number("effect.Lymphoid"), 1e-5);
+  EXPECT_NE(row.at("effect.Monocytes"), row.at("effect.Monocytes_lineage"));
+  const Row ssf = parse_rows(succeed("composcan merge fresh --gwas-ssf NK --out -")).at(0);
+  EXPECT_EQ(ssf.at("beta") + ssf.at("standard_error") + ssf.at("p_value"),
+            row.at("effect.NK") + row.at("effect_se.NK") + row.at("effect_p.NK"));
+}
+
+TEST_F(Scan, LineagesWithoutALabelAreNamedByTheirTypes) {
+  simulate();
+  write("tree.nwk",
+        "(('B cells naive':1,'Plasma cells':1)0.97:1,(('T cells CD8':1):1,'Macrophages M0':1):1,'Macrophages M1':1);");
+  const std::string table = scan(
+      "--composition composition.tsv --tree tree.nwk --effects --cell-types "
+      "'B cells naive,Plasma cells,T cells CD8,Macrophages M0,Macrophages M1'");
+  EXPECT_EQ(parse_rows(table).at(0).size(), 20 + 3 * 7);
+  EXPECT_THAT(table, HasSubstr("\teffect.B_cells_naive..Plasma_cells\t"));
+}
+
+TEST_F(Scan, HitsPermuteTheColumnThatIsAskedFor) {
+  simulate("--samples 120 --variants 600 --format bgen");
+  succeed(job("--bgen genotypes.bgen --covar-name age --interaction age --effects"));
+  for (const std::string column : {"spread_p", "lineage_p", "profile_p", "interaction_p", "effect_p.NK"}) {
+    const std::vector<Row> hits = parse_rows(succeed("composcan hits run --p 0.02 --permute 0 --column " + column));
+    const auto modest = std::ranges::find_if(hits, [&](const Row& hit) { return hit.number(column) > 1e-3; });
+    ASSERT_NE(modest, hits.end()) << column;
+    succeed(
+        "echo " + modest->at("variant_id") + " >one.txt\n" +
+        job("--bgen genotypes.bgen --covar-name age --interaction age --effects --extract one.txt --overwrite", "one"));
+    const Row hit = parse_rows(succeed("composcan hits one --p 1 --column " + column)).at(0);
+    EXPECT_EQ(hit.at("test"), column);
+    EXPECT_NEAR(std::log(hit.number("permutation_p") / hit.number(column)), 0, 0.7) << column;
+  }
+}
+
 TEST_F(Scan, NineDistancesMakeFiveTestsInOnePass) {
   simulate();
-  const std::vector<Row> nine = parse_rows(scan(kTables + std::string("--metric nine")));
+  const std::vector<Row> nine = parse_rows(scan(kTables + std::string("--metric nine --tests distance,kernel")));
   const std::vector<Row> one = parse_rows(scan(kTables + std::string("--metric euclidean+knn:40:0.5")));
   ASSERT_EQ(nine.at(0).size(), 10 + 9 * 4);
   for (std::size_t i = 0; i < nine.size(); ++i) {
@@ -49,7 +92,10 @@ TEST_F(Scan, AWrittenMatrixGivesTheCompositionsResults) {
   succeed("composcan distance --composition composition.tsv --tree lm22 --out unifrac.tsv");
   expect_same_p(scan("--distance unifrac.tsv --covar covariates.tsv"), scan(kTables), 1e-4);
   succeed("composcan distance --composition composition.tsv | gzip >clr.tsv.gz");
-  EXPECT_THAT(scan("--distance tree=unifrac.tsv clr.tsv.gz"), HasSubstr("kernel_p.tree\tdistance_z.clr\t"));
+  EXPECT_THAT(scan("--distance tree=unifrac.tsv clr.tsv.gz"),
+              ::testing::AllOf(HasSubstr("kernel_p.tree\tdistance_z.clr\t"), HasSubstr("spread_p.clr\tprofile_p\n")));
+  EXPECT_THAT(fail("composcan gwas --vcf genotypes.vcf.gz --distance unifrac.tsv --tests lineages --out run"),
+              HasSubstr("--tests lineages needs proportions"));
 }
 
 TEST_F(Scan, CellTypeEffectsAgreeWithPlink2) {
@@ -66,7 +112,8 @@ TEST_F(Scan, CellTypeEffectsAgreeWithPlink2) {
   for (std::size_t i = 0; i < rows.size(); ++i) {
     EXPECT_NEAR(rows[i].number("beta.Macrophages_M1"), expected[i].number("BETA"), 2e-5);
     EXPECT_NEAR(rows[i].number("se.Macrophages_M1") / expected[i].number("SE"), 1, 2e-5);
-    EXPECT_NEAR(rows[i].number("p.Macrophages_M1") / expected[i].number("P"), 1, 5e-5);
+    const double ratio = rows[i].number("p.Macrophages_M1") / expected[i].number("P");
+    EXPECT_NEAR(expected[i].number("P") < 0.01 ? std::min(ratio, 1.0) : ratio, 1, 5e-5);  // the guards may raise it
   }
   const std::string ssf = succeed("composcan merge fresh --gwas-ssf 'Macrophages M1' --out m1.tsv; cat m1.tsv");
   EXPECT_TRUE(
@@ -136,7 +183,7 @@ TEST_F(Scan, BadInputLeavesNothingThatLooksFinished) {
   EXPECT_THAT(fail(job("--chr 23")), HasSubstr("no variant to test"));
   EXPECT_THAT(fail("composcan merge run --out -"), HasSubstr("no tested variant"));
   EXPECT_THAT(fail("head -c -28 genotypes.vcf.gz | " + job("--vcf -")), HasSubstr("truncated"));
-  EXPECT_THAT(fail("composcan merge run --out all.tsv"), HasSubstr("run"));
+  EXPECT_THAT(fail("composcan merge run --out all.tsv"), HasSubstr("no tested variant"));
   EXPECT_FALSE(std::filesystem::exists(path("all.tsv")));
   EXPECT_THAT(fail("sed -i 's/^S/T/' composition.tsv; " + job("")),
               ::testing::AllOf(HasSubstr("0 samples matched"), HasSubstr("T00001"), HasSubstr("S00001")));

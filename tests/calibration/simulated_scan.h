@@ -1,0 +1,40 @@
+#pragma once
+
+// What the simulations share: from proportions of the 22 LM22 types to the p-values of variants, without files.
+
+#include <map>
+
+#include "stats/scan/variant_tester.h"
+
+namespace composcan::test {
+
+[[nodiscard]] std::vector<std::string> lm22_types();
+
+// Generalised UniFrac, the lineages and the log-ratios.
+[[nodiscard]] stats::Phenotypes phenotypes_of(const Matrix& proportions);
+
+[[nodiscard]] const std::vector<std::string>& default_tests();
+
+// log p by the name of its column, for each variant.
+using LogPs = std::map<std::string, std::vector<double>>;
+
+class SimulatedScan {
+ public:
+  SimulatedScan(const stats::Traits& traits, const std::vector<std::string>& tests);
+
+  // A variant with one dosage for everybody is left out.
+  void add(const Vector& dosages);
+
+  // Of the variants added since the last call.
+  [[nodiscard]] LogPs finish();
+
+ private:
+  stats::TestSuite suite_;
+  stats::VariantTester tester_;
+  Eigen::VectorXf narrow_;
+};
+
+// Hardy-Weinberg genotypes at each sample's own frequency.
+[[nodiscard]] Vector draw_genotypes(const Vector& frequencies, Random& random);
+
+}  // namespace composcan::test
