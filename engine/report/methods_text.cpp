@@ -5,7 +5,7 @@
 namespace composcan::engine {
 namespace {
 
-std::string tests_sentences(const ScanSettings& settings) {
+std::string tests_sentences(const ScanSettings& settings, bool has_guards) {
   const stats::TestPlan plan = settings.plan();
   std::string text;
   std::vector<std::string_view> combined;
@@ -15,6 +15,11 @@ std::string tests_sentences(const ScanSettings& settings) {
   }
   if (!settings.interaction.empty()) text += fmt::format("The interacting covariate was {}. ", settings.interaction);
   if (plan.takes_hard_calls()) return text;
+  if (has_guards && std::ranges::any_of(plan.kinds, &stats::TestKind::guarded)) {
+    text +=
+        "P-values below 0.01 were raised, where needed, to those from exact permutation moments and from a model in "
+        "which the genotype's variance follows the covariates. ";
+  }
   return text +
          fmt::format("A variant's p-values ({}) were combined by the Cauchy method. ", fmt::join(combined, ", "));
 }
@@ -43,7 +48,7 @@ std::string methods_text(const Findings& findings) {
       filters.mac, filters.min_info ? fmt::format(", an imputation quality of at least {}", *filters.min_info) : "",
       100 * filters.max_missing);
   if (findings.inputs) text += inputs_sentences(findings.inputs->setup().cohort());
-  text += tests_sentences(findings.settings) +
+  text += tests_sentences(findings.settings, findings.run.run.numerics >= 2) +
           fmt::format("The genomic inflation factor was {:.2f}. ", findings.lambdas.front().second);
   if (findings.inputs) {
     text += fmt::format("Variants with p ≤ {:g} were clumped (r² ≥ 0.5 within 250 kb). ", findings.options.hits.p);

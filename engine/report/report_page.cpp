@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "draw/summary_figures.h"
+#include "engine/report/labels.h"
 #include "engine/report/report.h"
 #include "io/chromosome.h"
 #include "io/html_page.h"
@@ -44,7 +45,8 @@ void add_leads(HtmlPage& page, const Findings& f) {
     page.paragraph("The run's inputs could not be read again, so these are the best variants 500 kb apart. " +
                    f.why_no_inputs);
   if (f.hits.empty()) return page.paragraph(fmt::format("No variant has p ≤ {:g}.", f.options.hits.p));
-  HtmlPage::Row header{"Variant", "Position", "Effect/other", "Freq.", "p"};
+  HtmlPage::Row header{"Variant", "Position", "Effect/other", "Freq.", "p", "Lineage"};
+  const std::vector<LabelColumn> labels = label_columns(*f.results);
   if (f.inputs)
     header.insert(header.end(), {"Best test", "Perm. p", "Clump", "Kind", "Cell types, with the effect allele"});
   const auto moved = [](const char* way, const std::vector<std::string>& types) {
@@ -59,15 +61,16 @@ void add_leads(HtmlPage& page, const Findings& f) {
             : fmt::format("{}{:.1e}", hit.permutation_p <= stats::kSmallestSplittingP ? "≤" : "", hit.permutation_p);
     rows.push_back({v[io::kVariantId], v[io::kChromosome] + ':' + v[io::kPosition],
                     v[io::kEffectAllele] + " / " + v[io::kOtherAllele], v[io::kFrequency].substr(0, 5),
-                    short_p(hit.variant.log_p), hit.test, permuted, std::to_string(hit.variant.clump_size),
-                    hit.spread ? "spread" : "shift", moved("More", hit.types_up) + moved("Fewer", hit.types_down)});
+                    short_p(hit.variant.log_p), what_moved(labels, v), hit.test, permuted,
+                    std::to_string(hit.variant.clump_size), hit.spread ? "spread" : "shift",
+                    moved("More", hit.types_up) + moved("Fewer", hit.types_down)});
     rows.back().resize(header.size());
   }
   page.table(header, rows);
   page.paragraph(
-      fmt::format("The best {} of {} leads with p ≤ {:g}. Those above 5e-8 are expected by chance in a whole genome. "
-                  "The permutation p is "
-                  "of the best test alone, and is not adjusted for that choice.",
+      fmt::format("The best {} of {} leads with p ≤ {:g}. Leads with p > 5e-8 are not genome-wide significant. The "
+                  "lineage is named where the lineage test has p ≤ 1e-5. The permutation p is of the best test alone, "
+                  "and is not adjusted for that choice.",
                   rows.size(), f.hits.size(), f.options.hits.p));
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "engine/report/labels.h"
 #include "io/tables/text_output.h"
 #include "io/text.h"
 #include "stats/enrichment.h"
@@ -29,6 +30,7 @@ struct ScanPlots::Block {
 ScanPlots::ScanPlots(io::Results& results, const std::string& column, Log& log) {
   const std::size_t p_column = results.p_column(column);
   column_ = results.columns()[p_column].name;
+  const std::vector<LabelColumn> labels = label_columns(results);
   stats::PValueCounts counts;
   std::size_t n_unusable = 0;
   results.read([&](const std::string& lines) -> InOrder {
@@ -46,7 +48,9 @@ ScanPlots::ScanPlots(io::Results& results, const std::string& column, Log& log) 
       block.chromosomes.back().points.push_back(point);
       block.counts.add(std::exp(log_p));
       if (point.significance >= draw::kGenomeWideSignificance) {
-        block.significant.push_back({block.chromosomes.size() - 1, point, std::string(fields[io::kVariantId])});
+        const std::string what = what_moved(labels, fields);
+        const std::string id(fields[io::kVariantId]);
+        block.significant.push_back({block.chromosomes.size() - 1, point, what.empty() ? id : id + " (" + what + ")"});
       }
     });
     return [&, block = std::move(block)] {
