@@ -6,7 +6,9 @@
 #include "stats/association/permanova.h"
 #include "stats/composition/distances.h"
 #include "stats/composition/kernels.h"
+#include "stats/linear_algebra.h"
 #include "stats/survival/cox.h"
+#include "stats/survival/svm.h"
 #include "support/parallel.h"
 #include "tests/stats/naive.h"
 #include "tests/support/fixtures.h"
@@ -114,6 +116,65 @@ TEST(PartialLikelihood, DerivativesMatchDifferencesWithTies) {
   EXPECT_LT((here.information_times(direction) + (above.gradient() - below.gradient()) / 2e-6).norm(), 1e-7);
   // Efron: three tied deaths among 5 at risk, then one among 6, and one among 8.
   EXPECT_NEAR(here.evaluate(Vector::Zero(8)), -std::log(5.0 * 4 * 3 * 6 * 8), 1e-12);
+}
+
+// At the optimum the penalised gradient is 0, and the Laplace term follows from the whole Hessian.
+TEST(Cox, KernelFitSolvesItsEquations) {
+  constexpr Index kN = 30;
+  Random random(2);
+  stats::Outcomes outcomes;
+  for (Index i = 0; i < kN; ++i) outcomes.push_back({static_cast<double>(kN - i), random.uniform() < 0.7});
+  const Matrix x = random_matrix(kN, 2, random);
+  const Matrix v = 0.8 * (-stats::euclidean_distances(random_matrix(kN, 3, random))).array().exp();
+  const stats::CoxFit fit = stats::fit_cox(outcomes, x, v);
+  const Vector eta = x * fit.beta + v * fit.a;
+  double log_likelihood = 0;
+  Vector gradient = Vector::Zero(kN);
+  Matrix w = Matrix::Zero(kN, kN);
+  for (Index i = 0; i < kN; ++i) {
+    if (!outcomes[i].died) continue;
+    Vector shares = Vector::Zero(kN);
+    shares.head(i + 1) = eta.head(i + 1).array().exp() / eta.head(i + 1).array().exp().sum();
+    log_likelihood += std::log(shares[i]);
+    gradient += Vector::Unit(kN, i) - shares;
+    w += Matrix(shares.asDiagonal()) - shares * shares.transpose();
+  }
+  EXPECT_LT((gradient - fit.a).norm() + (x.transpose() * gradient).norm(), 1e-6);
+  EXPECT_NEAR(fit.log_likelihood, log_likelihood - fit.a.dot(v * fit.a) / 2, 1e-9);
+  EXPECT_NEAR(fit.integrated,
+              fit.log_likelihood - stats::LuFactors(Matrix::Identity(kN, kN) + w * v).log_determinant() / 2, 1e-6);
+}
+
+// The twin climbs the dual by exact steps along pairs of samples.
+TEST(Svm, DecisionsSolveTheDualProblem) {
+  constexpr Index kN = 24;
+  Random random(3);
+  const Matrix features = random_matrix(kN + 6, 3, random) * Vector{{1.0, 50, 0.1}}.asDiagonal();
+  std::vector<int> labels;
+  stats::Split split;
+  for (Index i = 0; i < features.rows(); ++i) {
+    labels.push_back(features(i, 0) + random.normal() > 0 ? 1 : 0);
+    (i < kN ? split.training : split.test).push_back(i);
+  }
+  const Matrix training = features.topRows(kN);
+  const Vector sds = (training.rowwise() - training.colwise().mean()).colwise().norm() / std::sqrt(kN - 1);
+  const Matrix k = (stats::euclidean_distances(features * sds.cwiseInverse().asDiagonal()).array().square() / -3).exp();
+  Vector signed_alpha = Vector::Zero(kN);  // from label - 1 to label
+  const auto slope = [&](Index i) { return 2 * labels[i] - 1 - k.col(i).head(kN).dot(signed_alpha); };
+  for (int step = 0; step < 30'000; ++step) {
+    const auto i = static_cast<Index>(random.below(kN));
+    const auto j = static_cast<Index>(random.below(kN));
+    if (i == j) continue;
+    const double low = std::max(labels[i] - 1 - signed_alpha[i], signed_alpha[j] - labels[j]);
+    const double high = std::min(labels[i] - signed_alpha[i], signed_alpha[j] - labels[j] + 1);
+    const double move = std::min(std::max((slope(i) - slope(j)) / (2 - 2 * k(i, j)), low), high);
+    signed_alpha[i] += move;
+    signed_alpha[j] -= move;
+  }
+  Index on_margin = 0;
+  (signed_alpha.array().abs() - 0.5).abs().minCoeff(&on_margin);
+  const Vector expected = (k.bottomLeftCorner(6, kN) * signed_alpha).array() + slope(on_margin);
+  EXPECT_LT((stats::SvmFold(features, split).decisions(labels, 1e-9) - expected).norm(), 1e-5);
 }
 
 TEST(Cox, RefusesAnInfiniteCoefficient) {
