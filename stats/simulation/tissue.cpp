@@ -1,26 +1,51 @@
 #include "stats/simulation/tissue.h"
 
 #include <array>
+#include <numeric>
 
 namespace composcan::stats {
 namespace {
 
 enum Lineage : std::uint8_t { kMyeloid, kT, kB, kNk, kLineages };
 
+constexpr std::size_t kFactors = 6;
+
 struct CellType {
   Lineage lineage;
   double abundance;
-  double log_sd;
+  double own_sd;                          // of the logarithm
+  std::array<double, kFactors> loadings;  // on the factors that types share
 };
 
-// Chosen so that each type's mean, variation and share of zeros are near those of colon tumours (Huang et al.).
-constexpr std::array<CellType, 22> kTypes{
-    {{kB, 8.6, 0.4},        {kB, 1.2, 0.45},     {kB, 4.4, 0.7},        {kT, 7.7, 0.6},         {kT, 1, 0.8},
-     {kT, 7.8, 0.6},        {kT, 4.9, 0.9},      {kT, 2.6, 0.45},       {kT, 5.9, 0.45},        {kT, 1.2, 0.4},
-     {kNk, 7.6, 0.45},      {kNk, 1.8, 0.65},    {kMyeloid, 2.5, 0.35}, {kMyeloid, 11.3, 0.65}, {kMyeloid, 5, 0.45},
-     {kMyeloid, 6.6, 0.5},  {kMyeloid, 4, 0.45}, {kMyeloid, 1.8, 0.5},  {kMyeloid, 1.9, 0.7},   {kMyeloid, 7.1, 0.65},
-     {kMyeloid, 2.6, 0.35}, {kMyeloid, 1.6, 0.7}}};
-constexpr double kLineageSd = 0.1;
+// Chosen so that the types' means, variation, zeros and correlations are near those of colon tumours (Huang et al.).
+constexpr std::array<CellType, 22> kTypes{{
+    {kB, 8.8, 0.15, {0.2, 0.1, -0.3, 0.3, 0.1, -0.5}},
+    {kB, 0.8, 0.45, {-0.2, 0.1, 0.4, -0.2, -0.1, -0.2}},
+    {kB, 4.4, 0.55, {0.3, 0.2, -0.1, 0.3, 0.1, -0.6}},
+    {kT, 7.9, 0.4, {0.2, -0.2, 0.2, 0.1, -0.1, -0.6}},
+    {kT, 0.9, 0.5, {0.2, -0.1, 0, -0.1, 0.8, -0.1}},
+    {kT, 8, 0.15, {-0.2, 0.3, -0.1, 0.3, -0.3, -0.2}},
+    {kT, 4.9, 0.25, {0, 0.1, 0.3, 0.2, 0.9, -0.5}},
+    {kT, 2.5, 0.3, {0.2, 0, 0.3, 0.1, -0.2, -0.6}},
+    {kT, 5.9, 0.15, {0.1, -0.2, -0.2, -0.1, -0.4, -0.3}},
+    {kT, 1.5, 0.2, {0, 0.1, 0.1, 0.1, 0, -0.3}},
+    {kNk, 7.7, 0.05, {0, 0, 0, 0, 0.2, 0.1}},
+    {kNk, 1.8, 0.3, {-0.1, -0.1, 0.2, 0.1, -0.3, -0.8}},
+    {kMyeloid, 2.5, 0.2, {-0.1, -0.1, 0.1, 0.3, 0, -0.3}},
+    {kMyeloid, 11.6, 0.4, {0.1, 0.1, -0.2, -0.4, 0, -0.4}},
+    {kMyeloid, 5.1, 0.35, {0.1, 0.1, 0.1, 0, 0, -0.7}},
+    {kMyeloid, 6.7, 0.35, {0.1, 0.2, 0.1, -0.1, 0, -0.6}},
+    {kMyeloid, 4, 0.4, {0.1, 0, 0.1, 0.2, 0, -0.6}},
+    {kMyeloid, 1.7, 0.45, {0.1, 0, 0.2, 0.2, -0.1, -0.2}},
+    {kMyeloid, 1.8, 0.35, {-0.1, 0.1, 0.1, 0.2, 0.1, -1}},
+    {kMyeloid, 7.1, 0.1, {0.3, 0.1, 0, -0.1, -0.2, 0.3}},
+    {kMyeloid, 2.7, 0.35, {0, 0.1, 0.1, 0.1, -0.1, -0.2}},
+    {kMyeloid, 1.8, 0.55, {0.2, 0.3, 0.2, 0, 0, -0.3}},
+}};
+
+double dot(const std::array<double, kFactors>& a, const std::array<double, kFactors>& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 }  // namespace
 
@@ -44,22 +69,21 @@ void TissueEffects::widen(const Vector& x, double factor) {
 Matrix tissue_noise(Index n_samples, Random& random) {
   Matrix noise(n_samples, kTypes.size());
   for (Index i = 0; i < n_samples; ++i) {
-    std::array<double, kLineages> shared{};
-    for (double& value : shared) value = kLineageSd * random.normal();
+    std::array<double, kFactors> factors{};
+    for (double& value : factors) value = random.normal();
     for (Index type = 0; type < noise.cols(); ++type)
-      noise(i, type) = shared[kTypes[type].lineage] + kTypes[type].log_sd * random.normal();
+      noise(i, type) = dot(kTypes[type].loadings, factors) + kTypes[type].own_sd * random.normal();
   }
   return noise;
 }
 
 Matrix tissue_noise_covariance() {
   return Matrix::NullaryExpr(kTypes.size(), kTypes.size(), [](Index a, Index b) {
-    return (kTypes[a].lineage == kTypes[b].lineage ? kLineageSd * kLineageSd : 0) +
-           (a == b ? std::pow(kTypes[a].log_sd, 2) : 0);
+    return dot(kTypes[a].loadings, kTypes[b].loadings) + (a == b ? std::pow(kTypes[a].own_sd, 2) : 0);
   });
 }
 
-// Log-normal abundances that vary by lineage and by type. Deconvolution loses small shares, which makes the zeros.
+// Log-normal abundances. Deconvolution loses small shares, which makes the zeros.
 Matrix simulate_tissue(const TissueEffects& effects, const Matrix& noise) {
   constexpr double kLost = 0.025;
   Matrix proportions(noise.rows(), noise.cols());
