@@ -73,6 +73,13 @@ Eigensystem symmetric_eigensystem(Matrix matrix) {
   return {std::move(values), std::move(matrix)};
 }
 
+Eigen::VectorXf decompose_in_place(Eigen::MatrixXf& matrix) {
+  const int n = static_cast<int>(matrix.rows());
+  Eigen::VectorXf values(n);
+  require_convergence(LAPACKE_ssyevd(LAPACK_COL_MAJOR, 'V', 'L', n, matrix.data(), n, values.data()), n);
+  return values;
+}
+
 Eigensystem largest_eigenpairs(Matrix matrix, Index count) {
   const int n = static_cast<int>(matrix.rows());
   if (count >= n) return symmetric_eigensystem(std::move(matrix));

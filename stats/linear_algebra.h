@@ -31,6 +31,9 @@ struct Eigensystem {
 [[nodiscard]] Vector symmetric_eigenvalues(Matrix matrix);
 [[nodiscard]] Eigensystem symmetric_eigensystem(Matrix matrix);
 
+// The same in single precision, which takes half the time. It returns the values, and leaves the vectors in the matrix.
+[[nodiscard]] Eigen::VectorXf decompose_in_place(Eigen::MatrixXf& matrix);
+
 // Those with the `count` largest eigenvalues, or all if there are no more.
 [[nodiscard]] Eigensystem largest_eigenpairs(Matrix matrix, Index count);
 

@@ -1,0 +1,28 @@
+#pragma once
+
+// Relatives by the KING-robust estimator (Manichaikul et al. 2010), which differences in ancestry do not inflate.
+
+#include "stats/kinship/panel.h"
+#include "support/instruction_set.h"
+
+namespace composcan::stats {
+
+struct ClosePair {
+  Index first = 0;
+  Index second = 0;
+  double kinship = 0;  // 1/2 for duplicates and identical twins, 1/4 for the first degree
+  double ibs0 = 0;     // the share of variants at which they have no allele in common
+
+  // 0 for duplicates and identical twins.
+  [[nodiscard]] int degree() const;
+};
+
+struct ClosePairs {
+  std::vector<ClosePair> pairs;
+  double cut = 0;  // of kinship
+};
+
+// Pairs up to the given degree, or closer ones only if the panel's noise would pass for that degree.
+[[nodiscard]] ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set = instruction_set());
+
+}  // namespace composcan::stats
