@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+
+#include "stats/kinship/kinship_space.h"
 #include "stats/scan/splitting.h"
 #include "stats/scan/traits.h"
 #include "stats/scan/variant_batch.h"
@@ -9,11 +12,12 @@ namespace composcan::stats {
 // The permutation p of a variant with these centred dosages. Any thread may call it.
 using Permuter = std::function<double(const Vector& dosages, Random)>;
 
-// Some traits as a null model holds them.
+// Some traits as a null model holds them. Under a mixed model they are whitened, each by its own heritability.
 struct TraitBlock {
-  std::size_t first = 0;  // among the batch's correlations
-  Matrix directions;      // their residuals on the covariates, scaled to length 1
-  Vector lengths;         // of those residuals; NaN, with a direction of 0, for a trait that the covariates explain
+  std::size_t first = 0;     // among the batch's correlations
+  Matrix directions;         // their residuals on the covariates, scaled to length 1
+  std::vector<Index> steps;  // of heritability
+  Vector lengths;            // of those residuals; NaN, with a direction of 0, for a trait that the covariates explain
 
   [[nodiscard]] Index size() const { return lengths.size(); }
 };
@@ -22,13 +26,22 @@ struct TraitBlock {
 // batch meets all traits in one matrix product.
 class NullModel {
  public:
-  explicit NullModel(const Traits& traits) : traits_(traits), space_(traits.basis()) {}
+  // Without a kinship, the samples are independent.
+  NullModel(const Traits& traits, std::shared_ptr<const KinshipSpace> kinship)
+      : traits_(traits), kinship_(std::move(kinship)), space_(traits.basis()) {}
+
+  [[nodiscard]] const KinshipSpace* kinship() const { return kinship_.get(); }
 
   [[nodiscard]] const Traits& traits() const { return traits_; }
   [[nodiscard]] const SampleSpace& space() const { return space_; }
 
   // The dimension that the covariates leave.
   [[nodiscard]] double degrees() const { return static_cast<double>(space_.basis.rows() - space_.basis.cols()); }
+
+  [[nodiscard]] TraitBlock whitened(const Matrix& values) const;
+
+  // For each column, the t statistic of these dosages; 0 for one that the covariates explain. It is slow.
+  [[nodiscard]] Vector t_statistics(const Matrix& values, const Vector& dosages) const;
 
   // Traits that are there already are not added again.
   [[nodiscard]] TraitBlock add_traits(const Matrix& values);
@@ -41,8 +54,10 @@ class NullModel {
 
  private:
   const Traits& traits_;
+  std::shared_ptr<const KinshipSpace> kinship_;
   SampleSpace space_;
   Matrix directions_;
+  std::vector<Index> steps_;
 };
 
 }  // namespace composcan::stats

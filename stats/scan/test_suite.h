@@ -36,7 +36,7 @@ class TestSuite {
   };
 
   // The traits must outlive it.
-  TestSuite(const Traits& traits, const TestPlan& plan);
+  TestSuite(const Traits& traits, const TestPlan& plan, std::shared_ptr<const KinshipSpace> kinship = nullptr);
   TestSuite(const TestSuite&) = delete;
 
   [[nodiscard]] const NullModel& model() const { return model_; }

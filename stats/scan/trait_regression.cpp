@@ -24,7 +24,7 @@ Runner TraitRegression::runner() const {
       for (Index trait = 0; trait < traits_.size(); ++trait, out += kColumns) {
         const double rho = correlation(batch, v, trait);
         const double length = traits_.lengths[trait];
-        const double scale = batch.inverse_length(v);
+        const double scale = batch.inverse_length(v, traits_.first + trait);
         out[0] = rho * length * scale;
         out[1] = noise(rho) * length * scale;
         out[2] = std::isnan(length) ? length : log_p(batch, v, trait);

@@ -86,6 +86,10 @@ const Matrix& Traits::axes(std::size_t source) const {
   });
 }
 
+const Vector& Traits::row_effects(std::size_t source) const {
+  return once(row_effects_, source, [&] { return row_sums(adjusted_distance(source)); });
+}
+
 const Vector& Traits::spread(std::size_t source) const {
   return once(spreads_, source, [&]() -> Vector {
     // A sample that the covariates fit exactly, as the only one of its category, has no residual whatever its score.

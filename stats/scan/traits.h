@@ -38,6 +38,11 @@ struct Mixtures {
   Matrix unit_inputs;  // residuals of length 1
   Matrix mixing;
 
+  // Each column as a multiple of itself.
+  [[nodiscard]] static Mixtures of_columns(const Matrix& columns) {
+    return {columns.colwise().normalized(), columns.colwise().norm().asDiagonal()};
+  }
+
   [[nodiscard]] Matrix columns() const {
     return mixing.size() > 0 ? unit_inputs * mixing : Matrix(unit_inputs.rows(), 0);
   }
@@ -60,6 +65,9 @@ class Traits {
 
   // K's eigenvectors with positive eigenvalues, times the roots of those; the leading 64 at most.
   [[nodiscard]] const Matrix& axes(std::size_t source) const;
+
+  // The row sums of the distance test's A.
+  [[nodiscard]] const Vector& row_effects(std::size_t source) const;
 
   // The normal score of each sample's squared distance from its fitted centroid, K_ii / R_ii.
   [[nodiscard]] const Vector& spread(std::size_t source) const;
@@ -94,6 +102,7 @@ class Traits {
   mutable std::map<std::size_t, Eigensystem> leading_;
   mutable std::map<std::size_t, Matrix> axes_;
   mutable std::map<std::size_t, Vector> spreads_;
+  mutable std::map<std::size_t, Vector> row_effects_;
   mutable std::map<std::size_t, Mixtures> profile_;
 };
 

@@ -25,7 +25,6 @@ VariantBatch::VariantBatch(const SampleSpace& space, std::size_t n_groups, const
       squares_(n_groups),
       residual_squares_(n_groups),
       fourth_powers_(n_groups),
-      inverse_lengths_(n_groups),
       gap_sums_(capacity_),
       shapes_(capacity_),
       has_shape_(capacity_),
@@ -62,6 +61,18 @@ void VariantBatch::clear() {
   size_ = 0;
   done_.reset();
   has_shape_.assign(capacity_, false);
+}
+
+void VariantBatch::assign_products(const PackedColumns& m, VariantBatch& other) {
+  clear();
+  size_ = other.size_;
+  for (std::size_t group = 0; group < n_groups(); ++group) {
+    m.project(loops_, other.residuals(group), 1, coefficients_);
+    for (std::size_t i = 0; i < space_.n; ++i)
+      std::ranges::transform(coefficients_[i].of, dosages_[group * space_.n_padded + i].of,
+                             [](double x) { return static_cast<float>(x); });
+  }
+  done_[kDosages] = true;
 }
 
 void VariantBatch::transpose() {
@@ -113,16 +124,42 @@ void VariantBatch::square() {
 void VariantBatch::correlate() {
   const std::size_t width = space_.traits.width();
   space_.traits.project(loops_, residuals(), n_groups(), correlations_);
-  for (std::size_t group = 0; group < n_groups(); ++group)
-    loops_.normalise(&residual_squares_[group], width, &correlations_[group * width], &inverse_lengths_[group]);
+  inverse_lengths_.resize(correlations_.size());
+  for (std::size_t group = 0; group < n_groups(); ++group) {
+    if (space_.variances_of_trait.empty()) {
+      loops_.normalise(&residual_squares_[group], width, &correlations_[group * width],
+                       &inverse_lengths_[group * width]);
+    } else {
+      correlate_whitened(group);
+    }
+  }
+}
+
+// The sum of r^2 / v must be each variant's own: one constant for all is far too liberal in large families.
+void VariantBatch::correlate_whitened(std::size_t group) {
+  space_.rotation.project(loops_, residuals(group), 1, coefficients_);
+  scratch_rows_.resize(space_.n_padded);
+  const std::size_t count = padded(space_.n - space_.basis.cols());
+  coefficients_.resize(count);
+  for (std::size_t k = 0; k < count; ++k) {
+#pragma omp simd
+    for (std::size_t lane = 0; lane < kLanes; ++lane)
+      scratch_rows_[k].of[lane] = static_cast<float>(coefficients_[k].of[lane] * coefficients_[k].of[lane]);
+  }
+  space_.inverse_variances.project(loops_, scratch_rows_.data(), 1, coefficients_);
+  for (std::size_t trait = 0, place = group * space_.traits.width(); trait < space_.variances_of_trait.size();
+       ++trait, ++place)
+    loops_.normalise(&coefficients_[space_.variances_of_trait[trait]], 1, &correlations_[place],
+                     &inverse_lengths_[place]);
 }
 
 void VariantBatch::sum_gaps() {
   keys_.resize(space_.n);
-  sorted_.resize(space_.n);
+  scratch_rows_.resize(space_.n_padded);
   for (std::size_t group = 0; group < n_groups(); ++group) {
-    loops_.sort(space_.network.data(), space_.network.size(), dosages(group), space_.n, keys_.data(), sorted_.data());
-    loops_.gap_sums(sorted_.data(), nullptr, space_.n, &gap_sums_[group * kLanes]);
+    loops_.sort(space_.network.data(), space_.network.size(), dosages(group), space_.n, keys_.data(),
+                scratch_rows_.data());
+    loops_.gap_sums(scratch_rows_.data(), nullptr, space_.n, &gap_sums_[group * kLanes]);
   }
   for (std::size_t variant = 0; variant < size_; ++variant)
     gap_sums_[variant] = centred(gap_sums_[variant], static_cast<double>(space_.n));

@@ -19,6 +19,12 @@ struct SampleSpace {
   PackedColumns packed_basis;
   PackedColumns traits;  // residuals of length 1
   std::vector<Comparator> network;
+
+  // Under a mixed model: the kinship's eigenvectors, some columns of 1 / v along them, and which of those is each
+  // trait's.
+  PackedColumns rotation;
+  PackedColumns inverse_variances;
+  std::vector<std::size_t> variances_of_trait;
 };
 
 // What the guards need to know of a variant's residual r, scaled to length 1.
@@ -42,6 +48,9 @@ class VariantBatch {
   void add(std::span<const float> dosages, float centre);
   void add_from(const VariantBatch& other, std::size_t variant);
   void clear();
+
+  // Takes the place of add(): each variant becomes M' r, of another batch's residual r and a square matrix M.
+  void assign_products(const PackedColumns& m, VariantBatch& other);
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool full() const { return size_ == capacity_; }
@@ -89,14 +98,15 @@ class VariantBatch {
     return !(left > 1e-4 * at(squares_, variant));
   }
 
-  // Of r with each of the space's traits, and 1 / |r|.
+  // Of r with each of the space's traits, and 1 / |r|. Under a mixed model, r is whitened as the trait is.
   [[nodiscard]] const LaneTotals* correlations(std::size_t group) {
     ready(kCorrelations, &VariantBatch::correlate);
     return &correlations_[group * space_.traits.width()];
   }
-  [[nodiscard]] double inverse_length(std::size_t variant) {
+  [[nodiscard]] double inverse_length(std::size_t variant, std::size_t trait) {
     ready(kCorrelations, &VariantBatch::correlate);
-    return at(inverse_lengths_, variant);
+    return inverse_lengths_[variant / kLanes * space_.traits.width() + (space_.variances_of_trait.empty() ? 0 : trait)]
+        .of[variant % kLanes];
   }
 
   // Of |g_i - g_j|.
@@ -125,6 +135,7 @@ class VariantBatch {
   void regress();
   void square();
   void correlate();
+  void correlate_whitened(std::size_t group);
   void sum_gaps();
 
   const SampleSpace& space_;
@@ -137,7 +148,7 @@ class VariantBatch {
   std::vector<LaneRow> dosages_;
   std::vector<LaneRow> residuals_;
   std::vector<LaneRow> squared_residuals_;
-  std::vector<LaneRow> sorted_;
+  std::vector<LaneRow> scratch_rows_;
   std::vector<LaneKeys> keys_;
   std::vector<LaneTotals> coefficients_;
   std::vector<LaneTotals> squares_;

@@ -61,7 +61,7 @@ class VariantTest {
   // It may leave out the variants that the covariates explain.
   [[nodiscard]] virtual Runner runner() const = 0;
 
-  // For one of its columns of p-values. Empty if that has no permutation p.
+  // For one of its columns of p-values; empty if that has no permutation p. It is never asked under a mixed model.
   [[nodiscard]] virtual Permuter permuter(std::size_t column) const = 0;
 
   // In a large cohort, a test that costs n^2 a variant may offer estimates at a lower rank. 0 if it does not.
@@ -103,8 +103,9 @@ struct TestKind {
 // Those with the given names, in that same order.
 [[nodiscard]] std::vector<const TestKind*> test_kinds(const std::vector<std::string>& names);
 
-template <class Test>
+template <class Test, class UnderMixedModel = Test>
 std::unique_ptr<VariantTest> make_test(const TestSetup& setup) {
+  if (setup.model.kinship() != nullptr) return std::make_unique<UnderMixedModel>(setup);
   return std::make_unique<Test>(setup);
 }
 

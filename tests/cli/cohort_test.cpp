@@ -26,6 +26,7 @@ TEST_F(Cohort, ASeedGivesTheSameBytesAtAnyThreadCount) {
 }
 
 TEST_F(Cohort, ThePlantedRiskIsFoundAndScoredWithoutAnOutcome) {
+  simulate("--samples 300 --variants 100 --signals 1 --format bed");
   succeed("sed -i '2s/\\t[0-9]*/\\tNA/; 3d' clinical.tsv");
   succeed(
       "composcan survival predict --tree lm22 --metric gunifrac --splits 10 --summary summary.tsv --scores scores.tsv "

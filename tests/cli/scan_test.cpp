@@ -67,7 +67,9 @@ TEST_F(Scan, HitsPermuteTheColumnThatIsAskedFor) {
         job("--bgen genotypes.bgen --covar-name age --interaction age --effects --extract one.txt --overwrite", "one"));
     const Row hit = parse_rows(succeed("composcan hits one --p 1 --column " + column)).at(0);
     EXPECT_EQ(hit.at("test"), column);
-    EXPECT_NEAR(std::log(hit.number("permutation_p") / hit.number(column)), 0, 0.7) << column;
+    // The interaction test rejects about two thirds as often as its level allows.
+    EXPECT_NEAR(std::log(hit.number("permutation_p") / hit.number(column)), column == "interaction_p" ? -0.4 : 0, 0.7)
+        << column;
   }
 }
 

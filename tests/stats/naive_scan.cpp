@@ -165,9 +165,11 @@ double NaiveScan::distance_inflation(const Matrix& a, const Vector& g) const {
   return inflation > 1.1 && inflation > 1 + 3 * sd ? inflation : 1;
 }
 
-double NaiveScan::interaction_log_p(const Matrix& y, const Vector& g, const Vector& e) const {
+double NaiveScan::interaction_log_p(const Matrix& y, const Vector& g, const Vector& square,
+                                    const Vector& product) const {
   const NaiveScan given_g((Matrix(x.rows(), x.cols() + 1) << x, g).finished());
-  const Vector contrast = given_g.residualiser * g.cwiseProduct(e);
+  const Matrix both = stats::orthonormal_basis((Matrix(x.rows(), x.cols() + 2) << x, g, square).finished());
+  const Vector contrast = product - both * (both.transpose() * product);
   const Vector scales = contrast.cwiseQuotient(given_g.residualiser.diagonal().cwiseSqrt());
   const Matrix terms = scales.asDiagonal() * given_g.residualiser * y;
   const Matrix pairs = terms * terms.transpose();

@@ -44,8 +44,9 @@ class NaiveScan {
   // Of the distance test's variance, for hard calls.
   [[nodiscard]] double distance_inflation(const Matrix& a, const Vector& g) const;
 
-  // One part of the interaction test.
-  [[nodiscard]] double interaction_log_p(const Matrix& y, const Vector& g, const Vector& e) const;
+  // One part of the interaction test, from g, g^2 and g e.
+  [[nodiscard]] double interaction_log_p(const Matrix& y, const Vector& g, const Vector& square,
+                                         const Vector& product) const;
 
  private:
   [[nodiscard]] Vector fitted_variances(const Vector& r) const;

@@ -16,24 +16,48 @@ TestResult result_of(double s, NullShape null) {
   return {z, tabulated_log_pearson3_tail(z, null.skew)};
 }
 
+std::vector<TestColumn> distance_columns() { return {{{"distance_z"}}, {{"distance_p", ColumnKind::p_value}, true}}; }
+
+// Most of S is sum a_i h_i, of A's row effects and each sample's mean gap in dosage. Permutations understate its
+// variance where the covariates mark samples in which both vary more. Where that is clear, a p below 0.01 allows for
+// it.
+class SpreadGuard {
+ public:
+  SpreadGuard(const Vector& row_effects, const Matrix& basis) {
+    const Vector squares = row_effects.normalized().cwiseAbs2();
+    uneven_squares_ = ((squares - residuals_of(squares, basis)).array() - squares.mean()).cast<float>();
+  }
+
+  [[nodiscard]] TestResult guarded(TestResult own, double skew, const VariantBatch& batch, std::size_t variant) const {
+    const Eigen::MatrixXf& basis = batch.space().narrow_basis;
+    if (own.log_p >= kLogNotableP || basis.cols() == 1) return own;
+    Eigen::VectorXf h;
+    batch.mean_gaps(variant, h);
+    h -= basis * (basis.transpose() * h);
+    const Eigen::VectorXf squares = h.cwiseAbs2() / h.cwiseAbs2().mean();
+    const double excess = uneven_squares_.dot(squares);
+    const double its_sd = uneven_squares_.norm() * std::sqrt((squares.array() - 1).square().mean());
+    if (excess > std::max(0.1, 3 * its_sd)) own.log_p = log_pearson3_tail(own.statistic / std::sqrt(1 + excess), skew);
+    return own;
+  }
+
+ private:
+  Eigen::VectorXf uneven_squares_;  // the covariates' fit of a^2 / sum a^2, less its mean
+};
+
 class DistanceTest final : public VariantTest {
  public:
   explicit DistanceTest(const TestSetup& setup)
       : DistanceTest(setup, setup.model.traits().adjusted_distance(setup.source)) {}
 
-  [[nodiscard]] std::vector<TestColumn> columns() const override {
-    return {{{"distance_z"}}, {{"distance_p", ColumnKind::p_value}, true}};
-  }
+  [[nodiscard]] std::vector<TestColumn> columns() const override { return distance_columns(); }
 
   [[nodiscard]] Runner runner() const override {
     return [this](VariantBatch& batch, Values values) {
       statistic_.compute(batch);
       for (std::size_t v = 0; v < batch.size(); ++v) {
         const NullShape null = moments_.shape(batch.centred_gap_sums(v));
-        TestResult result = result_of(VariantBatch::at(batch.totals(), v), null);
-        const double inflation = result.log_p < kLogNotableP ? variance_inflation(batch, v) : 1;
-        if (inflation > 1) result.log_p = log_pearson3_tail(result.statistic / std::sqrt(inflation), null.skew);
-        result.write(values[v]);
+        guard_.guarded(result_of(VariantBatch::at(batch.totals(), v), null), null.skew, batch, v).write(values[v]);
       }
     };
   }
@@ -61,29 +85,14 @@ class DistanceTest final : public VariantTest {
   DistanceTest(const TestSetup& setup, Matrix adjusted)
       : traits_(setup.model.traits()),
         source_(setup.source),
+        guard_(row_sums(adjusted), traits_.basis()),
         statistic_(adjusted),
         moments_(traits_.remembered_sums(source_, "distance", [&] { return pair_sums(adjusted); }),
                  static_cast<double>(adjusted.rows())) {
-    const Vector squares = row_sums(adjusted).normalized().cwiseAbs2();
-    uneven_squares_ = ((squares - residuals_of(squares, traits_.basis())).array() - squares.mean()).cast<float>();
     if (!setup.may_screen) return;
     const Vector row_effects = split_row_effects(adjusted);
     screen_ =
         DistanceScreen::build(row_effects, adjusted, traits_.remembered_eigenpairs(source_, "distance", adjusted));
-  }
-
-  // Most of S is sum a_i h_i, of A's row effects and each sample's mean gap in dosage. Permutations understate its
-  // variance where the covariates mark samples in which both vary more. This is the factor, if it is clearly above 1.
-  [[nodiscard]] double variance_inflation(const VariantBatch& batch, std::size_t variant) const {
-    const Eigen::MatrixXf& basis = batch.space().narrow_basis;
-    if (basis.cols() == 1) return 1;
-    Eigen::VectorXf h;
-    batch.mean_gaps(variant, h);
-    h -= basis * (basis.transpose() * h);
-    const Eigen::VectorXf squares = h.cwiseAbs2() / h.cwiseAbs2().mean();
-    const double excess = uneven_squares_.dot(squares);
-    const double its_sd = uneven_squares_.norm() * std::sqrt((squares.array() - 1).square().mean());
-    return excess > std::max(0.1, 3 * its_sd) ? 1 + excess : 1;
   }
 
   void screen_group(VariantBatch& batch, std::size_t first, Scratch& scratch, ScreenedValues values) const {
@@ -111,10 +120,50 @@ class DistanceTest final : public VariantTest {
 
   const Traits& traits_;
   std::size_t source_;
+  SpreadGuard guard_;
   GapStatistic statistic_;
   PermutationMoments moments_;
-  Eigen::VectorXf uneven_squares_;  // the covariates' fit of a^2 / sum a^2, less its mean
   std::optional<DistanceScreen> screen_;
+};
+
+// Under a mixed model, S is sum a_i h_i alone, and the row effects a are one more trait.
+class RowEffectTest final : public VariantTest {
+ public:
+  explicit RowEffectTest(const TestSetup& setup)
+      : model_(setup.model),
+        effects_(setup.model.add_traits(model_.traits().row_effects(setup.source))),
+        powers_{effects_.directions.array().cube().sum()},
+        guard_(effects_.directions, model_.traits().basis()) {}
+
+  [[nodiscard]] std::vector<TestColumn> columns() const override { return distance_columns(); }
+
+  [[nodiscard]] Runner runner() const override {
+    return [this, gaps = std::make_shared<VariantBatch>(model_.space()), h = Eigen::VectorXf()](VariantBatch& batch,
+                                                                                                Values values) mutable {
+      gaps->clear();
+      for (std::size_t v = 0; v < batch.size(); ++v) {
+        batch.mean_gaps(v, h);
+        gaps->add({h.data(), batch.space().n}, 0);
+      }
+      for (std::size_t v = 0; v < batch.size(); ++v) result(batch, *gaps, v).write(values[v]);
+    };
+  }
+
+  [[nodiscard]] Permuter permuter(std::size_t) const override { return {}; }
+
+ private:
+  [[nodiscard]] TestResult result(const VariantBatch& batch, VariantBatch& gaps, std::size_t v) const {
+    const auto n = static_cast<double>(batch.space().n);
+    if (gaps.collinear(v) || gaps.residual_squares(v) < 1e-8 * n) return {};  // h is the same for everybody
+    const double z = gaps.correlations(v / kLanes)[effects_.first].of[v % kLanes] * std::sqrt(model_.degrees());
+    const double skew = correlation_shape(n, {gaps.shape(v).cubes}, powers_).first;
+    return guard_.guarded(result_of(z, {1, skew}), skew, batch, v);
+  }
+
+  const NullModel& model_;
+  TraitBlock effects_;
+  PowerSums powers_;
+  SpreadGuard guard_;
 };
 
 }  // namespace
@@ -123,7 +172,7 @@ extern const TestKind kDistance{
     .name = "distance",
     .use = TestKind::Use::by_default,
     .input = TestKind::Input::each_distance,
-    .make = make_test<DistanceTest>,
+    .make = make_test<DistanceTest, RowEffectTest>,
     .method =
         "Whether samples with different genotypes lie further apart was tested with the statistic of Hua et al. "
         "(2022), using its exact permutation moments and a Pearson type III tail.",

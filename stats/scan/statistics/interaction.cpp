@@ -1,6 +1,9 @@
-// Does the genotype's effect depend on a covariate e? With x the residual of g e on the covariates and g, the statistic
-// is T = |Y' x|^2, once for a distance's axes Y and once for the profile. Its null distribution is that over the signs
-// of x, so each sample keeps its own variance, whether that differs with e or with g.
+// Does the genotype's effect depend on a covariate e? With x the residual of g e on the covariates, g and g^2, the
+// statistic is T = |Y' x|^2, once for a distance's axes Y and once for the profile. Its null distribution is that over
+// the signs of x, so each sample keeps its own variance, whether that differs with e or with g. Without g^2, a main
+// effect that is not additive would pass for an interaction wherever the allele's frequency differs with e.
+//
+// Under a mixed model each column of Y is whitened by its own heritability, and the genotypes by the mean of those.
 
 #include <cmath>
 
@@ -12,14 +15,22 @@
 namespace composcan::stats {
 namespace {
 
+// With less of g^2 left beside g, as where only two genotypes occur, there is no dominance to allow for.
+constexpr double kLeastCurvature = 1e-3;
+
 // One variant in double precision.
 struct Contrast {
   Vector main;       // g's residual, of length 1
   Vector x;          // of length 1
   Vector variances;  // x^2, over the share of a sample's variance that its residual keeps
 
-  Contrast(const Vector& residual, const Vector& product_residual, const Matrix& basis)
-      : main(residual.normalized()), x((product_residual - main * main.dot(product_residual)).normalized()) {
+  // From the residuals of g, g^2 and g e.
+  Contrast(const Vector& residual, const Vector& square, const Vector& product, const Matrix& basis)
+      : main(residual.normalized()), x(product - main * main.dot(product)) {
+    const Vector curve = square - main * main.dot(square);
+    if (curve.squaredNorm() > kLeastCurvature * residual.squaredNorm())
+      x -= curve * (curve.dot(x) / curve.squaredNorm());
+    x.normalize();
     variances = x.array().square() / (1 - basis.rowwise().squaredNorm().array() - main.array().square()).max(1e-6);
   }
 };
@@ -144,31 +155,56 @@ class InteractionTest final : public VariantTest {
     const Traits& traits = setup.model.traits();
     const Vector& e = *traits.phenotypes().interaction;
     e_ = ((e.array() - e.mean()).matrix().normalized() * std::sqrt(e.size())).cast<float>();
+    double mean_step = 0;
     for (const Matrix& y : {traits.axes(setup.source), traits.profile().columns()}) {
-      if (y.cols() > 0) parts_.emplace_back(y, traits.basis());
+      if (y.cols() == 0) continue;
+      const TraitBlock block = setup.model.whitened(y);
+      const Vector lengths = y.colwise().norm();
+      parts_.emplace_back(block.directions * lengths.asDiagonal(), traits.basis());
+      for (Index k = 0; k < std::ssize(block.steps); ++k)
+        mean_step += static_cast<double>(block.steps[k]) * lengths[k] * lengths[k] / lengths.squaredNorm();
+    }
+    if (const KinshipSpace* kinship = setup.model.kinship(); kinship != nullptr && !parts_.empty()) {
+      const Eigen::VectorXf roots = kinship->inverse_variances()
+                                        .col(std::lround(mean_step / static_cast<double>(parts_.size())))
+                                        .cwiseSqrt()
+                                        .cast<float>();
+      const Eigen::MatrixXf scaled = kinship->vectors() * roots.asDiagonal();
+      whitening_.emplace((scaled * kinship->vectors().transpose()).cast<double>());
     }
   }
 
   [[nodiscard]] std::vector<TestColumn> columns() const override { return {{{"interaction_p", ColumnKind::p_value}}}; }
 
   [[nodiscard]] Runner runner() const override {
-    return
-        [this, scratch = std::make_shared<Scratch>(Scratch{VariantBatch(space_)})](VariantBatch& batch, Values values) {
-          scratch->products.clear();
-          for (std::size_t v = 0; v < batch.size(); ++v) {
-            scratch->product = Eigen::Map<const Eigen::VectorXf>(batch.row(v).data(), e_.size()).cwiseProduct(e_);
-            scratch->products.add({scratch->product.data(), space_.n}, 0);
-          }
-          for (std::size_t group = 0; group < batch.n_groups(); ++group) test_group(batch, group, *scratch, values);
-        };
+    return [this, scratch = std::make_shared<Scratch>(space_)](VariantBatch& batch, Values values) {
+      Terms terms{&batch, &scratch->batches[0], &scratch->batches[1]};
+      terms.squares->clear();
+      terms.products->clear();
+      for (std::size_t v = 0; v < batch.size(); ++v) {
+        const Eigen::Map<const Eigen::VectorXf> g(batch.row(v).data(), e_.size());
+        terms.squares->add({(scratch->row = g.cwiseAbs2()).data(), space_.n}, 0);
+        terms.products->add({(scratch->row = g.cwiseProduct(e_)).data(), space_.n}, 0);
+      }
+      VariantBatch* white = &scratch->batches[2];
+      for (VariantBatch** term : {&terms.dosages, &terms.squares, &terms.products}) {
+        if (!whitening_) break;
+        white->assign_products(*whitening_, **term);
+        *term = white++;
+      }
+      for (std::size_t group = 0; group < batch.n_groups(); ++group)
+        test_group(terms, group, scratch->contrast, values);
+    };
   }
 
   // Over the signs of x, of the part with the larger cube-root score (Wilson and Hilferty).
   [[nodiscard]] Permuter permuter(std::size_t) const override {
     return [this](const Vector& dosages, Random random) {
-      const Contrast contrast(residuals_of(dosages, space_.basis),
-                              residuals_of(Vector(dosages.cwiseProduct(e_.cast<double>())), space_.basis),
-                              space_.basis);
+      const Matrix terms =
+          (Matrix(dosages.size(), 3) << dosages, dosages.cwiseAbs2(), dosages.cwiseProduct(e_.cast<double>()))
+              .finished();
+      const Matrix residuals = residuals_of(terms, space_.basis);
+      const Contrast contrast(residuals.col(0), residuals.col(1), residuals.col(2), space_.basis);
       struct Scale {
         Index first, count;
         double mean, degrees;
@@ -196,56 +232,73 @@ class InteractionTest final : public VariantTest {
   }
 
  private:
+  // g, g^2 and g e
+  struct Terms {
+    VariantBatch *dosages, *squares, *products;
+  };
+
   struct Scratch {
-    VariantBatch products;  // g e
-    Eigen::VectorXf product;
+    explicit Scratch(const SampleSpace& space) : batches(5, VariantBatch(space)) {}
+
+    std::vector<VariantBatch> batches;  // of g^2 and g e, and of all three whitened
+    Eigen::VectorXf row;
     LaneContrast contrast;
   };
 
   // Fills x and its squares, and returns |x|^2.
-  LaneTotals take_out_main_effect(VariantBatch& batch, std::size_t group, Scratch& scratch) const {
-    const LaneRow* r = batch.residuals(group);
-    const LaneRow* t = scratch.products.residuals(group);
-    scratch.contrast.residuals = r;
-    LaneRow slope{};
-    for (std::size_t i = 0; i < space_.n; ++i) {
-#pragma omp simd
-      for (std::size_t lane = 0; lane < kLanes; ++lane) slope.of[lane] += r[i].of[lane] * t[i].of[lane];
-    }
-    LaneTotals left{};
-    for (std::size_t lane = 0, v = group * kLanes; lane < kLanes; ++lane, ++v) {
-      const double along = slope.of[lane] / batch.residual_squares(v);
-      left.of[lane] = scratch.products.residual_squares(v) - along * slope.of[lane];
-      slope.of[lane] = static_cast<float>(along);
-      scratch.contrast.inverse_squares.of[lane] = static_cast<float>(1 / batch.residual_squares(v));
-    }
-    scratch.contrast.x.resize(space_.n_padded);
-    scratch.contrast.x_squares.resize(space_.n_padded);
+  LaneTotals take_out_main_effect(const Terms& terms, std::size_t group, LaneContrast& contrast) const {
+    const LaneRow* r = contrast.residuals = terms.dosages->residuals(group);
+    const LaneRow* s = terms.squares->residuals(group);
+    const LaneRow* t = terms.products->residuals(group);
+    LaneTotals rs{}, rt{}, st{}, left{};
     for (std::size_t i = 0; i < space_.n; ++i) {
 #pragma omp simd
       for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        const float x = scratch.contrast.x[i].of[lane] = t[i].of[lane] - slope.of[lane] * r[i].of[lane];
-        scratch.contrast.x_squares[i].of[lane] = x * x;
+        rs.of[lane] += r[i].of[lane] * s[i].of[lane];
+        rt.of[lane] += r[i].of[lane] * t[i].of[lane];
+        st.of[lane] += s[i].of[lane] * t[i].of[lane];
+      }
+    }
+    LaneRow on_r{}, on_s{};
+    for (std::size_t lane = 0, v = group * kLanes; lane < kLanes; ++lane, ++v) {
+      const double rr = terms.dosages->residual_squares(v);
+      const double curvature = terms.squares->residual_squares(v) - rs.of[lane] * rs.of[lane] / rr;
+      const double slope =
+          curvature > kLeastCurvature * rr ? (st.of[lane] - rs.of[lane] * rt.of[lane] / rr) / curvature : 0;
+      on_s.of[lane] = static_cast<float>(slope);
+      on_r.of[lane] = static_cast<float>((rt.of[lane] - slope * rs.of[lane]) / rr);
+      left.of[lane] = terms.products->residual_squares(v) - on_r.of[lane] * rt.of[lane] - slope * st.of[lane];
+      contrast.inverse_squares.of[lane] = static_cast<float>(1 / rr);
+    }
+    contrast.x.resize(space_.n_padded);
+    contrast.x_squares.resize(space_.n_padded);
+    for (std::size_t i = 0; i < space_.n; ++i) {
+#pragma omp simd
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        const float x = contrast.x[i].of[lane] =
+            t[i].of[lane] - on_r.of[lane] * r[i].of[lane] - on_s.of[lane] * s[i].of[lane];
+        contrast.x_squares[i].of[lane] = x * x;
       }
     }
     return left;
   }
 
-  void test_group(VariantBatch& batch, std::size_t group, Scratch& scratch, Values values) const {
+  void test_group(const Terms& terms, std::size_t group, LaneContrast& lanes, Values values) const {
     static const double kRoughAbove = std::log(0.03);
-    const LaneTotals left = take_out_main_effect(batch, group, scratch);
+    VariantBatch& batch = *terms.dosages;
+    const LaneTotals left = take_out_main_effect(terms, group, lanes);
     std::array<LaneTotals, 2> rough_log_ps{};
-    for (std::size_t p = 0; p < parts_.size(); ++p)
-      rough_log_ps[p] = parts_[p].rough_log_ps(scratch.contrast, batch.loops());
+    for (std::size_t p = 0; p < parts_.size(); ++p) rough_log_ps[p] = parts_[p].rough_log_ps(lanes, batch.loops());
     for (std::size_t lane = 0, v = group * kLanes; lane < kLanes && v < batch.size(); ++lane, ++v) {
-      CauchyCombination combination;
+      const auto contrast = [&] {
+        return Contrast(batch.residual(v), terms.squares->residual(v), terms.products->residual(v), space_.basis);
+      };
       // Nothing is left of g e if, say, the variant varies in only one of two groups.
       const bool testable = !batch.collinear(v) && left.of[lane] > 1e-4 * batch.residual_squares(v);
+      CauchyCombination combination;
       for (std::size_t p = 0; p < parts_.size() && testable; ++p) {
         const double rough = rough_log_ps[p].of[lane];
-        combination.add(rough > kRoughAbove
-                            ? rough
-                            : parts_[p].log_p({batch.residual(v), scratch.products.residual(v), space_.basis}, false));
+        combination.add(rough > kRoughAbove ? rough : parts_[p].log_p(contrast(), false));
       }
       values[v][0] = combination.log_p();
     }
@@ -254,6 +307,7 @@ class InteractionTest final : public VariantTest {
   const SampleSpace& space_;
   Eigen::VectorXf e_;  // standardised
   std::vector<Part> parts_;
+  std::optional<PackedColumns> whitening_;
 };
 
 }  // namespace

@@ -2,12 +2,14 @@
 // covariates. It is PERMANOVA's pseudo-F test, and kernel distance correlation with a linear genotype kernel.
 
 #include "stats/centring.h"
-#include "stats/scan/guards.h"
+#include "stats/scan/factor_kernel.h"
 #include "stats/scan/screen.h"
 #include "stats/scan/splitting.h"
 
 namespace composcan::stats {
 namespace {
+
+std::vector<TestColumn> kernel_columns() { return {{{"kernel_r2"}}, {{"kernel_p", ColumnKind::p_value}, true}}; }
 
 class KernelTest final : public VariantTest {
  public:
@@ -30,9 +32,7 @@ class KernelTest final : public VariantTest {
                    setup.model.degrees());
   }
 
-  [[nodiscard]] std::vector<TestColumn> columns() const override {
-    return {{{"kernel_r2"}}, {{"kernel_p", ColumnKind::p_value}, true}};
-  }
+  [[nodiscard]] std::vector<TestColumn> columns() const override { return kernel_columns(); }
 
   [[nodiscard]] Runner runner() const override {
     return [this](VariantBatch& batch, Values values) {
@@ -79,13 +79,31 @@ class KernelTest final : public VariantTest {
   std::optional<KernelScreen> screen_;
 };
 
+// Under a mixed model, K is taken to be its axes, each of which is a trait.
+class AxesTest final : public VariantTest {
+ public:
+  explicit AxesTest(const TestSetup& setup)
+      : kernel_(setup.model, Mixtures::of_columns(setup.model.traits().axes(setup.source))) {}
+
+  [[nodiscard]] std::vector<TestColumn> columns() const override { return kernel_columns(); }
+  [[nodiscard]] Runner runner() const override {
+    return [this](VariantBatch& batch, Values values) {
+      kernel_.test(batch, [values](std::size_t v, TestResult result) { result.write(values[v]); });
+    };
+  }
+  [[nodiscard]] Permuter permuter(std::size_t) const override { return kernel_.permuter(); }
+
+ private:
+  FactorKernel kernel_;
+};
+
 }  // namespace
 
 extern const TestKind kKernel{
     .name = "kernel",
     .use = TestKind::Use::by_default,
     .input = TestKind::Input::each_distance,
-    .make = make_test<KernelTest>,
+    .make = make_test<KernelTest, AxesTest>,
     .method =
         "Whether the genotype shifts the mean composition was tested with a kernel statistic that is equivalent to "
         "PERMANOVA's pseudo-F.",

@@ -46,10 +46,16 @@ class LineagesTest final : public VariantTest {
     };
   }
 
-  // The statistic is the largest correlation, which decides the combination wherever that is small.
+  // A small combined p is the harmonic mean of its parts, and 1 / p is about |rho| (1 - rho^2)^(-degrees / 2).
   [[nodiscard]] Permuter permuter(std::size_t) const override {
-    return model_.permuter(regression_.traits().directions,
-                           [](const Vector& correlations) { return correlations.cwiseAbs().maxCoeff(); });
+    const auto power = static_cast<float>((model_.degrees() - 1) / 2);
+    return model_.permuter(regression_.traits().directions, [power](const Vector& correlations) {
+      thread_local Eigen::ArrayXf sizes, logs;
+      sizes = correlations.array().abs().cast<float>().min(0.999999F);
+      logs = -power * (1 - sizes.square()).log();
+      const float largest = logs.maxCoeff();
+      return double{largest} + std::log(double{(sizes * (logs - largest).exp()).sum()});
+    });
   }
 
  private:

@@ -5,9 +5,15 @@
 namespace composcan::stats {
 namespace {
 
+// Under a mixed model each column has its own heritability, and so is a trait of its own.
+Mixtures factors_of(const NullModel& model) {
+  const Mixtures& profile = model.traits().profile();
+  return model.kinship() != nullptr && profile.mixing.size() > 0 ? Mixtures::of_columns(profile.columns()) : profile;
+}
+
 class ProfileTest final : public VariantTest {
  public:
-  explicit ProfileTest(const TestSetup& setup) : kernel_(setup.model, setup.model.traits().profile()) {}
+  explicit ProfileTest(const TestSetup& setup) : kernel_(setup.model, factors_of(setup.model)) {}
 
   [[nodiscard]] std::vector<TestColumn> columns() const override {
     return {{{"profile_p", ColumnKind::p_value}, true}};
