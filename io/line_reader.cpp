@@ -8,6 +8,7 @@
 #include "io/handle.h"
 #include "io/input_file.h"
 #include "io/limits.h"
+#include "io/text.h"
 #include "support/error.h"
 
 namespace composcan::io {
@@ -73,6 +74,14 @@ void LineReader::refuse_binary() const {
     throw Error("{}: this is not UTF-8 text; it may be UTF-16 or a binary file. Save it as CSV UTF-8, gzipped or not.",
                 name_);
   }
+}
+
+bool LineReader::next_words(std::vector<std::string_view>& words) {
+  for (std::string_view line; next(line);) {
+    split_words(line, words);
+    if (!words.empty()) return true;
+  }
+  return false;
 }
 
 }  // namespace composcan::io

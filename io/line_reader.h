@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace composcan::io {
 
@@ -15,6 +16,9 @@ class LineReader {
 
   // The line lasts until the next call.
   [[nodiscard]] bool next(std::string_view& line);
+
+  // The words of the next line that has any.
+  [[nodiscard]] bool next_words(std::vector<std::string_view>& words);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::size_t line_number() const { return line_number_; }

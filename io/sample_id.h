@@ -16,6 +16,11 @@ struct SampleId {
   auto operator<=>(const SampleId&) const = default;
 };
 
+// In PLINK's files, a family of 0 is none.
+[[nodiscard]] inline SampleId plink_sample_id(std::string_view family, std::string_view individual) {
+  return {std::string(family == "0" ? "" : family), std::string(individual)};
+}
+
 enum class Sex : std::uint8_t { unknown, male, female };
 
 // From "male", "M" or PLINK's 1, and "female", "F" or 2, in any letter case.

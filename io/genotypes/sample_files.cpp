@@ -7,31 +7,16 @@
 #include "support/error.h"
 
 namespace composcan::io {
-namespace {
-
-bool next_words(LineReader& lines, std::vector<std::string_view>& words) {
-  for (std::string_view line; lines.next(line);) {
-    split_words(line, words);
-    if (!words.empty()) return true;
-  }
-  return false;
-}
-
-SampleId sample_id(std::string_view family, std::string_view individual) {
-  return {std::string(family == "0" ? "" : family), std::string(individual)};
-}
-
-}  // namespace
 
 SampleList read_fam(const std::filesystem::path& path) {
   SampleList samples;
   LineReader lines(path);
-  for (std::vector<std::string_view> words; next_words(lines, words);) {
+  for (std::vector<std::string_view> words; lines.next_words(words);) {
     if (words.size() < 6) {
       throw Error("{}, line {}: {} fields, where a .fam file has 6. Write it again with plink --make-bed.",
                   lines.name(), lines.line_number(), words.size());
     }
-    samples.ids.push_back(sample_id(words[0], words[1]));
+    samples.ids.push_back(plink_sample_id(words[0], words[1]));
     samples.sexes.push_back(parse_sex(words[4]));
   }
   return samples;
@@ -41,20 +26,20 @@ SampleList read_oxford_samples(const std::filesystem::path& path) {
   LineReader lines(path);
   std::vector<std::string_view> words;
   std::vector<std::string> names;
-  if (next_words(lines, words)) std::ranges::transform(words, std::back_inserter(names), loose_name);
-  if (!next_words(lines, words) || words[0] != "0") {
+  if (lines.next_words(words)) std::ranges::transform(words, std::back_inserter(names), loose_name);
+  if (!lines.next_words(words) || words[0] != "0") {
     throw Error("{}, line 2: a .sample file has column types here, such as '0 0 0'. Add that line.", lines.name());
   }
   const bool has_family = names.size() > 1 && names[1] == "id2";
   const auto sex_column = static_cast<std::size_t>(std::ranges::find(names, "sex") - names.begin());
 
   SampleList samples;
-  while (next_words(lines, words)) {
+  while (lines.next_words(words)) {
     if (words.size() != names.size()) {
       throw Error("{}, line {}: {} fields, but the header has {}. Write NA for a missing value.", lines.name(),
                   lines.line_number(), words.size(), names.size());
     }
-    samples.ids.push_back(has_family ? sample_id(words[0], words[1]) : sample_id("", words[0]));
+    samples.ids.push_back(has_family ? plink_sample_id(words[0], words[1]) : plink_sample_id("", words[0]));
     if (sex_column < names.size()) samples.sexes.push_back(parse_sex(words[sex_column]));
   }
   return samples;
