@@ -6,7 +6,7 @@ demo=${1:-$root/demo}
 
 install_packages build
 target=composcan build_project
-"$composcan" simulate --out "$demo"
+"$composcan" simulate --out "$demo" --samples 400 --related 0.5
 "$composcan" run "$demo/study.toml" --overwrite
 
 # show FILE COLUMN...

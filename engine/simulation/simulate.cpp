@@ -40,8 +40,9 @@ class Simulation {
   explicit Simulation(const SimulateOptions& options)
       : options_(options),
         n_(options.samples),
+        n_pairs_(static_cast<Index>(options.related * static_cast<double>(n_) / 2)),
         genome_({static_cast<std::size_t>(n_), static_cast<std::size_t>(options.variants), options.rare_share,
-                 options.missing_rate, options.seed}),
+                 options.missing_rate, options.seed, static_cast<std::size_t>(n_pairs_)}),
         random_(options.seed, genome_.n_blocks()),
         effects_(n_) {
     for (Index i = 1; i <= n_; ++i) samples_.push_back(fmt::format("S{:05}", i));
@@ -69,7 +70,7 @@ class Simulation {
   void write_people() {
     const Vector age = Vector::NullaryExpr(n_, [&] { return std::round(650 + 110 * random_.normal()) / 10; });
     effects_.shift(age, 0, 1.005);
-    const Matrix proportions = stats::simulate_tissue(effects_, stats::tissue_noise(n_, random_));
+    const Matrix proportions = stats::simulate_tissue(effects_, family_noise());
     myeloid_ = stats::myeloid_share(proportions);
     myeloid_ = (myeloid_.array() - myeloid_.mean()).matrix().normalized() * std::sqrt(n_);
 
@@ -133,6 +134,17 @@ class Simulation {
   }
 
  private:
+  // Half of the variation is inherited, and 15% more comes from the home that a pair shares.
+  Matrix family_noise() {
+    Matrix noise = stats::tissue_noise(n_, random_);
+    for (Index pair = 0; pair < n_pairs_; ++pair) {
+      const double correlation = 0.5 * stats::relatedness_of_pair(pair) + 0.15;
+      noise.row(2 * pair + 1) =
+          correlation * noise.row(2 * pair) + std::sqrt(1 - correlation * correlation) * noise.row(2 * pair + 1);
+    }
+    return noise;
+  }
+
   // Returns the lineage or the cell type that moves, or nothing for a change in spread.
   std::string_view plant(int signal, const Vector& dosages) {
     static constexpr std::array<std::string_view, 4> kLineages{"Myeloid", "T", "B", "NK"};
@@ -178,6 +190,7 @@ class Simulation {
 
   const SimulateOptions& options_;
   Index n_;
+  Index n_pairs_;
   stats::Genome genome_;
   Random random_;
   stats::TissueEffects effects_;

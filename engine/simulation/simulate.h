@@ -17,6 +17,7 @@ struct SimulateOptions {
   int signals = 3;
   double rare_share = 0.1;
   double missing_rate = 0;
+  double related = 0;  // the share of people who have a twin or a sibling
   std::uint64_t seed = kDefaultSeed;
 };
 

@@ -102,6 +102,10 @@ std::vector<SimulatedVariant> Genome::block(std::size_t index) const {
   const Founders founders(2 * options_.n_samples, random);
   const auto out_of_65536 = [](double chance) { return static_cast<std::uint64_t>(chance * 65536); };
   std::vector<SimulatedVariant> variants(std::min(kBlockVariants, options_.n_variants - index * kBlockVariants));
+  std::vector<std::uint8_t> is_copy(2 * options_.n_samples);  // of the same parent's haplotype in the sample before
+  for (std::size_t h = 0; h < 4 * options_.n_pairs; ++h)
+    is_copy[h] = h % 4 >= 2 && random.uniform() < relatedness_of_pair(h / 4) ? 1 : 0;
+  std::vector<std::uint8_t> alleles(is_copy.size());
   std::uint64_t carriers = 0;
   for (std::size_t v = 0; v < variants.size(); ++v) {
     SimulatedVariant& variant = variants[v];
@@ -120,7 +124,9 @@ std::vector<SimulatedVariant> Genome::block(std::size_t index) const {
     variant.haplotypes.resize(2 * options_.n_samples);
     for (std::size_t h = 0; h < variant.haplotypes.size(); ++h) {
       const std::uint64_t bits = random.bits();
-      const bool alternate = (!rare && (carriers >> founders.of_haplotype[h] & 1) != 0) != ((bits & 0xffff) < mutated);
+      const bool drawn = (!rare && (carriers >> founders.of_haplotype[h] & 1) != 0) != ((bits & 0xffff) < mutated);
+      const bool alternate = is_copy[h] != 0 ? alleles[h - 2] != 0 : drawn;
+      alleles[h] = alternate ? 1 : 0;
       const int doubt = (bits >> 16 & 0xffff) < doubtful ? doubts_[(bits >> 32) % kDoubtQuantiles] : 0;
       variant.haplotypes[h] = static_cast<std::uint16_t>(alternate ? 1000 - doubt : doubt);
       if (h % 2 == 1 && bits >> 48 < missing)

@@ -17,7 +17,12 @@ struct GenomeOptions {
   double rare_share = 0.1;  // of variants, with a frequency below about 0.03
   double missing_rate = 0;
   std::uint64_t seed = kDefaultSeed;
+  std::size_t n_pairs = 0;  // of relatives, who are the first samples two by two
 };
+
+// The share of their genomes that the two of a pair have in common: two pairs in five are identical twins, and the
+// others are siblings.
+[[nodiscard]] constexpr double relatedness_of_pair(std::size_t pair) { return pair % 5 < 2 ? 1 : 0.5; }
 
 struct SimulatedVariant {
   static constexpr std::uint16_t kMissing = 0xffff;
