@@ -38,6 +38,10 @@ bool names_pseudo_autosomal_part(std::string_view name) {
   return same_letters(bare, "XY") || same_letters(bare, "PAR1") || same_letters(bare, "PAR2");
 }
 
+bool is_autosome(std::string_view name) {
+  return !name.empty() && name != "0" && !(name.size() == 2 && name >= "23" && name <= "26");
+}
+
 bool chromosome_before(std::string_view a, std::string_view b) {
   const auto number_a = as_number(a);
   const auto number_b = as_number(b);

@@ -14,6 +14,9 @@ inline constexpr std::string_view kChromosomeX = "23";
 
 [[nodiscard]] bool names_pseudo_autosomal_part(std::string_view name);
 
+// Of a standard name: all but X, Y, MT, PLINK's 26 and the unplaced 0.
+[[nodiscard]] bool is_autosome(std::string_view name);
+
 // Order of standard names: numbers by value, then the other contigs alphabetically.
 [[nodiscard]] bool chromosome_before(std::string_view a, std::string_view b);
 

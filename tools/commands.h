@@ -8,6 +8,7 @@ namespace composcan::tools {
 
 void add_run(Flags& root);
 void add_gwas(Flags& root);
+void add_kinship(Flags& root);
 void add_merge(Flags& root);
 void add_hits(Flags& root);
 void add_enrich(Flags& root);

@@ -9,17 +9,6 @@
 namespace composcan::tools {
 namespace {
 
-std::vector<io::GenotypeSource> sources_of(const GwasFlags& flags) {
-  if (flags.vcf.empty() && flags.bgen.empty() && flags.bfile.empty()) {
-    throw Error("No genotypes were given. Give them with --vcf, --bgen or --bfile.");
-  }
-  std::vector<io::GenotypeSource> sources;
-  for (const auto& path : flags.vcf) sources.push_back({io::GenotypeFormat::vcf, path});
-  for (const auto& path : flags.bgen) sources.push_back({io::GenotypeFormat::bgen, path, flags.sample, flags.ref_last});
-  for (const auto& path : flags.bfile) sources.push_back({io::GenotypeFormat::bed, path});
-  return sources;
-}
-
 io::Selection selection_of(const GwasFlags& flags) {
   io::Selection selection;
   for (const std::string& chromosome : io::expand_chromosomes(flags.chromosomes))
@@ -40,17 +29,16 @@ io::Selection selection_of(const GwasFlags& flags) {
   return selection;
 }
 
-void add_genotype_flags(Flags& flags, GwasFlags& gwas) {
-  flags.section("Genotypes");
-  flags.add("--vcf", gwas.vcf, "VCF or BCF files, compressed or not; - for a pipe").input();
-  flags.add("--bgen", gwas.bgen, "BGEN files").input().excludes("--vcf");
-  flags.add("--sample", gwas.sample, "The BGEN's .sample file").input().needs("--bgen");
-  flags.add_switch("--ref-last", gwas.ref_last, "The BGEN's last allele is the reference").needs("--bgen");
-  flags.add("--bfile", gwas.bfile, "Prefixes of PLINK .bed, .bim and .fam files")
-      .input()
-      .excludes("--vcf")
-      .excludes("--bgen");
-  flags.add("--genome-build", gwas.settings.genome_build, "GRCh37 or GRCh38, for X's pseudo-autosomal regions");
+void add_kinship_flags(Flags& flags, GwasFlags& gwas) {
+  flags.section("Relatives and structure");
+  flags
+      .add("--kinship", gwas.kinship,
+           "auto: a mixed model if a check finds the need; always; none; or a matrix from GCTA or plink2")
+      .input();
+  flags.add("--kinship-from", gwas.kinship_from, "Genotype files of the whole genome, for a job that scans a part")
+      .input();
+  flags.add("--pcs", gwas.settings.pcs, "Add this many principal components of the genotypes to the covariates")
+      .within(0, 200);
 }
 
 void add_sample_flags(Flags& flags, engine::CohortOptions& cohort) {
@@ -96,25 +84,29 @@ void add_test_flags(Flags& flags, engine::ScanSettings& settings) {
   flags.add("--condition", settings.condition, "Variants to adjust for, by ID or chrom:pos").comma_separated();
   flags.add_switch("--no-screen", settings.no_screen,
                    "In a large cohort, compute every variant exactly, not just those near p < 0.01");
-  flags.add("--cache", settings.cache, "A private folder in which jobs share a large cohort's set-up").output();
+  flags.add("--cache", settings.cache, "A private folder in which jobs share their costly set-up").output();
 }
 
 }  // namespace
 
 void GwasFlags::declare(Flags& flags) {
-  add_genotype_flags(flags, *this);
+  genotypes.declare(flags);
+  flags.add("--genome-build", settings.genome_build, "GRCh37 or GRCh38, for X's pseudo-autosomal regions");
   distances.declare(flags);
   add_sample_flags(flags, settings.cohort);
   add_variant_flags(flags, *this);
   add_test_flags(flags, settings);
+  add_kinship_flags(flags, *this);
   flags.section("Output");
   flags.add("--out", out, "The run's directory; jobs of one run share it").output().required();
   flags.add_switch("--overwrite", overwrite, "Replace a run with other settings; redo this job's own shards");
 }
 
 engine::ScanOptions GwasFlags::options() const {
-  engine::ScanOptions options{settings, sources_of(*this), selection_of(*this), out, overwrite};
+  engine::ScanOptions options{settings, genotypes.sources(), selection_of(*this), out, overwrite};
   options.settings.cohort.distances = distances.options();
+  options.settings.set_kinship(kinship);
+  options.kinship_sources = genotypes.sources_by_name(kinship_from);
   return options;
 }
 

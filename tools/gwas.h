@@ -2,21 +2,20 @@
 
 #include "engine/scan/scan.h"
 #include "tools/distance_flags.h"
+#include "tools/genotype_flags.h"
 
 namespace composcan::tools {
 
 // The flags of a scan, which are also the keys of a study file.
 struct GwasFlags {
-  std::vector<std::filesystem::path> vcf;
-  std::vector<std::filesystem::path> bgen;
-  std::vector<std::filesystem::path> bfile;
-  std::filesystem::path sample;
-  bool ref_last = false;
+  GenotypeFlags genotypes;
   DistanceFlags distances;
   engine::ScanSettings settings;
   std::vector<std::string> chromosomes;
   std::vector<std::string> ranges;
   std::string shard;
+  std::string kinship = "auto";
+  std::vector<std::filesystem::path> kinship_from;
   std::filesystem::path out;
   bool overwrite = false;
 

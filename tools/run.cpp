@@ -15,6 +15,7 @@ namespace {
 struct RunOptions {
   std::filesystem::path study;
   std::string chromosome;
+  bool prepare = false;
   bool finish = false;
   bool overwrite = false;
   std::string print;
@@ -50,14 +51,18 @@ void add_run(Flags& root) {
       .required();
   flags.add_switch("--overwrite", options->overwrite, "Scan afresh, replacing a run with other settings");
   flags.section("On a cluster");
-  flags.add("--chr", options->chromosome, "Just scan this chromosome");
-  flags.add_switch("--finish", options->finish, "Just do what follows the scan").excludes("--chr");
+  flags.add_switch("--prepare", options->prepare, "Just check for relatives, once for all the jobs that follow");
+  flags.add("--chr", options->chromosome, "Just scan this chromosome").excludes("--prepare");
+  flags.add_switch("--finish", options->finish, "Just do what follows the scan")
+      .excludes("--chr")
+      .excludes("--prepare");
   flags.add("--print", options->print, "Just print this, for a script").one_of({"chromosomes", "report"});
   flags.on_run([options, flags](Log& log) {
     const engine::StudyPlan plan = read_plan(*options, flags.given("--threads"));
     if (options->print == "report") return io::write_file("-", plan.page().string() + '\n');
     if (options->print == "chromosomes")
       return io::write_file("-", fmt::format("{}\n", fmt::join(plan.chromosomes(), "\n")));
+    if (options->prepare) return plan.prepare(log);
     if (!options->chromosome.empty()) return void(plan.scan_chromosome(options->chromosome, log));
     options->finish ? plan.finish(plan.chromosomes(), log) : plan.run(log);
   });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/scan/scan_settings.h"
 #include "io/study_file.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -13,7 +14,10 @@ namespace {
 namespace fs = std::filesystem;
 
 // Some flags take either a file or a word.
-bool is_keyword(const std::string& key, const std::string& value) { return key == "tree" && value == "lm22"; }
+bool is_keyword(const std::string& key, const std::string& value) {
+  return key == "kinship" ? std::ranges::count(engine::kKinshipWords, value) > 0
+                          : key == "tree" && value == engine::kBuiltInTree;
+}
 
 std::string relative_to(const fs::path& study, const std::string& key, const std::string& value) {
   const auto [name, path] = key == "distance" ? split_named_file(value) : std::pair<std::string, fs::path>("", value);

@@ -41,10 +41,10 @@ class HitRow {
   std::vector<std::pair<double, const Column*>> p_values_;
 };
 
-void name_moving_types(Hit& hit, const Composition& composition, const Vector& residual, const Matrix& basis) {
+void name_moving_types(Hit& hit, const Composition& composition, const stats::NullModel& model) {
   constexpr double kClearT = 3;
   constexpr std::size_t kMostNamed = 3;
-  const Vector t = stats::dosage_t_statistics(composition.proportions, residual, basis);
+  const Vector t = model.t_statistics(composition.proportions, hit.variant.dosages);
   std::vector<Index> order(t.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](Index type) { return -std::abs(t[type]); });
@@ -86,12 +86,13 @@ void describe(const std::vector<Hit*>& hits, const Hit* end_of_permuted, const i
   std::map<const Column*, std::vector<Hit*>> to_permute;
   std::map<std::size_t, std::vector<Hit*>> to_dissect;
   for (Hit* hit : hits) {
-    if (cohort.composition) name_moving_types(*hit, *cohort.composition, residual_of(hit), traits.basis());
+    if (cohort.composition) name_moving_types(*hit, *cohort.composition, tests->model());
     const HitRow row(*hit, results, *tests);
     const Column* test = row.best([&](const Column& c) { return asked == "p_value" ? c.combined : c.name == asked; });
     if (test == nullptr) continue;
     hit->test = test->name;
-    if (hit < end_of_permuted) to_permute[test].push_back(hit);
+    // Relatives cannot trade places, and permuting them would confirm false hits.
+    if (hit < end_of_permuted && tests->model().kinship() == nullptr) to_permute[test].push_back(hit);
     const std::optional<bool> spread = spread_by_tests(row);
     hit->spread = spread.value_or(false);
     if (!spread && !cohort.phenotypes.distances.sources().empty()) to_dissect[test->owner->source].push_back(hit);
@@ -121,7 +122,17 @@ std::vector<Hit> find_hits(std::vector<TopVariant> top, const io::Results& resul
   std::map<const Stratum*, std::vector<Hit*>> strata;
   for (Hit& hit : hits) strata[hit.variant.stratum].push_back(&hit);
   const Hit* end_of_permuted = hits.data() + std::min(options.most_permuted, std::ssize(hits));
-  for (const auto& [stratum, own] : strata) describe(own, end_of_permuted, results, run.setup().cohort(), options);
+  std::vector<std::vector<Hit*>> groups;
+  for (auto& [stratum, own] : strata) groups.push_back(std::move(own));
+  const auto describe_group = [&](std::ptrdiff_t g) {
+    describe(groups[g], end_of_permuted, results, run.setup().cohort(), options);
+  };
+  // Under a mixed model the time goes into each stratum's set-up, and otherwise into its hits' permutations.
+  if (run.setup().kinship().mixed) {
+    parallel_for(std::ssize(groups), describe_group);
+  } else {
+    for (std::ptrdiff_t g = 0; g < std::ssize(groups); ++g) describe_group(g);
+  }
   return hits;
 }
 

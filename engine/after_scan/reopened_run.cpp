@@ -16,8 +16,7 @@ ReopenedRun::ReopenedRun(const io::FinishedRun& run) {
           "{}: its genotypes came from a pipe, and cannot be read again. Scan a file, or the regions of interest.",
           name);
     }
-    job.source.path = run.directory.locate(job.source.path);
-    job.source.sample_file = run.directory.locate(job.source.sample_file);
+    job.source = run.directory.locate(job.source);
     if (std::ranges::count(sources_, job.source.path, &io::GenotypeSource::path) > 0) continue;
     if (io::content_part(genotype_fingerprint(job.source)) != io::content_part(job.fingerprint)) {
       throw Error("{}: it has changed since the scan in {}. Rerun the job with {}.", job.source.path.string(), name,
@@ -25,11 +24,14 @@ ReopenedRun::ReopenedRun(const io::FinishedRun& run) {
     }
     sources_.push_back(job.source);
   }
+  std::vector<io::GenotypeSource> panel = run.run.kinship.panel;
+  for (io::GenotypeSource& source : panel) source = run.directory.locate(source);
   setup_.emplace(recorded_settings(run.run, run.directory), io::open_genotypes(sources_.at(0))->samples(),
-                 sources_[0].path.string(), sources_, quiet_);
+                 sources_[0].path.string(), SetupFiles{sources_, panel}, &run.run.kinship, quiet_);
   if (setup_->identity(run.run) != run.run.id) {
     throw Error(
-        "{}: the samples or tables that it was scanned with have changed since (run.json lists them). Restore "
+        "{}: the samples, tables or files for kinship that it was scanned with have changed since (run.json lists "
+        "them). Restore "
         "them, or scan again with --overwrite.",
         name);
   }

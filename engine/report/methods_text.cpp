@@ -48,7 +48,10 @@ std::string methods_text(const Findings& findings) {
       filters.mac, filters.min_info ? fmt::format(", an imputation quality of at least {}", *filters.min_info) : "",
       100 * filters.max_missing);
   if (findings.inputs) text += inputs_sentences(findings.inputs->setup().cohort());
-  text += tests_sentences(findings.settings, findings.run.run.numerics >= 2) +
+  if (findings.settings.pcs > 0)
+    text +=
+        fmt::format("The first {} principal components of the genotypes were covariates too. ", findings.settings.pcs);
+  text += findings.run.run.kinship.summary + ' ' + tests_sentences(findings.settings, findings.run.run.numerics >= 2) +
           fmt::format("The genomic inflation factor was {:.2f}. ", findings.lambdas.front().second);
   if (findings.inputs) {
     text += fmt::format("Variants with p ≤ {:g} were clumped (r² ≥ 0.5 within 250 kb). ", findings.options.hits.p);

@@ -74,6 +74,22 @@ void add_leads(HtmlPage& page, const Findings& f) {
                   rows.size(), f.hits.size(), f.options.hits.p));
 }
 
+void add_kinship(HtmlPage& page, const io::KinshipRecord& kinship) {
+  constexpr std::size_t kMostShown = 40;
+  page.heading("Relatives and structure");
+  page.paragraph(kinship.summary);
+  if (!kinship.mixed) return;
+  page.paragraph(
+      "Lead variants have no permutation p, because relatives cannot trade places. With the tested chromosome "
+      "left out of the kinship, the true effects of many variants keep λ above 1.");
+  std::vector<std::pair<std::string, double>> traits(kinship.heritabilities.begin(), kinship.heritabilities.end());
+  std::ranges::stable_sort(traits, std::greater(), &std::pair<std::string, double>::second);
+  traits.resize(std::min(traits.size(), kMostShown));
+  std::vector<HtmlPage::Row> rows;
+  for (const auto& [name, value] : traits) rows.push_back({name, fmt::format("{:.2f}", value)});
+  page.table({"Trait", "Heritability, shared environment included"}, rows);
+}
+
 void add_calibration(HtmlPage& page, const Findings& f) {
   page.heading("Calibration");
   add_figure(
@@ -153,6 +169,7 @@ std::string report_page(const Findings& findings) {
   HtmlPage page("Genome scan of cell-type composition");
   add_summary(page, findings);
   add_leads(page, findings);
+  add_kinship(page, findings.run.run.kinship);
   add_calibration(page, findings);
   if (findings.inputs && !findings.inputs->setup().cohort().phenotypes.distances.names().empty())
     add_samples(page, findings.inputs->setup().cohort().phenotypes.distances);

@@ -21,6 +21,11 @@ void write_value(const stats::TestColumn& column, double value, io::RowWriter& r
 }  // namespace
 
 io::ShardBlock BlockScanner::scan(io::BlockReader& reader) {
+  // A stratum's tests are freed once no thread needs them. Those of the last block's last variant may go on.
+  if (!pending_.empty() && testers_.size() > 1) {
+    std::swap(testers_[0], testers_[pending_.back().tester]);
+    testers_.resize(1);
+  }
   pending_.clear();
   leading_.clear();
   skipped_.fill(0);
@@ -72,6 +77,7 @@ std::size_t BlockScanner::tester_of(const Stratum* stratum) {
 void BlockScanner::write_rows(io::ShardBlock& block) {
   for (StratumTester& own : testers_) own.values = own.tester->finish();
   rows_.clear();
+  io::Piece row{.n_rows = 1};
   std::size_t leading_start = 0;
   for (const Pending& variant : pending_) {
     StratumTester& own = testers_[variant.tester];
@@ -87,8 +93,12 @@ void BlockScanner::write_rows(io::ShardBlock& block) {
     rows_.written(leading);
     for (const stats::TestSuite::Column& column : own.tests->columns()) write_value(column, values[column.slot], rows_);
     rows_.end_row();
-    io::add_piece(block.pieces, leading.substr(0, leading.find('\t')), variant.position, variant.position,
-                  rows_.view().size() - start);
+    if (const std::string_view chromosome = leading.substr(0, leading.find('\t')); chromosome != row.chromosome)
+      row.chromosome = chromosome;
+    row.first = row.last = variant.position;
+    row.text_bytes = rows_.view().size() - start;
+    row.n_nominal = values[stats::TestSuite::kLogP] < std::log(0.05) ? 1 : 0;
+    io::add_piece(block.pieces, row);
     ++block.variants.tested;
   }
 }

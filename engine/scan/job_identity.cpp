@@ -25,17 +25,22 @@ std::string genotype_fingerprint(const io::GenotypeSource& source) {
   return content.text() + ' ' + times.text();
 }
 
+std::vector<io::GenotypeSource> absolute_sources(std::vector<io::GenotypeSource> sources) {
+  for (io::GenotypeSource& source : sources) {
+    source.path = io::files_of(source).empty() ? "-" : fs::absolute(source.path).lexically_normal();
+    if (!source.sample_file.empty()) source.sample_file = fs::absolute(source.sample_file).lexically_normal();
+  }
+  return sources;
+}
+
 io::JobRecord describe_job(const io::GenotypeSource& source, const io::Selection& selection,
                            const std::string& run_id) {
-  io::JobRecord job{.run_id = run_id,
-                    .source = source,
-                    .fingerprint = genotype_fingerprint(source),
-                    .regions = selection.regions,
-                    .part = selection.part,
-                    .n_parts = selection.n_parts};
-  job.source.path = job.fingerprint.empty() ? "-" : fs::absolute(source.path).lexically_normal();
-  if (!source.sample_file.empty()) job.source.sample_file = fs::absolute(source.sample_file).lexically_normal();
-  return job;
+  return {.run_id = run_id,
+          .source = absolute_sources({source})[0],
+          .fingerprint = genotype_fingerprint(source),
+          .regions = selection.regions,
+          .part = selection.part,
+          .n_parts = selection.n_parts};
 }
 
 }  // namespace composcan::engine

@@ -18,7 +18,7 @@ namespace {
 bool share_positions(const std::vector<io::ShardRecord>& some, const std::vector<io::ShardRecord>& others) {
   std::vector<io::Piece> extents;
   for (const io::ShardRecord& shard : some) {
-    for (const io::Piece& piece : shard.pieces) io::add_piece(extents, piece.chromosome, piece.first, piece.last, 0);
+    for (const io::Piece& piece : shard.pieces) io::add_piece(extents, piece);
   }
   const auto overlaps = [&](const io::Piece& piece) {
     return std::ranges::any_of(extents, [&](const io::Piece& extent) {
@@ -41,6 +41,7 @@ class Job {
         directory_(options.out),
         record_(describe_job(source, options.selection, run.id)) {
     record_.n_files = static_cast<std::uint32_t>(options.sources.size());
+    record_.unchecked = run.kinship.unchecked;
   }
 
   [[nodiscard]] const std::string& name() const { return record_.name; }
@@ -99,7 +100,8 @@ class Job {
     io::Selection selection = options_.selection;
     selection.resume_from = shards_.empty() ? 0 : shards_.back().end;
     // Larger blocks let the few variants that a screen leaves in doubt fill whole batches.
-    if (setup_.plan().screen && setup_.autosomes().traits().large()) selection.records_per_block *= 4;
+    if (setup_.plan().screen && !run_.kinship.mixed && setup_.autosomes().traits().large())
+      selection.records_per_block *= 4;
     file.select(selection);
 
     // The writer waits for the first row, so that only the strata that the job meets are set up.
@@ -154,14 +156,28 @@ class Job {
   std::vector<io::ShardRecord> shards_;
 };
 
+ScanSetup set_up(const ScanOptions& options, const io::GenotypeFile& first_file, Log& log) {
+  refuse_cache_among_results(options.settings.cache, options.out);
+  const auto or_sources = [&](const std::vector<io::GenotypeSource>& others) {
+    return others.empty() ? options.sources : others;
+  };
+  return {validated(options.settings),
+          first_file.samples(),
+          io::display_name(options.sources.front().path),
+          {or_sources(options.condition_sources), or_sources(options.kinship_sources)},
+          nullptr,
+          log};
+}
+
 }  // namespace
 
+void prepare_scan(const ScanOptions& options, Log& log) {
+  set_up(options, *io::open_genotypes(options.sources.front()), log);
+}
+
 std::vector<std::string> run_scan(const ScanOptions& options, Log& log) {
-  refuse_cache_among_results(options.settings.cache, options.out);
   std::unique_ptr<io::GenotypeFile> first_file = io::open_genotypes(options.sources.front());
-  const ScanSetup setup(validated(options.settings), first_file->samples(),
-                        io::display_name(options.sources.front().path),
-                        options.condition_sources.empty() ? options.sources : options.condition_sources, log);
+  const ScanSetup setup = set_up(options, *first_file, log);
   const io::RunRecord run = setup.record(options.out);
   std::deque<Job> jobs;
   for (const io::GenotypeSource& source : options.sources) jobs.emplace_back(options, setup, run, source, log);

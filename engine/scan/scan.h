@@ -11,9 +11,13 @@ struct ScanOptions {
   std::filesystem::path out;
   bool overwrite = false;
   std::vector<io::GenotypeSource> condition_sources;  // searched for --condition in place of the sources, if any
+  std::vector<io::GenotypeSource> kinship_sources;    // give the panel in place of the sources, if any
 };
 
 // Scans each source as a job of the run in `out`, skipping what earlier attempts have finished. Returns their names.
 std::vector<std::string> run_scan(const ScanOptions& options, Log& log);
+
+// Makes the decision on kinship alone, so that jobs find it and its panel in the cache.
+void prepare_scan(const ScanOptions& options, Log& log);
 
 }  // namespace composcan::engine

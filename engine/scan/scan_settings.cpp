@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/kinship_file.h"
 #include "io/text.h"
 #include "support/error.h"
 
@@ -10,6 +11,10 @@ namespace {
 
 namespace fs = std::filesystem;
 using Texts = std::vector<std::string>;
+
+Kinship kinship_of(const std::string& word) {
+  return static_cast<Kinship>(std::ranges::find(kKinshipWords, word) - kKinshipWords.begin());
+}
 
 // Every setting with its flag's name. Paths are inputs; the rest tell one run from another.
 template <class Visit>
@@ -45,6 +50,9 @@ void for_each_setting(ScanSettings& s, Visit visit) {
   visit("interaction", s.interaction);
   visit("condition", s.condition);
   visit("genome-build", s.genome_build);
+  visit("kinship", s.kinship);
+  visit("kinship", s.kinship_file);
+  visit("pcs", s.pcs);
   visit("no-screen", s.no_screen);
 }
 
@@ -56,6 +64,13 @@ struct Recorder {
     run.settings[flag] = value.empty() ? Texts{} : Texts{value};
   }
   void operator()(const char* flag, bool set) const { run.settings[flag] = set ? Texts{"true"} : Texts{}; }
+  void operator()(const char* flag, int count) const {
+    run.settings[flag] = count == 0 ? Texts{} : Texts{std::to_string(count)};
+  }
+  void operator()(const char* flag, Kinship kinship) const {
+    run.settings[flag] = {kinship == Kinship::file ? "file"
+                                                   : std::string(kKinshipWords[static_cast<std::size_t>(kinship)])};
+  }
   void operator()(const char* flag, double value) const { run.settings[flag] = {fmt::format("{}", value)}; }
   void operator()(const char* flag, const std::optional<double>& value) const {
     run.settings[flag] = value ? Texts{fmt::format("{}", *value)} : Texts{};
@@ -84,8 +99,15 @@ struct Restorer {
     for (const std::string& text : of(run.settings, flag)) value = text;
   }
   void operator()(const char* flag, bool& set) const { set = !of(run.settings, flag).empty(); }
-  void operator()(const char* flag, double& value) const {
-    for (const std::string& text : of(run.settings, flag)) value = io::parse_exactly<double>(text).value_or(value);
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  void operator()(const char* flag, Number& value) const {
+    for (const std::string& text : of(run.settings, flag)) value = io::parse_exactly<Number>(text).value_or(value);
+  }
+  // A run from before there was a mixed model has no such setting.
+  void operator()(const char* flag, Kinship& kinship) const {
+    kinship = Kinship::none;
+    for (const std::string& text : of(run.settings, flag)) kinship = kinship_of(text);
   }
   void operator()(const char* flag, std::optional<double>& value) const {
     for (const std::string& text : of(run.settings, flag)) value = io::parse_exactly<double>(text);
@@ -119,6 +141,11 @@ std::string standard_build(const std::string& name) {
 
 }  // namespace
 
+void ScanSettings::set_kinship(const std::string& word_or_file) {
+  kinship = kinship_of(word_or_file);
+  kinship_file = kinship == Kinship::file ? word_or_file : "";
+}
+
 bool ScanSettings::runs(const std::string& test) const { return std::ranges::count(tests, test) > 0; }
 
 stats::TestPlan ScanSettings::plan() const {
@@ -139,6 +166,9 @@ ScanSettings validated(ScanSettings settings) {
         "--method microbiomegwas runs the distance test alone. Leave out --tests and --effects, or use --method "
         "exact.");
   }
+  if (settings.published() && (settings.kinship == Kinship::always || settings.kinship == Kinship::file))
+    throw Error("--method microbiomegwas has no mixed model. Leave out --kinship, or use --method exact.");
+  if (settings.kinship == Kinship::file) settings.kinship_file = io::KinshipFile(settings.kinship_file).path();
   const CohortOptions& cohort = settings.cohort;
   if (cohort.covariates.empty() && (!cohort.covariate_names.empty() || !cohort.categorical.empty() ||
                                     !cohort.sex_column.empty() || !settings.interaction.empty())) {

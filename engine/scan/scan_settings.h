@@ -17,6 +17,11 @@ struct FilterSettings {
   std::filesystem::path exclude;
 };
 
+enum class Kinship : std::uint8_t { automatic, always, none, file };
+
+// As --kinship spells them, apart from a file.
+inline constexpr std::array<std::string_view, 3> kKinshipWords{"auto", "always", "none"};
+
 // What all jobs of a run share.
 struct ScanSettings {
   CohortOptions cohort;
@@ -27,9 +32,15 @@ struct ScanSettings {
   std::string interaction;
   std::vector<std::string> condition;
   std::string genome_build;
+  Kinship kinship = Kinship::automatic;
+  std::filesystem::path kinship_file;
+  int pcs = 0;
   bool effects = false;
   bool no_screen = false;
   std::filesystem::path cache;  // changes no result, and so is not recorded
+
+  // From the value of --kinship.
+  void set_kinship(const std::string& word_or_file);
 
   [[nodiscard]] bool published() const { return method == "microbiomegwas"; }
   [[nodiscard]] bool runs(const std::string& test) const;

@@ -4,6 +4,7 @@
 
 #include "engine/composition/lineage_shares.h"
 #include "engine/scan/conditioning.h"
+#include "engine/scan/job_identity.h"
 #include "engine/scan/setup_cache.h"
 #include "engine/scan/sex_chromosome.h"
 #include "io/chromosome.h"
@@ -63,7 +64,8 @@ Vector interacting_values(const ScanSettings& settings, const std::vector<stats:
 }  // namespace
 
 ScanSetup::ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& genotyped,
-                     const std::string& genotype_file, const std::vector<io::GenotypeSource>& sources, Log& log)
+                     const std::string& genotype_file, const SetupFiles& files, const io::KinshipRecord* decided,
+                     Log& log)
     : settings_(std::move(settings)),
       log_(log),
       filter_(settings_.filters),
@@ -72,12 +74,36 @@ ScanSetup::ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& gen
   Log own(&log);
   cohort_ = load_scan_cohort(cohort_options(settings_), genotyped, genotype_file, own);
   add_phenotypes(own);
-  for (stats::Covariate& variant : variant_covariates(settings_.condition, sources, cohort_.samples)) {
+  for (stats::Covariate& variant : variant_covariates(settings_.condition, files.conditioning, cohort_.samples)) {
     own.note("conditioning on {}", io::in_quotes(variant.name));
     cohort_.covariates.push_back(std::move(variant));
   }
-  autosomal_ = make_stratum(cohort_.covariates);
   notes_ = own.notes();
+
+  kinship_.emplace(settings_, cohort_.samples, absolute_sources(files.panel), kinship_cache(files.panel));
+  std::vector<stats::Covariate> covariates = cohort_.covariates;
+  std::ranges::move(kinship_->principal_components(), std::back_inserter(covariates));
+  const std::shared_ptr<const stats::Traits> traits = make_traits(std::move(covariates));
+  if (decided != nullptr) {
+    kinship_->adopt(*decided);
+  } else {
+    kinship_->decide(*traits, log);
+  }
+  commons_.emplace(plan_, *kinship_);
+  autosomal_ = std::make_shared<Stratum>(traits, "", *commons_);
+  for (const std::string& chromosome : kinship_->chromosomes())
+    of_chromosome_.try_emplace(chromosome, traits, chromosome, *commons_);
+}
+
+SetupCache ScanSetup::kinship_cache(const std::vector<io::GenotypeSource>& panel) const {
+  io::Digest inputs;
+  if (settings_.cache.empty()) return {"", inputs, log_};
+  io::RunRecord run;
+  record_settings(settings_, run);
+  inputs.add(std::to_string(stats::kNumericsRevision));
+  add_tables_to(inputs, run.settings);
+  for (const io::GenotypeSource& source : panel) inputs.add(genotype_fingerprint(source));
+  return {settings_.cache, inputs, log_};
 }
 
 void ScanSetup::add_phenotypes(Log& log) {
@@ -93,7 +119,7 @@ void ScanSetup::add_phenotypes(Log& log) {
              phenotypes.lineages.n_tested);
 }
 
-std::shared_ptr<const Stratum> ScanSetup::make_stratum(std::vector<stats::Covariate> covariates) const {
+std::shared_ptr<const stats::Traits> ScanSetup::make_traits(std::vector<stats::Covariate> covariates) const {
   const Index n = std::ssize(cohort_.samples);
   const Index rank = rank_of(covariates, n);
   if (const Index needed = std::max(kFewestSamples, rank + kFewestDegreesOfFreedom); n < needed) {
@@ -102,10 +128,20 @@ std::shared_ptr<const Stratum> ScanSetup::make_stratum(std::vector<stats::Covari
         "counts above, or use fewer covariates.",
         n, rank - 1, needed);
   }
-  const stats::Memo memo =
-      settings_.cache.empty() ? stats::Memo() : setup_cache(settings_.cache, covariates, cohort_, log_);
-  return std::make_shared<Stratum>(std::make_shared<stats::Traits>(cohort_.phenotypes, std::move(covariates), n, memo),
-                                   plan_, stopwatch_);
+  io::Digest inputs;
+  inputs.add(std::to_string(stats::kNumericsRevision));
+  for (const stats::Covariate& covariate : covariates) {
+    inputs.add_matrix(covariate.values);
+    inputs.add(std::to_string(covariate.levels.size()));
+  }
+  if (!settings_.cache.empty()) cohort_.add_distances_to(inputs);
+  const auto memo = [this, inputs](std::size_t source, const std::string& name,
+                                   const std::function<Matrix()>& compute) {
+    io::Digest own = inputs;
+    own.add(cohort_.composition ? cohort_.phenotypes.distances.name_of(source) : std::to_string(source));
+    return SetupCache(settings_.cache, own, log_).matrix(name, compute);
+  };
+  return std::make_shared<stats::Traits>(cohort_.phenotypes, std::move(covariates), n, memo);
 }
 
 io::RunRecord ScanSetup::record(const std::filesystem::path& directory) const {
@@ -113,7 +149,8 @@ io::RunRecord ScanSetup::record(const std::filesystem::path& directory) const {
                     .program_version = std::string(program_version()),
                     .directory = std::filesystem::absolute(directory).lexically_normal(),
                     .n_samples = cohort_.samples.size(),
-                    .notes = notes_};
+                    .notes = notes_,
+                    .kinship = kinship()};
   record_settings(settings_, run);
   run.id = identity(run);
   return run;
@@ -122,8 +159,14 @@ io::RunRecord ScanSetup::record(const std::filesystem::path& directory) const {
 std::string ScanSetup::identity(const io::RunRecord& run) const {
   io::Digest digest(run.format_version == 1 ? io::Digest::Hash::crc32 : io::Digest::Hash::xxh3);
   if (run.format_version > 1) digest.add(std::to_string(run.numerics));
+  add_tables_to(digest, run.settings);
+  kinship_->add_to(digest);
+  return digest.text();
+}
+
+void ScanSetup::add_tables_to(io::Digest& digest, const io::Settings& settings) const {
   cohort_.add_distances_to(digest);
-  for (const auto& [flag, values] : run.settings) {
+  for (const auto& [flag, values] : settings) {
     if (!values.empty()) digest.add(flag);
     for (const std::string& value : values) digest.add(value);
   }
@@ -131,7 +174,6 @@ std::string ScanSetup::identity(const io::RunRecord& run) const {
   for (const stats::Covariate& covariate : cohort_.covariates) digest.add_matrix(covariate.values);
   digest.add_matrix(sex_covariate(cohort_.sexes).values);
   filter_.add_to(digest);
-  return digest.text();
 }
 
 const ScanSetup::XChromosome& ScanSetup::x_chromosome(const io::GenotypeSource& source) const {
@@ -144,9 +186,10 @@ const ScanSetup::XChromosome& ScanSetup::x_chromosome(const io::GenotypeSource& 
   if (const auto same = std::ranges::find(x_chromosomes_, x.sexes, &XChromosome::sexes); same != x_chromosomes_.end()) {
     x.stratum = same->stratum;
   } else if (!x.sexes.empty()) {
-    std::vector<stats::Covariate> covariates = cohort_.covariates;
+    std::vector<stats::Covariate> covariates = autosomal_->traits().covariates();
     covariates.push_back(sex_covariate(x.sexes));
-    if (rank_of(covariates, n) > rank_of(cohort_.covariates, n)) x.stratum = make_stratum(std::move(covariates));
+    if (rank_of(covariates, n) > autosomal_->traits().basis().cols())
+      x.stratum = std::make_shared<Stratum>(make_traits(std::move(covariates)), "", *commons_);
   }
   return x_chromosomes_.emplace_back(std::move(x));
 }
@@ -154,6 +197,8 @@ const ScanSetup::XChromosome& ScanSetup::x_chromosome(const io::GenotypeSource& 
 Prepared ScanSetup::prepare(const io::GenotypeSource& source, const io::Variant& variant,
                             const io::Calls& calls) const {
   Prepared prepared{.stratum = autosomal_.get()};
+  if (const auto own = of_chromosome_.find(variant.chromosome); own != of_chromosome_.end())
+    prepared.stratum = &own->second;
   if (variant.chromosome == io::kChromosomeX) {
     const XChromosome& x = x_chromosome(source);
     if (x.sexes.empty()) return {.skip = Skip::unknown_sex};

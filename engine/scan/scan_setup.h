@@ -16,19 +16,26 @@ struct Prepared {
   stats::DosageSummary summary;  // of the effect allele
 };
 
+// The genotype files that a job's set-up reads, besides those that it scans.
+struct SetupFiles {
+  std::vector<io::GenotypeSource> conditioning;  // searched for --condition
+  std::vector<io::GenotypeSource> panel;
+};
+
 // Everything about a run that does not depend on which variants a job reads. Any thread may use it.
 class ScanSetup {
  public:
-  // The sources are searched for the variants to condition on.
+  // A finished run gives its decision on kinship, which is then not made again.
   ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& genotyped, const std::string& genotype_file,
-            const std::vector<io::GenotypeSource>& sources, Log& log);
+            const SetupFiles& files, const io::KinshipRecord* decided, Log& log);
 
   [[nodiscard]] const ScanSettings& settings() const { return settings_; }
   [[nodiscard]] const ScanCohort& cohort() const { return cohort_; }
   [[nodiscard]] const stats::TestPlan& plan() const { return plan_; }
   [[nodiscard]] const VariantFilter& filter() const { return filter_; }
   [[nodiscard]] const Stratum& autosomes() const { return *autosomal_; }
-  [[nodiscard]] double setup_seconds() const { return stopwatch_.seconds(); }
+  [[nodiscard]] const io::KinshipRecord& kinship() const { return kinship_->record(); }
+  [[nodiscard]] double setup_seconds() const { return commons_->setup_time.seconds(); }
   [[nodiscard]] io::RunRecord record(const std::filesystem::path& directory) const;
 
   // The ID that a run has with these samples and tables. Its settings count as they were recorded, so that a flag
@@ -48,7 +55,9 @@ class ScanSetup {
   };
 
   void add_phenotypes(Log& log);
-  [[nodiscard]] std::shared_ptr<const Stratum> make_stratum(std::vector<stats::Covariate> covariates) const;
+  void add_tables_to(io::Digest& digest, const io::Settings& settings) const;
+  [[nodiscard]] SetupCache kinship_cache(const std::vector<io::GenotypeSource>& panel) const;
+  [[nodiscard]] std::shared_ptr<const stats::Traits> make_traits(std::vector<stats::Covariate> covariates) const;
   [[nodiscard]] const XChromosome& x_chromosome(const io::GenotypeSource& source) const;
 
   ScanSettings settings_;
@@ -58,8 +67,10 @@ class ScanSetup {
   bool takes_hard_calls_;
   ScanCohort cohort_;
   std::vector<std::string> notes_;
-  std::shared_ptr<const Stratum> autosomal_;
-  mutable Stopwatch stopwatch_;
+  std::optional<ScanKinship> kinship_;
+  mutable std::optional<StratumCommons> commons_;
+  std::shared_ptr<const Stratum> autosomal_;  // of every autosome that has no stratum of its own
+  std::map<std::string, Stratum, std::less<>> of_chromosome_;
   mutable std::mutex x_mutex_;
   mutable std::deque<XChromosome> x_chromosomes_;
 };

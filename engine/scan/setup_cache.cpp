@@ -1,10 +1,11 @@
 #include "engine/scan/setup_cache.h"
 
+#include <optional>
+
 #include "io/bytes.h"
 #include "io/compression.h"
 #include "io/input_file.h"
 #include "io/output_file.h"
-#include "stats/scan/variant_test.h"
 #include "support/error.h"
 
 namespace composcan::engine {
@@ -12,58 +13,56 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The mark and format version, the rows, the doubles column by column, and a checksum of all that.
+// The mark and format version, the entry, and a checksum of both. A matrix is its rows, then its doubles by column.
 constexpr std::string_view kMark = "composcan cache 1\n";
 
-std::optional<Matrix> read_entry(const fs::path& file) {
+std::optional<std::string> read_entry(const fs::path& file) {
   if (!fs::exists(file)) return std::nullopt;
-  const std::string bytes = io::read_whole_file(file);
-  constexpr std::size_t kHeader = kMark.size() + sizeof(Index);
-  if (bytes.size() < kHeader + 4 || !bytes.starts_with(kMark)) return std::nullopt;
+  std::string bytes = io::read_whole_file(file);
+  if (bytes.size() < kMark.size() + 4 || !bytes.starts_with(kMark)) return std::nullopt;
   const std::string_view checked(bytes.data(), bytes.size() - 4);
-  const auto rows = io::load<Index>(&bytes[kMark.size()]);
-  if (io::crc32(checked) != io::load<std::uint32_t>(checked.end()) || rows <= 0) return std::nullopt;
-  Matrix values(rows, static_cast<Index>((checked.size() - kHeader) / sizeof(double)) / rows);
-  checked.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(double), kHeader);
-  return values;
+  if (io::crc32(checked) != io::load<std::uint32_t>(checked.end())) return std::nullopt;
+  bytes.resize(checked.size());
+  bytes.erase(0, kMark.size());
+  return bytes;
 }
 
-void write_entry(const fs::path& file, const Matrix& values) {
-  std::string bytes(kMark);
-  io::append_bytes(bytes, values.rows());
-  bytes.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
-  io::append_bytes(bytes, io::crc32(bytes));
+void write_entry(const fs::path& file, std::string_view entry) {
+  std::string checksum;
+  io::append_bytes(checksum, io::crc32(entry, io::crc32(kMark)));
   fs::create_directories(file.parent_path());
   io::OutputFile out(file);
   fs::permissions(out.working_path(), fs::perms::owner_read | fs::perms::owner_write);
-  out.write(bytes);
+  for (const std::string_view part : {kMark, entry, std::string_view(checksum)}) out.write(part);
   out.commit();
 }
 
 }  // namespace
 
-stats::Memo setup_cache(const fs::path& folder, const std::vector<stats::Covariate>& covariates,
-                        const ScanCohort& cohort, Log& log) {
-  io::Digest inputs;
-  inputs.add(std::to_string(stats::kNumericsRevision));
-  for (const stats::Covariate& covariate : covariates) {
-    inputs.add_matrix(covariate.values);
-    inputs.add(std::to_string(covariate.levels.size()));
+std::string SetupCache::bytes(const std::string& name, const std::function<std::string()>& compute) const {
+  if (folder_.empty()) return compute();
+  const fs::path file = folder_ / fmt::format("{}-{}.bin", inputs_.text(), name);
+  if (auto entry = read_entry(file)) {
+    log_->note("{}: from the cache", name);
+    return std::move(*entry);
   }
-  cohort.add_distances_to(inputs);
-  return [folder, inputs, &cohort, &log](std::size_t matrix, const std::string& name,
-                                         const std::function<Matrix()>& compute) {
-    io::Digest key = inputs;
-    key.add(cohort.composition ? cohort.phenotypes.distances.name_of(matrix) : std::to_string(matrix));
-    const fs::path file = folder / fmt::format("{}-{}-{}.bin", cohort.samples.size(), key.text(), name);
-    if (auto values = read_entry(file)) {
-      log.note("{} of {}: from the cache", name, cohort.phenotypes.distances.name_of(matrix));
-      return std::move(*values);
-    }
-    Matrix values = compute();
-    write_entry(file, values);
-    return values;
-  };
+  std::string entry = compute();
+  write_entry(file, entry);
+  return entry;
+}
+
+Matrix SetupCache::matrix(const std::string& name, const std::function<Matrix()>& compute) const {
+  if (folder_.empty()) return compute();
+  const std::string entry = bytes(name, [&] {
+    const Matrix values = compute();
+    std::string packed;
+    io::append_bytes(packed, values.rows());
+    return packed.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double));
+  });
+  const auto rows = io::load<Index>(entry.data());
+  Matrix values(rows, static_cast<Index>((entry.size() - sizeof rows) / sizeof(double)) / rows);
+  entry.copy(reinterpret_cast<char*>(values.data()), values.size() * sizeof(double), sizeof rows);
+  return values;
 }
 
 void refuse_cache_among_results(const fs::path& cache, const fs::path& results) {

@@ -1,14 +1,30 @@
 #pragma once
 
-#include "engine/cohort/scan_cohort.h"
+#include <filesystem>
+#include <functional>
+
+#include "io/digest.h"
+#include "stats/matrix.h"
+#include "support/log.h"
 
 namespace composcan::engine {
 
-// Keeps the costly parts of a large cohort's set-up in a folder, under names that come from the covariates and the
-// cohort's distances. A file that is damaged or from another version is computed again.
-[[nodiscard]] stats::Memo setup_cache(const std::filesystem::path& folder,
-                                      const std::vector<stats::Covariate>& covariates, const ScanCohort& cohort,
-                                      Log& log);
+// Keeps costly parts of a scan's set-up in a folder, under names that come from a digest of their inputs. A file that
+// is damaged or from another version is computed again. Without a folder, everything is computed.
+class SetupCache {
+ public:
+  // The log must outlive it.
+  SetupCache(std::filesystem::path folder, io::Digest inputs, Log& log)
+      : folder_(std::move(folder)), inputs_(inputs), log_(&log) {}
+
+  [[nodiscard]] std::string bytes(const std::string& name, const std::function<std::string()>& compute) const;
+  [[nodiscard]] Matrix matrix(const std::string& name, const std::function<Matrix()>& compute) const;
+
+ private:
+  std::filesystem::path folder_;
+  io::Digest inputs_;
+  Log* log_;
+};
 
 // The cache has a row for each sample, and results are made to be shared.
 void refuse_cache_among_results(const std::filesystem::path& cache, const std::filesystem::path& results);

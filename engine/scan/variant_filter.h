@@ -16,6 +16,7 @@ enum class Skip : std::uint8_t {
   polyploid,
   invalid_dosage,
   ds_count,
+  negative_position,
   not_extracted,
   excluded,
   low_info,
@@ -28,10 +29,22 @@ enum class Skip : std::uint8_t {
   collinear
 };
 
-inline constexpr std::array<const char*, 15> kSkipNames{
-    "no_genotype_field", "unknown_allele", "ploidy_above_2", "dosage_out_of_range", "not_one_ds_for_each_alt",
-    "not_extracted",     "excluded",       "low_info",       "all_missing",         "too_many_missing",
-    "monomorphic",       "low_maf",        "low_mac",        "x_without_sex",       "explained_by_covariates"};
+inline constexpr std::array<const char*, 16> kSkipNames{"no_genotype_field",
+                                                        "unknown_allele",
+                                                        "ploidy_above_2",
+                                                        "dosage_out_of_range",
+                                                        "not_one_ds_for_each_alt",
+                                                        "negative_position",
+                                                        "not_extracted",
+                                                        "excluded",
+                                                        "low_info",
+                                                        "all_missing",
+                                                        "too_many_missing",
+                                                        "monomorphic",
+                                                        "low_maf",
+                                                        "low_mac",
+                                                        "x_without_sex",
+                                                        "explained_by_covariates"};
 
 // The file's ID, or chrom_pos_ref_alt.
 [[nodiscard]] std::string variant_id(const io::Variant& variant);

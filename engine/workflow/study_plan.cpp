@@ -78,6 +78,26 @@ std::vector<io::GenotypeSource> StudyPlan::sources_for(const std::vector<std::st
   return sources;
 }
 
+// Where a study without a cache keeps its panel, from the first job of a cluster to the last.
+fs::path StudyPlan::own_cache() const {
+  const fs::path out = (fs::absolute(scan_.out).lexically_normal() / "").parent_path();
+  return out.parent_path() / ("." + out.filename().string() + ".composcan-cache");
+}
+
+ScanOptions StudyPlan::with_all_files() const {
+  ScanOptions options = scan_;
+  options.sources = options.condition_sources = sources_for(chromosomes());
+  if (options.kinship_sources.empty()) options.kinship_sources = options.sources;
+  if (options.settings.cache.empty() && fs::exists(own_cache())) options.settings.cache = own_cache();
+  return options;
+}
+
+void StudyPlan::prepare(Log& log) const {
+  if (scan_.settings.cache.empty() && fs::create_directories(own_cache()))
+    fs::permissions(own_cache(), fs::perms::owner_all);
+  prepare_scan(with_all_files(), log);
+}
+
 void StudyPlan::run(Log& log) const {
   const auto is_chromosome_job = [&](const io::JobRecord& job) {
     return job.regions.size() == 1 && scan_.selection.regions.size() != 1;
@@ -86,12 +106,11 @@ void StudyPlan::run(Log& log) const {
       !scan_.overwrite && std::ranges::any_of(io::RunDirectory(scan_.out).jobs(), is_chromosome_job);
   std::vector<std::string> jobs;
   if (by_chromosome && !has_file_per_chromosome()) {  // a cluster began it, and other jobs would overlap those
+    prepare(log);
     for (const std::string& chromosome : chromosomes())
       std::ranges::copy(scan_chromosome(chromosome, log), std::back_inserter(jobs));
   } else {
-    ScanOptions whole = scan_;
-    whole.sources = sources_for(chromosomes());
-    jobs = run_scan(whole, log);
+    jobs = run_scan(with_all_files(), log);
   }
   const io::RunDirectory directory(scan_.out);
   for (const io::JobRecord& job : directory.jobs()) {
@@ -116,9 +135,8 @@ std::vector<std::string> StudyPlan::scan_chromosome(const std::string& chromosom
     throw Error("--chr {} is not among the study's chromosomes, {}. List it under 'expect' in the study file.",
                 io::in_quotes(chromosome), io::abbreviate_chromosomes(chromosomes()));
   }
-  ScanOptions job = scan_;
+  ScanOptions job = with_all_files();
   job.sources = sources_for({name});
-  job.condition_sources = sources_for(chromosomes());
   if (!has_file_per_chromosome()) {
     std::erase_if(job.selection.regions, [&](const io::Region& region) { return region.chromosome != name; });
     if (job.selection.regions.empty()) job.selection.regions = {{name}};
@@ -131,6 +149,7 @@ void StudyPlan::finish(const std::vector<std::string>& expected, Log& log) const
   options.results.expect = expected;
   const fs::path& out = scan_.out;
   merge_results({options.results, out / "results.tsv.gz"}, log);
+  fs::remove_all(own_cache());
   const Findings findings(options, log);
   write_figure(out / "manhattan.png", findings.plots.manhattan());
   write_figure(out / "qq.png", findings.plots.qq());

@@ -17,11 +17,14 @@ class StudyPlan {
   // The whole study on this node, carrying on from whatever is finished.
   void run(Log& log) const;
 
-  // A cluster's two steps: one job for each chromosome, and one after them all.
+  // A cluster's steps: one job that decides on kinship, one for each chromosome, and one after them all.
+  void prepare(Log& log) const;
   std::vector<std::string> scan_chromosome(const std::string& chromosome, Log& log) const;
   void finish(const std::vector<std::string>& expected, Log& log) const;
 
  private:
+  [[nodiscard]] std::filesystem::path own_cache() const;
+  [[nodiscard]] ScanOptions with_all_files() const;
   [[nodiscard]] bool has_file_per_chromosome() const;
   [[nodiscard]] std::vector<io::GenotypeSource> sources_for(const std::vector<std::string>& chromosomes) const;
 

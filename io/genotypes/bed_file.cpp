@@ -93,9 +93,13 @@ class BedReader final : public BlockReader {
   void decode(VariantSink& sink) override {
     calls_.clear();
     std::string_view rest = bim_text_;
-    for (Cursor record = first_; record < end_; ++record) {
+    for (Cursor record = first_; record < end_ && !sink.has_enough(); ++record) {
       const Variant variant = parse_variant(take_field(rest, '\n'), record);
       if (!offer(variant, file_.selection_, sink)) continue;
+      if (words_[3].starts_with('-')) {  // PLINK's mark of a variant to leave out
+        sink.skip(variant, Untestable::negative_position);
+        continue;
+      }
       if (calls_.empty())
         calls_ = file_.bed_.read(kMagic.size() + first_ * file_.stride_, (end_ - first_) * file_.stride_);
       unpack(&calls_[(record - first_) * file_.stride_]);
@@ -111,13 +115,17 @@ class BedReader final : public BlockReader {
  private:
   Variant parse_variant(std::string_view line, Cursor record) {
     split_words(line, words_);
-    const auto position = words_.size() == 6 ? parse_exactly<std::uint32_t>(words_[3]) : std::nullopt;
-    if (!position) {
+    const auto position = words_.size() == 6 ? parse_exactly<std::int64_t>(words_[3]) : std::nullopt;
+    if (!position || *position > std::numeric_limits<std::uint32_t>::max()) {
       throw Error("{}, variant {}: expected chromosome, ID, cM, position, A1 and A2, but found {}. Mend the line.",
                   file_.bim_.name(), record + 1, in_quotes(line));
     }
     Variant variant{.effect_allele = words_[4], .other_allele = words_[5]};
-    locate(variant, words_[0] == "25" ? "XY" : words_[0] == "26" ? "MT" : words_[0], *position, words_[1]);
+    locate(variant,
+           words_[0] == "25"   ? "XY"
+           : words_[0] == "26" ? "MT"
+                               : words_[0],
+           static_cast<std::uint32_t>(std::max<std::int64_t>(*position, 0)), words_[1]);
     return variant;
   }
 

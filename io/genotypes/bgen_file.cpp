@@ -137,7 +137,7 @@ class BgenReader final : public BlockReader {
   }
 
   void decode(VariantSink& sink) override {
-    for (Cursor at = block_.begin; at < block_.end;) {
+    for (Cursor at = block_.begin; at < block_.end && !sink.has_enough();) {
       try {
         const std::size_t size =
             parse_bgen_record({&bytes_[at - block_.begin], block_.end - at}, file_.header_, record_);

@@ -41,7 +41,14 @@ struct Calls {
   bool ploidy_hidden = false;            // DS alone: haploid samples, if any, are still on 0..1
 };
 
-enum class Untestable : std::uint8_t { no_genotypes, no_alternate_allele, polyploid, invalid_dosage, ds_count };
+enum class Untestable : std::uint8_t {
+  no_genotypes,
+  no_alternate_allele,
+  polyploid,
+  invalid_dosage,
+  ds_count,
+  negative_position
+};
 
 class VariantSink {
  public:
@@ -51,6 +58,9 @@ class VariantSink {
   [[nodiscard]] virtual bool wants(const Variant& variant) = 0;
   virtual void take(const Variant& variant, const Calls& calls) = 0;
   virtual void skip(const Variant& variant, Untestable reason) = 0;
+
+  // A reader may leave the rest of its block alone once this is true.
+  [[nodiscard]] virtual bool has_enough() const { return false; }
 };
 
 struct Region {

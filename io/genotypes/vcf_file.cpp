@@ -65,12 +65,12 @@ class VcfReader final : public BlockReader {
   void decode(VariantSink& sink) override {
     filled_ = 0;
     feed(block_.head, sink);
-    for (Cursor at = block_.unread.begin; at < block_.unread.end; at += kBgzfLargestBlock) {
+    for (Cursor at = block_.unread.begin; at < block_.unread.end && !sink.has_enough(); at += kBgzfLargestBlock) {
       const std::size_t size = std::min(kBgzfLargestBlock, block_.unread.end - at);
       block_.file->read(at, size, room());
       parse_lines(size, sink);
     }
-    for (std::string_view rest = block_.compressed; !rest.empty();) {
+    for (std::string_view rest = block_.compressed; !rest.empty() && !sink.has_enough();) {
       const std::string_view compressed = rest.substr(0, *bgzf_block_size(rest));
       if (!inflate_bgzf_block(compressed, room()))
         input_.fail("after " + last_place_, "a BGZF block fails its checksum");
@@ -78,7 +78,7 @@ class VcfReader final : public BlockReader {
       rest.remove_prefix(compressed.size());
     }
     feed(block_.tail, sink);
-    if (filled_ > 0) fail_on_unended_line(input_);
+    if (filled_ > 0 && !sink.has_enough()) fail_on_unended_line(input_);
   }
 
   [[nodiscard]] Cursor end() const override { return block_.end; }
@@ -97,7 +97,7 @@ class VcfReader final : public BlockReader {
   }
 
   void feed(std::string_view text, VariantSink& sink) {
-    for (std::size_t start = 0; start < text.size(); start += kBgzfLargestBlock) {
+    for (std::size_t start = 0; start < text.size() && !sink.has_enough(); start += kBgzfLargestBlock) {
       parse_lines(text.copy(room(), kBgzfLargestBlock, start), sink);
     }
   }
@@ -106,7 +106,8 @@ class VcfReader final : public BlockReader {
     const std::string_view text(window_.data(), filled_ + added);
     std::size_t start = 0;
     std::string_view line;
-    for (std::size_t end = text.find('\n', filled_); end != std::string_view::npos; end = text.find('\n', start)) {
+    for (std::size_t end = text.find('\n', filled_); end != std::string_view::npos && !sink.has_enough();
+         end = text.find('\n', start)) {
       line = text.substr(start, end - start);
       try {
         parser_.parse(line, sink);

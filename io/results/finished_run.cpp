@@ -4,6 +4,7 @@
 #include <set>
 
 #include "io/chromosome.h"
+#include "io/results/scan_inflation.h"
 #include "io/text.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -38,6 +39,8 @@ class RunCheck {
     if (source_.expect.empty()) check_gaps();
     check_ranges();
     check_expected(source_, run_.chromosomes, log_);
+    if (std::ranges::any_of(run_.jobs, &JobRecord::unchecked))
+      refuse_inflated_scan(run_.shards, source_.path.string(), log_);
     return std::move(run_);
   }
 

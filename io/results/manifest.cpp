@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/input_file.h"
 #include "io/results/column_names.h"
 #include "support/error.h"
 
@@ -26,10 +25,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(GenotypeFormat, {{GenotypeFormat::vcf, "vcf"},
                                               {GenotypeFormat::bed, "bfile"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, ref_last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, summary, close_pairs, alpha, heritabilities, panel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, format_version, numerics, program_version, settings, inputs,
-                                   directory, n_samples, notes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint, regions, part, n_parts, n_files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, chromosome, first, last, text_bytes)
+                                   directory, n_samples, notes, kinship)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint, regions, part, n_parts, n_files,
+                                   unchecked)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, chromosome, first, last, text_bytes, n_rows, n_nominal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantCounts, tested, skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShardRecord, job, number, last, begin, end, columns, screen_ranks, variants, pieces,
                                    text_bytes, file_bytes, crc32)
@@ -45,6 +46,9 @@ std::string versioned_text(json record) {
 void migrate(json& record, int version) {
   if (version >= 2) return;
   record["numerics"] = 1;
+  record["kinship"] = KinshipRecord{.summary = "The samples were taken to be unrelated, without a check."};
+  record["unchecked"] = record["job"]["unchecked"] = false;
+  for (json& piece : record["pieces"]) piece["n_rows"] = piece["n_nominal"] = 0;
   for (json& column : record["columns"]) column = column_from_name(column.get<std::string>());
 }
 
@@ -88,6 +92,7 @@ std::string VariantCounts::summary() const {
 }
 
 std::string to_json_text(const RunRecord& run) { return versioned_text(run); }
+std::string to_json_text(const KinshipRecord& kinship) { return versioned_text(kinship); }
 std::string to_json_text(const JobRecord& job) { return versioned_text(job); }
 
 std::string to_json_text(const ShardRecord& shard, const RunRecord& run) {
@@ -100,9 +105,9 @@ std::string to_json_text(const ShardRecord& shard, const RunRecord& run) {
 }
 
 template <class Record>
-Record read_record(const std::filesystem::path& path) {
+Record parse_record(const std::string& text, const std::filesystem::path& path) {
   try {
-    json record = json::parse(read_whole_file(path));
+    json record = json::parse(text);
     const int version = record.at("format_version");
     if (version > kRunFormatVersion) {
       throw Error("{}: it has format version {}, and this program reads up to {}. Use a later composcan.",
@@ -115,8 +120,9 @@ Record read_record(const std::filesystem::path& path) {
   }
 }
 
-template RunRecord read_record(const std::filesystem::path&);
-template JobRecord read_record(const std::filesystem::path&);
-template ShardRecord read_record(const std::filesystem::path&);
+template RunRecord parse_record(const std::string&, const std::filesystem::path&);
+template KinshipRecord parse_record(const std::string&, const std::filesystem::path&);
+template JobRecord parse_record(const std::string&, const std::filesystem::path&);
+template ShardRecord parse_record(const std::string&, const std::filesystem::path&);
 
 }  // namespace composcan::io

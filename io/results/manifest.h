@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "io/genotypes/genotype_file.h"
+#include "io/input_file.h"
 #include "support/result_column.h"
 
 namespace composcan::io {
@@ -17,6 +18,17 @@ inline constexpr int kRunFormatVersion = 2;
 
 // Flags by name, with their values as text.
 using Settings = std::map<std::string, std::vector<std::string>>;
+
+// How a run deals with relatives and structure.
+struct KinshipRecord {
+  bool mixed = false;      // else the samples count as independent
+  bool unchecked = false;  // the default check could not be made
+  std::string summary;     // what ran and why, in words
+  std::uint64_t close_pairs = 0;
+  double alpha = 0;  // the weight of the environment that close kin share
+  std::map<std::string, double> heritabilities;
+  std::vector<GenotypeSource> panel;  // the files of the model's panel, if it has one
+};
 
 struct RunRecord {
   std::string id;  // a digest of the settings, the samples and their values
@@ -28,6 +40,7 @@ struct RunRecord {
   std::filesystem::path directory;  // where the run was, should it move together with its inputs
   std::uint64_t n_samples = 0;
   std::vector<std::string> notes;  // how the samples and covariates were chosen
+  KinshipRecord kinship;
 };
 
 // One genotype file's share of a gwas command.
@@ -40,6 +53,7 @@ struct JobRecord {
   std::uint32_t part = 1;
   std::uint32_t n_parts = 1;
   std::uint32_t n_files = 1;  // in its command
+  bool unchecked = false;     // for relatives and structure
 
   // The flags that would run it again, quoted for a shell.
   [[nodiscard]] std::string flags() const;
@@ -56,6 +70,8 @@ struct Piece {
   std::uint32_t first = 0;
   std::uint32_t last = 0;
   std::uint64_t text_bytes = 0;
+  std::uint64_t n_rows = 0;
+  std::uint64_t n_nominal = 0;  // with a p_value below 0.05
 };
 
 struct VariantCounts {
@@ -83,11 +99,17 @@ struct ShardRecord {
 };
 
 [[nodiscard]] std::string to_json_text(const RunRecord& run);
+[[nodiscard]] std::string to_json_text(const KinshipRecord& kinship);
 [[nodiscard]] std::string to_json_text(const JobRecord& job);
 [[nodiscard]] std::string to_json_text(const ShardRecord& shard, const RunRecord& run);
 
-// For any of the three, in this format or an earlier one. Throws if the file is damaged or from a later format.
+// For any of them, in this format or an earlier one. Throws if the file is damaged or from a later format.
 template <class Record>
-[[nodiscard]] Record read_record(const std::filesystem::path& path);
+[[nodiscard]] Record parse_record(const std::string& text, const std::filesystem::path& path);
+
+template <class Record>
+[[nodiscard]] Record read_record(const std::filesystem::path& path) {
+  return parse_record<Record>(read_whole_file(path), path);
+}
 
 }  // namespace composcan::io

@@ -54,6 +54,8 @@ std::string what_differs(const RunRecord& earlier, const RunRecord& now) {
     if (before == earlier.settings.end() ? !values.empty() : before->second != values) return "another --" + flag;
   }
   if (earlier.n_samples != now.n_samples) return fmt::format("{} samples, not {}", earlier.n_samples, now.n_samples);
+  if (earlier.kinship.mixed || now.kinship.mixed)
+    return "other values in its tables or another panel for kinship (all jobs need the same files in --kinship-from)";
   return "other samples or other values in its tables";
 }
 
@@ -119,6 +121,8 @@ std::vector<fs::path> RunDirectory::inputs() const {
   std::vector<fs::path> files;
   for (const auto& [flag, paths] : run().inputs) files.insert(files.end(), paths.begin(), paths.end());
   for (const JobRecord& job : jobs()) std::ranges::copy(files_of(job.source), std::back_inserter(files));
+  for (const GenotypeSource& source : run().kinship.panel)
+    std::ranges::copy(files_of(source), std::back_inserter(files));
   for (fs::path& file : files) file = locate(file);
   return files;
 }

@@ -23,6 +23,9 @@ class RunDirectory {
 
   // Where one of the run's input files is now: where it was, or else as far from the directory as it was.
   [[nodiscard]] std::filesystem::path locate(const std::filesystem::path& input) const;
+  [[nodiscard]] GenotypeSource locate(const GenotypeSource& source) const {
+    return {source.format, locate(source.path), locate(source.sample_file), source.ref_last};
+  }
 
   // Every file that the run has read.
   [[nodiscard]] std::vector<std::filesystem::path> inputs() const;

@@ -16,17 +16,15 @@ constexpr std::uint64_t kShardGenotypes = std::uint64_t{1} << 30;
 
 }  // namespace
 
-void add_piece(std::vector<Piece>& pieces, std::string_view chromosome, std::uint32_t first, std::uint32_t last,
-               std::uint64_t text_bytes) {
+void add_piece(std::vector<Piece>& pieces, const Piece& added) {
   const auto piece =
-      std::find_if(pieces.rbegin(), pieces.rend(), [&](const Piece& p) { return p.chromosome == chromosome; });
-  if (piece == pieces.rend()) {
-    pieces.push_back({std::string(chromosome), first, last, text_bytes});
-    return;
-  }
-  piece->first = std::min(piece->first, first);
-  piece->last = std::max(piece->last, last);
-  piece->text_bytes += text_bytes;
+      std::find_if(pieces.rbegin(), pieces.rend(), [&](const Piece& p) { return p.chromosome == added.chromosome; });
+  if (piece == pieces.rend()) return pieces.push_back(added);
+  piece->first = std::min(piece->first, added.first);
+  piece->last = std::max(piece->last, added.last);
+  piece->text_bytes += added.text_bytes;
+  piece->n_rows += added.n_rows;
+  piece->n_nominal += added.n_nominal;
 }
 
 ShardWriter::ShardWriter(const RunDirectory& directory, const RunRecord& run, ShardRecord pattern,
@@ -44,7 +42,7 @@ void ShardWriter::add(const ShardBlock& block) {
   shard_.end = block.end;
   shard_.variants += block.variants;
   for (const Piece& piece : block.pieces) {
-    add_piece(shard_.pieces, piece.chromosome, piece.first, piece.last, piece.text_bytes);
+    add_piece(shard_.pieces, piece);
     shard_.text_bytes += piece.text_bytes;
   }
 }

@@ -12,9 +12,8 @@ struct ShardBlock {
   Cursor end = 0;
 };
 
-// Counts a row or a piece among `pieces`.
-void add_piece(std::vector<Piece>& pieces, std::string_view chromosome, std::uint32_t first, std::uint32_t last,
-               std::uint64_t text_bytes);
+// Adds rows to the piece of their chromosome.
+void add_piece(std::vector<Piece>& pieces, const Piece& added);
 
 // Gathers a job's blocks into shards. Where a shard ends depends on the blocks alone.
 class ShardWriter {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs a study on Slurm: an array job with a task for each chromosome, and a final job once all have succeeded.
+# Runs a study on Slurm: a job that checks for relatives, an array job with a task for each chromosome, and a final
+# job once all have succeeded.
 #
 #   slurm.sh STUDY.toml [SBATCH_OPTION...]     for example: slurm.sh study.toml --partition=short --mem=16G
 #
@@ -17,7 +18,7 @@ case ${1:-} in
     chromosomes=("${@:4}")
     exec "$2" run "$3" --chr "${chromosomes[SLURM_ARRAY_TASK_ID - 1]}"
     ;;
-  --finish) exec "$2" run "$3" --finish ;;
+  --prepare | --finish) exec "$2" run "$3" "$1" ;;
   "" | -*)
     echo "usage: $0 STUDY.toml [SBATCH_OPTION...]" >&2
     exit 2
@@ -30,6 +31,8 @@ study=$(realpath -s "$1")
 list=$("$program" run "$study" --print chromosomes)
 mapfile -t chromosomes <<<"$list"
 
-scan=$(sbatch --parsable --array="1-${#chromosomes[@]}" "${@:2}" "$0" --scan "$program" "$study" "${chromosomes[@]}")
+first=$(sbatch --parsable "${@:2}" "$0" --prepare "$program" "$study")
+scan=$(sbatch --parsable --dependency="afterok:${first%%;*}" --kill-on-invalid-dep=yes --array="1-${#chromosomes[@]}" "${@:2}" \
+  "$0" --scan "$program" "$study" "${chromosomes[@]}")
 final=$(sbatch --parsable --dependency="afterok:${scan%%;*}" --kill-on-invalid-dep=yes "${@:2}" "$0" --finish "$program" "$study")
-echo "Submitted the scan as job ${scan%%;*}, and the report as job ${final%%;*}."
+echo "Submitted the check as job ${first%%;*}, the scan as job ${scan%%;*}, and the report as job ${final%%;*}."

@@ -103,8 +103,9 @@ TEST_F(WholeStudy, SlurmArrayAndItsFinalJob) {
     cp "$1" spool/$job.sh; printf '%q ' "${@:2}" >spool/$job.arguments; echo "$job;cluster")sh");
   succeed(fmt::format("chmod +x bin/sbatch; mkdir spool; PATH=$PWD/bin:$PATH {} {}/study.toml --mem=1G",
                       script("slurm.sh"), kFolder));
-  EXPECT_THAT(read_file(path("spool/101.options")), AllOf(HasSubstr("--array=1-22\n"), HasSubstr("--mem=1G")));
-  EXPECT_THAT(read_file(path("spool/102.options")), HasSubstr("--dependency=afterok:101\n"));
+  EXPECT_THAT(read_file(path("spool/102.options")),
+              AllOf(HasSubstr("--dependency=afterok:101\n"), HasSubstr("--array=1-22\n"), HasSubstr("--mem=1G")));
+  EXPECT_THAT(read_file(path("spool/103.options")), HasSubstr("--dependency=afterok:102\n"));
 
   const auto tasks = [](int job, const std::string& indices) {
     return fmt::format(
@@ -112,10 +113,11 @@ TEST_F(WholeStudy, SlurmArrayAndItsFinalJob) {
         "{0}.arguments)\"; done",
         job, indices);
   };
-  succeed(tasks(101, "$(seq 21 -1 1) 7"));
-  EXPECT_THAT(fail(tasks(102, "0")), HasSubstr("chromosomes 22"));
-  succeed(tasks(101, "22"));
-  succeed(tasks(102, "0"));
+  succeed(tasks(101, "0"));
+  succeed(tasks(102, "$(seq 21 -1 1) 7"));
+  EXPECT_THAT(fail(tasks(103, "0")), HasSubstr("chromosomes 22"));
+  succeed(tasks(102, "22"));
+  succeed(tasks(103, "0"));
   EXPECT_EQ(table(), expected);
   EXPECT_THAT(succeed("cat s/results/logs/*chr7*"), HasSubstr("1 threads"));
   succeed("composcan run s/study.toml");
@@ -150,7 +152,7 @@ using CommandLine = StudyTest;
 
 TEST_F(CommandLine, EveryHelpHasAnExample) {
   for (const std::string command :
-       {"run", "gwas", "merge", "hits", "enrich", "plot", "report", "distance", "tree", "test", "survival",
+       {"run", "gwas", "kinship", "merge", "hits", "enrich", "plot", "report", "distance", "tree", "test", "survival",
         "survival cox", "survival predict", "survival landmark", "simulate"}) {
     EXPECT_THAT(succeed("composcan " + command + " --help"), HasSubstr("Example:\n  composcan " + command));
   }

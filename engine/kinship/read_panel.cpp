@@ -1,0 +1,100 @@
+#include "engine/kinship/read_panel.h"
+
+#include <cmath>
+#include <utility>
+
+#include "engine/cohort/scan_cohort.h"
+#include "engine/scan/variant_filter.h"
+#include "io/chromosome.h"
+#include "io/input_file.h"
+#include "support/pipeline.h"
+
+namespace composcan::engine {
+namespace {
+
+// Takes the first variants of a block that are fit for the panel.
+class PanelSink final : public io::VariantSink {
+ public:
+  explicit PanelSink(double quota) : quota_(quota) {}
+
+  bool wants(const io::Variant& variant) override {
+    ++n_offered;
+    return static_cast<double>(taken.size()) < quota_ && io::is_autosome(variant.chromosome);
+  }
+  void take(const io::Variant& variant, const io::Calls& calls) override {
+    static const VariantFilter kDefaults{FilterSettings()};
+    const stats::DosageSummary summary =
+        stats::loops_for<stats::LaneLoops>().summarise(calls.dosages.data(), calls.dosages.size());
+    if (!kDefaults.after_decoding(variant, summary, calls.dosages.size()))
+      taken.emplace_back(variant.chromosome, stats::Panel::encode(calls.dosages));
+  }
+  void skip(const io::Variant&, io::Untestable) override {}
+  [[nodiscard]] bool has_enough() const override { return quota_ > 0 && static_cast<double>(taken.size()) >= quota_; }
+
+  std::vector<std::pair<std::string, std::vector<std::uint8_t>>> taken;
+  double n_offered = 0;
+
+ private:
+  double quota_;
+};
+
+// From the share of the file that its first block takes.
+double estimate_records(const io::GenotypeSource& source) {
+  const auto file = io::open_genotypes(source);
+  file->select({.records_per_block = 512});
+  const auto reader = file->reader({});
+  if (!reader->fetch()) return 0;
+  PanelSink counter(0);
+  reader->decode(counter);
+  return counter.n_offered / reader->progress();
+}
+
+// A large file is cut into as many blocks as variants are wanted, and only the start of each is decoded.
+void add_variants(const io::GenotypeSource& source, const std::vector<io::SampleId>& samples, double wanted,
+                  stats::Panel& panel) {
+  const double spacing = estimate_records(source) / wanted;
+  const bool takes_all = !(spacing > 2);
+  const auto file = io::open_genotypes(source);
+  const std::vector<std::uint32_t> columns = genotype_columns(samples, file->samples(), source.path.string());
+  file->select({.records_per_block = takes_all ? 256 : static_cast<std::size_t>(std::min(spacing, 1e5))});
+  double progress = 0;
+  run_pipeline([&] {
+    const std::shared_ptr<io::BlockReader> reader = file->reader(columns);
+    const auto quota = std::make_shared<double>(std::numeric_limits<double>::infinity());
+    const auto fetch = [&, reader, quota] {
+      if (!reader->fetch()) return false;
+      if (!takes_all)
+        *quota = std::max(std::round(wanted * (reader->progress() - std::exchange(progress, reader->progress()))), 1.0);
+      return true;
+    };
+    const auto process = [&panel, reader, quota]() -> InOrder {
+      PanelSink sink(*quota);
+      reader->decode(sink);
+      return [&panel, taken = std::move(sink.taken)] {
+        for (const auto& [chromosome, codes] : taken) panel.add(chromosome, codes);
+      };
+    };
+    return PipelineWorker{fetch, process};
+  });
+}
+
+}  // namespace
+
+stats::Panel read_panel(const std::vector<io::GenotypeSource>& sources, const std::vector<io::SampleId>& samples,
+                        Index most) {
+  // By name, so that the order in which a job lists the files does not matter.
+  std::map<std::pair<std::filesystem::path, std::filesystem::path>, std::pair<const io::GenotypeSource*, double>> files;
+  double total = 0;
+  for (const io::GenotypeSource& source : sources) {
+    if (io::files_of(source).empty()) continue;
+    const std::filesystem::path calls = io::files_of(source).front();
+    const auto size = static_cast<double>(io::InputFile(calls).size());
+    if (files.try_emplace({calls.filename(), std::filesystem::canonical(calls)}, &source, size).second) total += size;
+  }
+  stats::Panel panel(std::ssize(samples));
+  for (const auto& [name, file] : files)
+    add_variants(*file.first, samples, static_cast<double>(most) * file.second / total, panel);
+  return panel.size() > most ? panel.thinned(most) : panel;
+}
+
+}  // namespace composcan::engine

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "io/results/manifest.h"
+#include "support/log.h"
+
+namespace composcan::io {
+
+// For a run whose jobs could not check for relatives: throws if small p-values abound on most chromosomes.
+void refuse_inflated_scan(const std::vector<ShardRecord>& shards, const std::string& run_name, Log& log);
+
+}  // namespace composcan::io

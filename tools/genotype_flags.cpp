@@ -1,0 +1,43 @@
+#include "tools/genotype_flags.h"
+
+#include "support/error.h"
+
+namespace composcan::tools {
+
+using io::GenotypeFormat;
+
+void GenotypeFlags::declare(Flags& flags) {
+  flags.section("Genotypes");
+  flags.add("--vcf", vcf_, "VCF or BCF files, compressed or not; - for a pipe").input();
+  flags.add("--bgen", bgen_, "BGEN files").input().excludes("--vcf");
+  flags.add("--sample", sample_, "The BGEN's .sample file").input().needs("--bgen");
+  flags.add_switch("--ref-last", ref_last_, "The BGEN's last allele is the reference").needs("--bgen");
+  flags.add("--bfile", bfile_, "Prefixes of PLINK .bed, .bim and .fam files")
+      .input()
+      .excludes("--vcf")
+      .excludes("--bgen");
+}
+
+std::vector<io::GenotypeSource> GenotypeFlags::sources() const {
+  std::vector<io::GenotypeSource> sources;
+  for (const auto& path : vcf_) sources.push_back({GenotypeFormat::vcf, path});
+  for (const auto& path : bgen_) sources.push_back({GenotypeFormat::bgen, path, sample_, ref_last_});
+  for (const auto& path : bfile_) sources.push_back({GenotypeFormat::bed, path});
+  if (sources.empty()) throw Error("No genotypes were given. Give them with --vcf, --bgen or --bfile.");
+  return sources;
+}
+
+std::vector<io::GenotypeSource> GenotypeFlags::sources_by_name(const std::vector<std::filesystem::path>& paths) const {
+  std::vector<io::GenotypeSource> sources;
+  for (const std::filesystem::path& path : paths) {
+    if (path.extension() == ".bgen") {
+      sources.push_back({GenotypeFormat::bgen, path, sample_, ref_last_});
+    } else {
+      const bool is_plink = path.extension() == ".bed" || std::filesystem::exists(path.string() + ".bed");
+      sources.push_back({is_plink ? GenotypeFormat::bed : GenotypeFormat::vcf, path});
+    }
+  }
+  return sources;
+}
+
+}  // namespace composcan::tools
