@@ -27,3 +27,9 @@ build_project() {
   cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "$@" >&2
   cmake --build "$build" --parallel "$(nproc)" --target "${target:-all}" >&2
 }
+
+# unpack_mice PREFIX: the genotypes of 1,940 related mice (Valdar et al. 2006), from Debian's gemma-doc.
+unpack_mice() {
+  local ending
+  for ending in bed bim fam; do gzip -dc "/usr/share/doc/gemma/example/mouse_hs1940.$ending.gz" >"$1.$ending"; done
+}

@@ -8,6 +8,7 @@
 #include "tests/calibration/codak_scenarios.h"
 #include "tests/calibration/nulls.h"
 #include "tests/calibration/power.h"
+#include "tests/calibration/relatives.h"
 
 namespace composcan::test {
 namespace {
@@ -21,25 +22,36 @@ void print_header(const std::string& first, const Columns& columns) {
   fmt::print("\n|{}\n", fmt::join(std::vector<std::string>(columns.size() + 1, "---|"), ""));
 }
 
+const std::vector<double> kLevels{1e-3, 1e-4};
+
 // A column that ends in a dot stands for the worst of the cell types or lineages.
-void print_false_positives(const std::vector<Null>& nulls, int n_studies, int variants_each, const Columns& columns) {
-  const std::vector<double> levels{1e-3, 1e-4};
-  print_header("null", columns);
-  for (const Null& null : nulls) {
-    const Rates rates = rejection_rates(null, n_studies, variants_each, levels);
-    fmt::print("| {} |", null.name);
-    for (const auto& [heading, wanted] : columns) {
-      std::array<double, 2> worst{};
-      for (const auto& [column, row] : rates) {
-        if (wanted.ends_with('.') ? !column.starts_with(wanted) : column != wanted) continue;
-        for (std::size_t level = 0; level < worst.size(); ++level)
-          worst[level] = std::max(worst[level], row[level] / levels[level]);
-      }
-      fmt::print(" {:.2f} / {:.2f} |", worst[0], worst[1]);
+void print_rates(const std::string& name, const Rates& rates, const Columns& columns) {
+  fmt::print("| {} |", name);
+  for (const auto& [heading, wanted] : columns) {
+    std::array<double, 2> worst{};
+    for (const auto& [column, row] : rates) {
+      if (wanted.ends_with('.') ? !column.starts_with(wanted) : column != wanted) continue;
+      for (std::size_t level = 0; level < worst.size(); ++level)
+        worst[level] = std::max(worst[level], row[level] / kLevels[level]);
     }
-    fmt::print("\n");
-    std::fflush(stdout);
+    fmt::print(" {:.2f} / {:.2f} |", worst[0], worst[1]);
   }
+  fmt::print("\n");
+  std::fflush(stdout);
+}
+
+void print_false_positives(const std::vector<Null>& nulls, int n_studies, int variants_each, const Columns& columns) {
+  print_header("null", columns);
+  for (const Null& null : nulls)
+    print_rates(null.name, rejection_rates(null, n_studies, variants_each, kLevels), columns);
+}
+
+Columns all_tests_and(const std::string& heading, const std::string& column) {
+  return {{"`p_value`", "p_value"},         {"distance", "distance_p"},
+          {"kernel", "kernel_p"},           {"spread", "spread_p"},
+          {"lineages", "lineage_p"},        {"profile", "profile_p"},
+          {"interaction", "interaction_p"}, {"worst effect", "effect_p."},
+          {"worst cell type", "p."},        {heading, column}};
 }
 
 void print_power(const std::vector<Signal>& signals, const Matrix& real, const Columns& columns) {
@@ -62,17 +74,29 @@ void print_power(const std::vector<Signal>& signals, const Matrix& real, const C
 }
 
 void print_nulls() {
-  print_false_positives(scan_nulls(), 20, 100'000,
-                        {{"`p_value`", "p_value"},
-                         {"distance", "distance_p"},
-                         {"kernel", "kernel_p"},
-                         {"spread", "spread_p"},
-                         {"lineages", "lineage_p"},
-                         {"profile", "profile_p"},
-                         {"interaction", "interaction_p"},
-                         {"worst effect", "effect_p."},
-                         {"worst cell type", "p."},
-                         {"published method", "published distance_p"}});
+  print_false_positives(scan_nulls(), 20, 100'000, all_tests_and("published method", "published distance_p"));
+}
+
+void print_relatives(const char* mice) {
+  const Columns columns = all_tests_and("`p_value` without the model", "unadjusted p_value");
+  print_header("samples", columns);
+  const Population pairs = Population::with_pairs(700, 250, 40'000);
+  print_rates("twins and siblings", pairs.rejection_rates(40, kLevels), columns);
+  if (mice != nullptr) print_rates("mice", Population::from_plink(mice).rejection_rates(100, kLevels), columns);
+  print_rates("two populations", Population::of_two_ancestries(400, 40'000).rejection_rates(30, kLevels), columns);
+
+  fmt::print("\n| myeloid share for each allele | mixed model | one person a family |\n|---|---|---|\n");
+  for (const double factor : {1.12, 1.16}) {
+    const auto [everybody, one_each] = pairs.power(60, factor);
+    fmt::print("| × {} | {:.0f}% | {:.0f}% |\n", factor, 100 * everybody, 100 * one_each);
+  }
+  fmt::print("\n| unrelated samples | the check keeps the plain model |\n|---|---|\n");
+  for (const auto& [name, factor] : {std::pair("no signal", 1.0), {"one locus, myeloid × 3", 3.0}}) {
+    double mixed = 0;
+    for (std::uint64_t genome = 1; genome <= 4; ++genome)
+      mixed += Population::with_pairs(318, 0, 30'000, genome).share_mixed(100, factor) / 4;
+    fmt::print("| {} | {:.1f}% |\n", name, 100 * (1 - mixed));
+  }
 }
 
 void print_scan_power(const Matrix& real) {
@@ -114,5 +138,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (wanted("nulls")) composcan::test::print_nulls();
   if (wanted("power")) composcan::test::print_scan_power(real);
   if (wanted("interaction")) composcan::test::print_interaction(real);
+  if (wanted("relatives")) composcan::test::print_relatives(std::getenv("MICE"));
   if (wanted("codak")) composcan::test::print_codak();
 }

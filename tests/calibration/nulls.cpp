@@ -116,17 +116,6 @@ class NullStudy {
     return frequencies.unaryExpr([&](double f) { return haplotype(f) + haplotype(f); });
   }
 
-  static void tally(const std::string& prefix, const LogPs& log_ps, const std::vector<double>& levels, Rates& counts) {
-    for (const auto& [column, values] : log_ps) {
-      std::vector<double>& row = counts[prefix + column];
-      row.resize(levels.size() + 1);
-      for (std::size_t level = 0; level < row.size(); ++level) {
-        const double bar = level < levels.size() ? std::log(levels[level]) : 0;
-        row[level] += static_cast<double>(std::ranges::count_if(values, [bar](double log_p) { return log_p <= bar; }));
-      }
-    }
-  }
-
   const Null& null_;
   Random random_;
   int n_;
@@ -169,19 +158,7 @@ Rates rejection_rates(const Null& null, int n_studies, int variants_each, const 
   parallel_for(n_studies, [&](std::ptrdiff_t index) {
     counts[index] = NullStudy(null, static_cast<int>(index)).count(variants_each, levels);
   });
-  Rates rates;
-  for (const Rates& of_study : counts) {
-    for (const auto& [column, row] : of_study) {
-      rates[column].resize(row.size());
-      std::ranges::transform(rates[column], row, rates[column].begin(), std::plus());
-    }
-  }
-  for (auto& [column, row] : rates) {
-    const double tested = row.back();
-    row.pop_back();
-    for (double& rate : row) rate /= tested;
-  }
-  return rates;
+  return pooled_rates(counts);
 }
 
 }  // namespace composcan::test

@@ -2,9 +2,7 @@
 
 // Simulated studies without the effect that is tested, for the calibration test and for docs/calibration.md.
 
-#include <map>
-#include <string>
-#include <vector>
+#include "tests/calibration/simulated_scan.h"
 
 namespace composcan::test {
 
@@ -34,7 +32,6 @@ struct Null {
 
 // For each column of p-values, the share of variants at or below each level. Columns of the published method start
 // with "published ".
-using Rates = std::map<std::string, std::vector<double>>;
 [[nodiscard]] Rates rejection_rates(const Null& null, int n_studies, int variants_each,
                                     const std::vector<double>& levels);
 

@@ -32,8 +32,9 @@ const std::vector<std::string>& default_tests() {
   return kTests;
 }
 
-SimulatedScan::SimulatedScan(const stats::Traits& traits, const std::vector<std::string>& tests)
-    : suite_(traits, {stats::test_kinds(tests)}), tester_(suite_) {}
+SimulatedScan::SimulatedScan(const stats::Traits& traits, const std::vector<std::string>& tests,
+                             std::shared_ptr<const stats::KinshipSpace> kinship)
+    : suite_(traits, {stats::test_kinds(tests)}, std::move(kinship)), tester_(suite_) {}
 
 void SimulatedScan::add(const Vector& dosages) {
   narrow_ = dosages.cast<float>();
@@ -51,6 +52,33 @@ LogPs SimulatedScan::finish() {
     for (std::size_t i = column.slot; i < values.size(); i += suite_.n_slots()) own.push_back(values[i]);
   }
   return log_ps;
+}
+
+void tally(const std::string& prefix, const LogPs& log_ps, const std::vector<double>& levels, Rates& counts) {
+  for (const auto& [column, values] : log_ps) {
+    std::vector<double>& row = counts[prefix + column];
+    row.resize(levels.size() + 1);
+    for (std::size_t level = 0; level < row.size(); ++level) {
+      const double bar = level < levels.size() ? std::log(levels[level]) : 0;
+      row[level] += static_cast<double>(std::ranges::count_if(values, [bar](double log_p) { return log_p <= bar; }));
+    }
+  }
+}
+
+Rates pooled_rates(const std::vector<Rates>& tallies) {
+  Rates rates;
+  for (const Rates& of_study : tallies) {
+    for (const auto& [column, row] : of_study) {
+      rates[column].resize(row.size());
+      std::ranges::transform(rates[column], row, rates[column].begin(), std::plus());
+    }
+  }
+  for (auto& [column, row] : rates) {
+    const double tested = row.back();
+    row.pop_back();
+    for (double& rate : row) rate /= tested;
+  }
+  return rates;
 }
 
 Vector draw_genotypes(const Vector& frequencies, Random& random) {

@@ -20,7 +20,8 @@ using LogPs = std::map<std::string, std::vector<double>>;
 
 class SimulatedScan {
  public:
-  SimulatedScan(const stats::Traits& traits, const std::vector<std::string>& tests);
+  SimulatedScan(const stats::Traits& traits, const std::vector<std::string>& tests,
+                std::shared_ptr<const stats::KinshipSpace> kinship = nullptr);
 
   // A variant with one dosage for everybody is left out.
   void add(const Vector& dosages);
@@ -33,6 +34,15 @@ class SimulatedScan {
   stats::VariantTester tester_;
   Eigen::VectorXf narrow_;
 };
+
+// For each column of p-values, a number for each level.
+using Rates = std::map<std::string, std::vector<double>>;
+
+// Adds the number of variants at or below each level, and after those the number that have a p-value.
+void tally(const std::string& prefix, const LogPs& log_ps, const std::vector<double>& levels, Rates& counts);
+
+// From several studies' tallies, the share of variants at or below each level.
+[[nodiscard]] Rates pooled_rates(const std::vector<Rates>& tallies);
 
 // Hardy-Weinberg genotypes at each sample's own frequency.
 [[nodiscard]] Vector draw_genotypes(const Vector& frequencies, Random& random);

@@ -2,6 +2,7 @@
 
 #include "tests/calibration/nulls.h"
 #include "tests/calibration/power.h"
+#include "tests/calibration/relatives.h"
 
 namespace composcan::test {
 namespace {
@@ -27,6 +28,20 @@ INSTANTIATE_TEST_SUITE_P(Nulls, Calibration, ::testing::Range(std::size_t{0}, sc
 TEST(InteractionCalibration, AMainEffectIsNoInteraction) {
   for (const Null& null : interaction_nulls())
     EXPECT_LT(rejection_rates(null, 30, 500, {0.01}).at("interaction_p")[0], 0.015) << null.name;
+}
+
+// 200 false positives are expected at 0.01, in LD.
+TEST(RelativesCalibration, TheDefaultHoldsItsLevelWhereIndependenceDoesNot) {
+  const Rates rates = Population::with_pairs(200, 90, 7000).rejection_rates(6, {0.01});
+  for (const char* column :
+       {"distance_p", "kernel_p", "spread_p", "lineage_p", "profile_p", "p_value", "interaction_p"})
+    EXPECT_LT(rates.at(column)[0], 0.016) << column;
+  EXPECT_GT(rates.at("p_value")[0], 0.005);
+  EXPECT_GT(rates.at("unadjusted p_value")[0], 0.03);
+}
+
+TEST(RelativesCalibration, AStrongLocusIsNotTakenForStructure) {
+  EXPECT_LE(Population::with_pairs(150, 0, 6000).share_mixed(40, 3), 0.1);
 }
 
 TEST(Power, EachTestFindsItsOwnKindOfSignal) {
