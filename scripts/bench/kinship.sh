@@ -17,7 +17,12 @@ awk -F '\t' -v OFS='\t' 'NR == FNR { split($0, f, /[ \t]/); id[NR + 1] = f[2]; n
   mice.fam "$dir/composition.tsv" >mice_composition.tsv
 tail -n +2 mice_composition.tsv | cut -f 2- >mice_traits.txt
 gemma="OPENBLAS_NUM_THREADS=$threads gemma -bfile mice -p mice_traits.txt -maf 0.05 -outdir out"
-repeats=1 versus "1,940 mice, 22 cell types" \
-  "composcan gwas --bfile mice --composition mice_composition.tsv --tree lm22 --kinship always --effects --threads $threads --out out" \
-  GEMMA "$gemma -gk 2 -o k; $gemma -k out/k.sXX.txt -eigen -o k
-         for t in \$(seq 22); do $gemma -d out/k.eigenD.txt -u out/k.eigenU.txt -lmm 3 -n \$t -o t\$t; done"
+repeats=1 measure "$gemma -gk 2 -o k; $gemma -k out/k.sXX.txt -eigen -o k
+                   for t in \$(seq 22); do $gemma -d out/k.eigenD.txt -u out/k.eigenU.txt -lmm 3 -n \$t -o t\$t; done"
+peer=("$wall" "$peak")
+scan="composcan gwas --bfile mice --composition mice_composition.tsv --tree lm22 --effects --threads $threads --out out/run"
+measure "$scan --kinship always"
+report "1,940 mice, a matrix for each chromosome" GEMMA "${peer[@]}"
+measure "plink2 --bfile mice --nonfounders --maf 0.05 --make-rel bin4 square --threads $threads --out out/k
+         $scan --kinship out/k.rel.bin"
+report "1,940 mice, one matrix, as GEMMA has" GEMMA "${peer[@]}"
