@@ -1,7 +1,8 @@
 #include "engine/samples/sample_join.h"
 
 #include <algorithm>
-#include <array>
+#include <cctype>
+#include <cmath>
 #include <numeric>
 #include <unordered_map>
 #include <unordered_set>
@@ -17,15 +18,43 @@ using io::SampleId;
 
 struct Scheme {
   std::string_view name;
-  std::string (*key)(const SampleId&);  // empty if the scheme cannot name this sample
+  std::function<std::string(const SampleId&)> key;
 };
 
-// The scheme that matches the most samples is used, and the earlier one in a tie.
-constexpr std::array<Scheme, 3> kSchemes{{
-    {"FID and IID", [](const SampleId& id) { return id.family.empty() ? "" : id.family + '\t' + id.individual; }},
-    {"ID", [](const SampleId& id) { return id.individual; }},
-    {"FID_IID", [](const SampleId& id) { return id.family.empty() ? id.individual : id.family + '_' + id.individual; }},
-}};
+bool has_families(const std::vector<SampleId>& ids) {
+  return std::ranges::any_of(ids, [](const SampleId& id) { return !id.family.empty(); });
+}
+
+// PLINK 1.9 writes 0_IID for a sample without a family.
+std::string joined_name(const SampleId& id) {
+  return id.family.empty() ? id.individual.substr(id.individual.starts_with("0_") ? 2 : 0)
+                           : id.family + '_' + id.individual;
+}
+
+// Where both sides have families, another family means another person. Whoever has none on just one side goes by IID.
+Scheme by_family(const std::vector<SampleId>& some, const std::vector<SampleId>& others) {
+  std::unordered_map<std::string, int> sides_without_family;
+  for (const auto& [ids, side] : {std::pair(&some, 1), {&others, 2}}) {
+    for (const SampleId& id : *ids) {
+      if (id.family.empty()) sides_without_family[id.individual] |= side;
+    }
+  }
+  std::erase_if(sides_without_family, [](const auto& entry) { return entry.second == 3; });
+  return {"FID and IID", [by_iid = std::move(sides_without_family)](const SampleId& id) {
+            return (by_iid.contains(id.individual) ? "" : id.family) + '\t' + id.individual;
+          }};
+}
+
+// The name without what spreadsheets and R change: letter case, punctuation, an X before a digit, a number's spelling.
+std::string rough_name(const SampleId& id) {
+  std::string name = io::lower_case(id.individual);
+  if (name.starts_with('x') && name.find_first_of("0123456789") == 1) name.erase(0, 1);
+  if (const auto number = io::parse_exactly<double>(name); number && *number < 1e15 && *number == std::floor(*number))
+    return fmt::format("{:.0f}", *number);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return c == ' ' || std::ispunct(c) != 0; }, '.');
+  return name;
+}
 
 std::string first_ids(const std::vector<SampleId>& ids) {
   constexpr std::size_t kShown = 3;
@@ -62,10 +91,13 @@ SampleJoin::Match SampleJoin::match(const std::vector<SampleId>& ids, const std:
   Match best{Rows(samples_.size(), kAbsent)};
   const SampleId* repeated_there = nullptr;
   const SampleId* repeated_here = nullptr;
-  for (const Scheme& scheme : kSchemes) {
+  // The scheme that matches the most samples is used, and the earlier one in a tie.
+  std::vector<Scheme> schemes{{"ID", &SampleId::individual}, {"FID_IID", joined_name}};
+  const bool both_have_families = has_families(samples_) && has_families(ids);
+  if (both_have_families) schemes.insert(schemes.begin(), by_family(samples_, ids));
+  for (const Scheme& scheme : schemes) {
     std::unordered_map<std::string, Rows> rows_of;
     for (std::size_t row = 0; row < ids.size(); ++row) rows_of[scheme.key(ids[row])].push_back(row);
-    rows_of.erase("");
 
     Match found{Rows(samples_.size(), kAbsent), 0, scheme.name};
     std::unordered_set<std::size_t> taken;
@@ -85,14 +117,40 @@ SampleJoin::Match SampleJoin::match(const std::vector<SampleId>& ids, const std:
     best = std::move(found);
     repeated_there = there;
     repeated_here = here;
-    if (&scheme == kSchemes.data()) break;  // where both sides have families, another family means another person
+    if (both_have_families && &scheme == schemes.data()) break;
   }
   if (refuse_repeats && repeated_there != nullptr) refuse_repeat(*repeated_there, file);
   if (refuse_repeats && repeated_here != nullptr) refuse_repeat(*repeated_here, file_);
   return best;
 }
 
+// Such names may be one person's or two people's, so neither matching nor dropping them is safe.
+void SampleJoin::refuse_near_misses(const Match& found, const std::vector<SampleId>& ids,
+                                    const std::string& file) const {
+  std::vector<bool> matched(ids.size());
+  for (const std::size_t row : found.rows) {
+    if (row != kAbsent) matched[row] = true;
+  }
+  std::unordered_map<std::string, const SampleId*> unmatched;
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    if (!matched[row]) unmatched.emplace(rough_name(ids[row]), &ids[row]);
+  }
+  std::vector<std::pair<const SampleId*, const SampleId*>> near;
+  for (const std::size_t sample : left_) {
+    if (unmatched.empty() || found.rows[sample] != kAbsent) continue;
+    const auto other = unmatched.find(rough_name(samples_[sample]));
+    if (other != unmatched.end() && other->second->individual != samples_[sample].individual)
+      near.emplace_back(other->second, &samples_[sample]);
+  }
+  if (near.empty()) return;
+  throw Error(
+      "{}: {} of its IDs nearly match those of {}, such as {} and {}. A spreadsheet or R may have changed them. Spell "
+      "them alike, or take those lines out if they are other people's.",
+      file, near.size(), file_, io::in_quotes(near[0].first->individual), io::in_quotes(near[0].second->individual));
+}
+
 void SampleJoin::narrow(const Match& found, const std::vector<SampleId>& ids, const std::string& file) {
+  refuse_near_misses(found, ids, file);
   const std::vector<SampleId> before = samples();
   std::erase_if(left_, [&](std::size_t sample) { return found.rows[sample] == kAbsent; });
   if (left_.empty()) {
@@ -130,6 +188,7 @@ void SampleJoin::keep(const std::vector<SampleId>& ids, const std::string& file)
 
 void SampleJoin::remove(const std::vector<SampleId>& ids, const std::string& file) {
   const Match found = match(ids, file, false);
+  refuse_near_misses(found, ids, file);
   const auto removed = std::erase_if(left_, [&](std::size_t sample) { return found.rows[sample] != kAbsent; });
   log_.note("{}: {} samples listed, {} removed", file, ids.size(), removed);
   if (left_.empty()) throw Error("{}: it removes every sample. Check the list.", file);

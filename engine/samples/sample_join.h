@@ -67,6 +67,7 @@ class SampleJoin {
 
   [[nodiscard]] Match match(const std::vector<io::SampleId>& ids, const std::string& file, bool refuse_repeats) const;
   std::size_t add_table(const std::vector<io::SampleId>& ids, const std::string& file);
+  void refuse_near_misses(const Match& found, const std::vector<io::SampleId>& ids, const std::string& file) const;
   void narrow(const Match& found, const std::vector<io::SampleId>& ids, const std::string& file);
 
   std::vector<io::SampleId> samples_;

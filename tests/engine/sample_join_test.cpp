@@ -45,5 +45,24 @@ TEST_F(Join, TheMapRenamesTissueAlwaysAndOtherTablesOnlyAtNeed) {
   EXPECT_THAT(error_of([&] { join.intersect_tissue(ids({"t1", "b"}), "repeats"); }), HasSubstr("'a' is there twice"));
 }
 
+TEST_F(Join, SomePeopleMayHaveNoFamily) {
+  SampleJoin join({{"", "a"}, {"f", "a"}, {"", "b"}, {"g", "c"}}, "genotypes", log);
+  EXPECT_THAT(join.rows(join.intersect({{"", "c"}, {"b", "b"}, {"f", "a"}, {"", "a"}}, "table")),
+              ElementsAre(3, 2, 1, 0));
+  EXPECT_THAT(join.rows(join.intersect(ids({"0_a", "f_a", "0_b", "g_c"}), "table")), ElementsAre(0, 1, 2, 3));
+}
+
+TEST_F(Join, NamesThatNearlyMatchAreRefused) {
+  for (const auto& [own, other] :
+       {std::pair("0042", "42"), {"100000", "1e+05"}, {"17", "17.0"}, {"9b", "X9b"}, {"p-1", "P.1"}}) {
+    SampleJoin join(ids({"a", own}), "genotypes", log);
+    const std::vector<io::SampleId> changed = ids({"a", other});
+    EXPECT_THAT(error_of([&] { join.intersect(changed, "table"); }), HasSubstr("1 of its IDs nearly match")) << own;
+    EXPECT_THAT(error_of([&] { join.remove(changed, "list"); }), HasSubstr(own));
+  }
+  SampleJoin join(ids({"1", "01", "1-11"}), "genotypes", log);
+  EXPECT_THAT(join.rows(join.intersect(ids({"11-1", "01"}), "table")), ElementsAre(1));
+}
+
 }  // namespace
 }  // namespace composcan::test
