@@ -33,6 +33,11 @@ std::string_view standard_chromosome(std::string_view name) {
   return name;
 }
 
+std::string_view from_plink_code(std::string_view name) {
+  const std::string_view bare = without_prefix(name);
+  return bare == "25" ? "XY" : bare == "26" ? "MT" : name;
+}
+
 bool names_pseudo_autosomal_part(std::string_view name) {
   const std::string_view bare = without_prefix(name);
   return same_letters(bare, "XY") || same_letters(bare, "PAR1") || same_letters(bare, "PAR2");

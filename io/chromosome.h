@@ -12,6 +12,9 @@ inline constexpr std::string_view kChromosomeX = "23";
 // PAR2) are X. Other contigs keep their names. The result points into `name` or at a constant.
 [[nodiscard]] std::string_view standard_chromosome(std::string_view name);
 
+// "XY" and "MT" for PLINK's 25 and 26, with or without "chr". Any other name stays.
+[[nodiscard]] std::string_view from_plink_code(std::string_view name);
+
 [[nodiscard]] bool names_pseudo_autosomal_part(std::string_view name);
 
 // Of a standard name: all but X, Y, MT, PLINK's 26 and the unplaced 0.

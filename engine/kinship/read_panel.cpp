@@ -25,7 +25,7 @@ class PanelSink final : public io::VariantSink {
     static const VariantFilter kDefaults{FilterSettings()};
     const stats::DosageSummary summary =
         stats::loops_for<stats::LaneLoops>().summarise(calls.dosages.data(), calls.dosages.size());
-    if (!kDefaults.after_decoding(variant, summary, calls.dosages.size()))
+    if (!kDefaults.after_decoding(imputation_quality(variant, summary, 0), summary, calls.dosages.size()))
       taken.emplace_back(variant.chromosome, stats::Panel::encode(calls.dosages));
   }
   void skip(const io::Variant&, io::Untestable) override {}

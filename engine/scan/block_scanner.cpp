@@ -55,7 +55,7 @@ void BlockScanner::take(const io::Variant& variant, const io::Calls& calls) {
 
   leading_.text(variant.chromosome.empty() ? "0" : variant.chromosome).integer(variant.position);
   leading_.text(variant.effect_allele).text(variant.other_allele);
-  leading_.number(allele_frequency(summary)).integer(summary.n_called).number(imputation_quality(variant, summary));
+  leading_.number(allele_frequency(summary)).integer(summary.n_called).number(prepared.quality);
   variant.id.empty() ? leading_.text(variant_id(variant)) : leading_.text(variant.id);
   pending_.push_back({tester_of(prepared.stratum), leading_.view().size(), variant.position});
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/scan/sex_chromosome.h"
 #include "engine/scan/variant_filter.h"
 #include "engine/scan/variant_lookup.h"
+#include "io/chromosome.h"
 #include "io/text.h"
 #include "support/error.h"
 
@@ -33,29 +35,51 @@ struct Wanted {
   }
 };
 
+// On the scale on which the scan would test the variant.
+Vector dosages_of(const io::Variant& variant, const io::Calls& calls, const io::GenotypeSource& source,
+                  const ScanCohort& cohort, const std::string& genome_build) {
+  if (variant.chromosome == io::kChromosomeX && calls.ploidy_hidden &&
+      is_haploid_in_males(variant, calls, genome_build)) {
+    Log quiet;
+    const std::vector<io::Sex> sexes = find_sexes(cohort.sexes, source, cohort.samples, quiet);
+    if (sexes.empty()) {
+      throw Error("--condition {}: dosages on X need each sample's sex. Add a column 'sex' to the --covar table.",
+                  io::in_quotes(variant_id(variant)));
+    }
+    double_hidden_haploid_dosages(calls, sexes);
+  }
+  return with_mean_for_missing(calls.dosages);
+}
+
 }  // namespace
 
-std::vector<stats::Covariate> variant_covariates(const std::vector<std::string>& names,
+std::vector<stats::Covariate> variant_covariates(const ScanSettings& settings,
                                                  const std::vector<io::GenotypeSource>& sources,
-                                                 const std::vector<io::SampleId>& samples) {
-  if (names.empty()) return {};
-  std::vector<Wanted> wanted(names.begin(), names.end());
+                                                 const ScanCohort& cohort) {
+  if (settings.condition.empty()) return {};
+  std::vector<Wanted> wanted(settings.condition.begin(), settings.condition.end());
+  const auto first_match = [&](const io::Variant& variant) {
+    return std::ranges::find_if(wanted, [&](const Wanted& candidate) { return candidate.is(variant); });
+  };
+  const auto search = [&](const std::vector<io::Region>& regions) {
+    for (Wanted& variant : wanted) variant.found.clear();
+    for (const io::GenotypeSource& source : sources) {
+      const auto take = [&](const io::Variant& variant, const io::Calls& calls) -> InOrder {
+        return [match = first_match(variant), g = dosages_of(variant, calls, source, cohort, settings.genome_build)] {
+          match->found.push_back(g);
+        };
+      };
+      visit_variants(source, cohort.samples, regions,
+                     {[&](const io::Variant& variant) { return first_match(variant) != wanted.end(); }, take});
+    }
+  };
   std::vector<io::Region> regions;
   for (const Wanted& variant : wanted) {
     if (variant.place) regions.push_back(*variant.place);
   }
-  if (regions.size() < wanted.size()) regions.clear();
-
-  const auto first_match = [&](const io::Variant& variant) {
-    return std::ranges::find_if(wanted, [&](const Wanted& candidate) { return candidate.is(variant); });
-  };
-  const auto take = [&](const io::Variant& variant, const io::Calls& calls) -> InOrder {
-    return [match = first_match(variant), g = with_mean_for_missing(calls.dosages)] { match->found.push_back(g); };
-  };
-  for (const io::GenotypeSource& source : sources) {
-    visit_variants(source, samples, regions,
-                   {[&](const io::Variant& variant) { return first_match(variant) != wanted.end(); }, take});
-  }
+  if (regions.size() == wanted.size()) search(regions);
+  // An ID such as snp_44 only looks like a position.
+  if (std::ranges::any_of(wanted, [](const Wanted& variant) { return variant.found.empty(); })) search({});
 
   std::vector<stats::Covariate> covariates;
   for (const Wanted& variant : wanted) {

@@ -1,13 +1,16 @@
 #pragma once
 
+#include "engine/cohort/scan_cohort.h"
+#include "engine/scan/scan_settings.h"
 #include "io/genotypes/genotype_file.h"
 #include "stats/design.h"
 
 namespace composcan::engine {
 
-// The dosages of variants named by ID, chrom:pos or chrom_pos_ref_alt, as covariates. Missing ones get the mean.
-[[nodiscard]] std::vector<stats::Covariate> variant_covariates(const std::vector<std::string>& names,
+// The dosages of the variants that --condition names by ID, chrom:pos or chrom_pos_ref_alt, as covariates. Missing ones
+// get the mean.
+[[nodiscard]] std::vector<stats::Covariate> variant_covariates(const ScanSettings& settings,
                                                                const std::vector<io::GenotypeSource>& sources,
-                                                               const std::vector<io::SampleId>& samples);
+                                                               const ScanCohort& cohort);
 
 }  // namespace composcan::engine

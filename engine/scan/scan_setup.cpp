@@ -8,7 +8,6 @@
 #include "engine/scan/setup_cache.h"
 #include "engine/scan/sex_chromosome.h"
 #include "io/chromosome.h"
-#include "io/genotypes/haploid.h"
 #include "io/text.h"
 #include "support/error.h"
 #include "support/version.h"
@@ -74,7 +73,7 @@ ScanSetup::ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& gen
   Log own(&log);
   cohort_ = load_scan_cohort(cohort_options(settings_), genotyped, genotype_file, own);
   add_phenotypes(own);
-  for (stats::Covariate& variant : variant_covariates(settings_.condition, files.conditioning, cohort_.samples)) {
+  for (stats::Covariate& variant : variant_covariates(settings_, files.conditioning, cohort_)) {
     own.note("conditioning on {}", io::in_quotes(variant.name));
     cohort_.covariates.push_back(std::move(variant));
   }
@@ -197,14 +196,17 @@ const ScanSetup::XChromosome& ScanSetup::x_chromosome(const io::GenotypeSource& 
 Prepared ScanSetup::prepare(const io::GenotypeSource& source, const io::Variant& variant,
                             const io::Calls& calls) const {
   Prepared prepared{.stratum = autosomal_.get()};
+  double haploid_share = 0;
   if (const auto own = of_chromosome_.find(variant.chromosome); own != of_chromosome_.end())
     prepared.stratum = &own->second;
   if (variant.chromosome == io::kChromosomeX) {
     const XChromosome& x = x_chromosome(source);
     if (x.sexes.empty()) return {.skip = Skip::unknown_sex};
     prepared.stratum = x.stratum.get();
-    if (calls.ploidy_hidden && !is_pseudo_autosomal(variant, settings_.genome_build)) {
-      io::double_haploid_dosages(calls.dosages, [&](std::size_t i) { return x.sexes[i] == io::Sex::male; });
+    if (is_haploid_in_males(variant, calls, settings_.genome_build)) {
+      double_hidden_haploid_dosages(calls, x.sexes);
+      haploid_share =
+          static_cast<double>(std::ranges::count(x.sexes, io::Sex::male)) / static_cast<double>(x.sexes.size());
     }
   }
   if (takes_hard_calls_) {
@@ -212,7 +214,8 @@ Prepared ScanSetup::prepare(const io::GenotypeSource& source, const io::Variant&
     for (float& dosage : calls.dosages) dosage = (dosage + 0x1p23F) - 0x1p23F;
   }
   prepared.summary = stats::loops_for<stats::LaneLoops>().summarise(calls.dosages.data(), calls.dosages.size());
-  prepared.skip = filter_.after_decoding(variant, prepared.summary, calls.dosages.size());
+  prepared.quality = imputation_quality(variant, prepared.summary, haploid_share);
+  prepared.skip = filter_.after_decoding(prepared.quality, prepared.summary, calls.dosages.size());
   return prepared;
 }
 

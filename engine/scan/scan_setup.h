@@ -14,6 +14,7 @@ struct Prepared {
   std::optional<Skip> skip;
   const Stratum* stratum = nullptr;
   stats::DosageSummary summary;  // of the effect allele
+  double quality = 0;
 };
 
 // The genotype files that a job's set-up reads, besides those that it scans.

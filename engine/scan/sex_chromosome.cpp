@@ -6,6 +6,7 @@
 #include "engine/cohort/scan_cohort.h"
 #include "engine/scan/variant_lookup.h"
 #include "io/chromosome.h"
+#include "io/genotypes/haploid.h"
 
 namespace composcan::engine {
 namespace {
@@ -77,10 +78,18 @@ stats::Covariate sex_covariate(const std::vector<Sex>& sexes) {
   return {"sex", Vector::NullaryExpr(std::ssize(sexes), level), {"unknown", "male", "female"}};
 }
 
-bool is_pseudo_autosomal(const io::Variant& variant, const std::string& genome_build) {
+bool is_haploid_in_males(const io::Variant& variant, const io::Calls& calls, const std::string& genome_build) {
+  if (std::ranges::find(calls.ploidy, 1) != calls.ploidy.end()) return true;
   const std::uint32_t first_ends = genome_build == "GRCh38" ? 2'781'479 : 2'699'520;
   const std::uint32_t second_starts = genome_build == "GRCh37" ? 154'931'044 : 155'701'383;
-  return variant.pseudo_autosomal || variant.position <= first_ends || variant.position >= second_starts;
+  return !variant.pseudo_autosomal && variant.position > first_ends && variant.position < second_starts;
+}
+
+void double_hidden_haploid_dosages(const io::Calls& calls, const std::vector<Sex>& sexes) {
+  if (!calls.ploidy_hidden) return;
+  io::double_haploid_dosages(calls.dosages, [&](std::size_t i) {
+    return sexes[i] == Sex::male && (calls.ploidy.empty() || calls.ploidy[i] == 0);
+  });
 }
 
 }  // namespace composcan::engine

@@ -13,7 +13,12 @@ namespace composcan::engine {
 
 [[nodiscard]] stats::Covariate sex_covariate(const std::vector<io::Sex>& sexes);
 
-// The build is "GRCh37", "GRCh38" or empty; without it, only what is pseudo-autosomal in both counts.
-[[nodiscard]] bool is_pseudo_autosomal(const io::Variant& variant, const std::string& genome_build);
+// Whether males have one copy of this variant of X. The build is "GRCh37", "GRCh38" or empty; without it, only what is
+// pseudo-autosomal in both counts as such.
+[[nodiscard]] bool is_haploid_in_males(const io::Variant& variant, const io::Calls& calls,
+                                       const std::string& genome_build);
+
+// Puts the males whose ploidy the file does not show on 0..2, like those whose ploidy it does.
+void double_hidden_haploid_dosages(const io::Calls& calls, const std::vector<io::Sex>& sexes);
 
 }  // namespace composcan::engine

@@ -44,10 +44,10 @@ std::string variant_id(const io::Variant& variant) {
   return fmt::format("{}_{}_{}_{}", variant.chromosome, variant.position, variant.other_allele, variant.effect_allele);
 }
 
-double imputation_quality(const io::Variant& variant, const stats::DosageSummary& summary) {
+double imputation_quality(const io::Variant& variant, const stats::DosageSummary& summary, double haploid_share) {
   if (!std::isnan(variant.info)) return variant.info;
   const double f = allele_frequency(summary);
-  return std::max(summary.squares, 0.0) / summary.n_called / (2 * f * (1 - f));
+  return std::max(summary.squares, 0.0) / summary.n_called / (2 * f * (1 - f) * (1 + haploid_share));
 }
 
 VariantFilter::VariantFilter(const FilterSettings& settings)
@@ -62,7 +62,7 @@ std::optional<Skip> VariantFilter::before_decoding(const io::Variant& variant) c
   return std::nullopt;
 }
 
-std::optional<Skip> VariantFilter::after_decoding(const io::Variant& variant, const stats::DosageSummary& summary,
+std::optional<Skip> VariantFilter::after_decoding(double quality, const stats::DosageSummary& summary,
                                                   std::size_t n_samples) const {
   constexpr float kRounding = 0.02F;
   if (summary.n_called == 0) return Skip::all_missing;
@@ -73,7 +73,7 @@ std::optional<Skip> VariantFilter::after_decoding(const io::Variant& variant, co
   const double maf = std::min(allele_frequency(summary), 1 - allele_frequency(summary)) + kSlack / 10;
   if (maf < settings_.maf) return Skip::low_maf;
   if (2 * maf * summary.n_called < settings_.mac) return Skip::low_mac;
-  if (settings_.min_info && imputation_quality(variant, summary) < *settings_.min_info - kSlack) return Skip::low_info;
+  if (settings_.min_info && quality < *settings_.min_info - kSlack) return Skip::low_info;
   return std::nullopt;
 }
 

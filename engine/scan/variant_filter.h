@@ -53,15 +53,16 @@ inline constexpr std::array<const char*, 16> kSkipNames{"no_genotype_field",
   return summary.sum / (2.0 * summary.n_called);
 }
 
-// The record's own, else var(g) / 2f(1 - f).
-[[nodiscard]] double imputation_quality(const io::Variant& variant, const stats::DosageSummary& summary);
+// The record's own, else var(g) / 2f(1 - f)(1 + haploid share): a doubled haploid call has twice the variance.
+[[nodiscard]] double imputation_quality(const io::Variant& variant, const stats::DosageSummary& summary,
+                                        double haploid_share);
 
 class VariantFilter {
  public:
   explicit VariantFilter(const FilterSettings& settings);
 
   [[nodiscard]] std::optional<Skip> before_decoding(const io::Variant& variant) const;
-  [[nodiscard]] std::optional<Skip> after_decoding(const io::Variant& variant, const stats::DosageSummary& summary,
+  [[nodiscard]] std::optional<Skip> after_decoding(double quality, const stats::DosageSummary& summary,
                                                    std::size_t n_samples) const;
   void add_to(io::Digest& digest) const;
 

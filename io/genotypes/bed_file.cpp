@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "io/chromosome.h"
 #include "io/genotypes/formats.h"
 #include "io/genotypes/sample_files.h"
 #include "io/input_file.h"
@@ -25,16 +26,46 @@ constexpr auto kDosagesOfByte = [] {
   return table;
 }();
 
+// A number above 26 shows another species, whose 23 to 26 must not pass for X, Y, XY and MT.
+std::uint64_t count_variants(const std::filesystem::path& bim) {
+  std::uint64_t count = 0;
+  unsigned highest = 0;
+  bool has_human_codes = false;
+  std::string chromosome;
+  LineReader lines(bim);
+  for (std::string_view line; lines.next(line);) {
+    line = trimmed(line);
+    count += line.empty() ? 0 : 1;
+    if (line.starts_with(chromosome) && !chromosome.empty()) continue;
+    const std::size_t end = line.find_first_of(" \t");
+    if (end == std::string_view::npos) continue;
+    chromosome = line.substr(0, end + 1);
+    const std::string_view name = line.substr(0, end);
+    const auto number = parse_exactly<unsigned>(name.substr(name.starts_with("chr") ? 3 : 0)).value_or(0);
+    highest = std::max(highest, number);
+    has_human_codes |= number >= 23 && number <= 26;
+  }
+  if (highest > 26 && has_human_codes) {
+    throw Error(
+        "{}: chromosome {} shows that this is no human genome, but 23 to 26 would be read as X, Y, XY and MT. Give the "
+        "autosomes other names in this file, such as BTA23.",
+        lines.name(), highest);
+  }
+  return count;
+}
+
 class BedFile final : public GenotypeFile {
  public:
   explicit BedFile(const std::vector<std::filesystem::path>& files)
-      : bed_(files[0]), bim_(files[1]), samples_(read_fam(files[2])), stride_((samples_.ids.size() + 3) / 4) {
+      : bed_(files[0]),
+        bim_(files[1]),
+        samples_(read_fam(files[2])),
+        stride_((samples_.ids.size() + 3) / 4),
+        n_variants_(count_variants(files[1])) {
     if (bed_.read(0, std::min(bed_.size(), kMagic.size())) != kMagic) {
       throw Error("{}: this is not a variant-major PLINK .bed file. Write it again with plink --make-bed.",
                   bed_.name());
     }
-    LineReader lines(files[1]);
-    for (std::string_view line; lines.next(line);) n_variants_ += trimmed(line).empty() ? 0 : 1;
     if (const std::uint64_t expected = kMagic.size() + n_variants_ * stride_; bed_.size() != expected) {
       throw Error(
           "{}: {} bytes, but {} variants in the .bim and {} samples in the .fam need {}. One of the three files is "
@@ -69,7 +100,7 @@ class BedFile final : public GenotypeFile {
   LineReader bim_;
   SampleList samples_;
   std::size_t stride_;
-  std::uint64_t n_variants_ = 0;
+  std::uint64_t n_variants_;
   Selection selection_;
   Cursor first_ = 0;  // cursors count variants
   Cursor next_ = 0;
@@ -115,17 +146,15 @@ class BedReader final : public BlockReader {
  private:
   Variant parse_variant(std::string_view line, Cursor record) {
     split_words(line, words_);
+    if (words_.size() == 5) words_.insert(words_.begin() + 2, "0");  // the cM column is optional
     const auto position = words_.size() == 6 ? parse_exactly<std::int64_t>(words_[3]) : std::nullopt;
     if (!position || *position > std::numeric_limits<std::uint32_t>::max()) {
       throw Error("{}, variant {}: expected chromosome, ID, cM, position, A1 and A2, but found {}. Mend the line.",
                   file_.bim_.name(), record + 1, in_quotes(line));
     }
     Variant variant{.effect_allele = words_[4], .other_allele = words_[5]};
-    locate(variant,
-           words_[0] == "25"   ? "XY"
-           : words_[0] == "26" ? "MT"
-                               : words_[0],
-           static_cast<std::uint32_t>(std::max<std::int64_t>(*position, 0)), words_[1]);
+    locate(variant, from_plink_code(words_[0]), static_cast<std::uint32_t>(std::max<std::int64_t>(*position, 0)),
+           words_[1]);
     return variant;
   }
 

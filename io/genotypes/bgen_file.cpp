@@ -1,15 +1,41 @@
 // BGEN: variants follow one another with no mark between them, so a block is found by walking their headers.
 
+#include <array>
+#include <unordered_set>
+
 #include "io/genotypes/bgen_dosages.h"
 #include "io/genotypes/bgen_index.h"
 #include "io/genotypes/corrupt_record.h"
 #include "io/genotypes/formats.h"
 #include "io/genotypes/sample_files.h"
+#include "io/text.h"
 
 namespace composcan::io {
 namespace {
 
 constexpr std::string_view kCopyAgain = "The file is truncated or corrupt. Copy or download it again.";
+
+// Other names may replace a BGEN's own, but the same names in another order would give people each other's genotypes.
+void refuse_other_order(const std::vector<SampleId>& given, const std::vector<SampleId>& own,
+                        const std::filesystem::path& sample_file) {
+  std::unordered_set<std::string_view> own_names;
+  for (const SampleId& id : own) own_names.insert(id.individual);
+  std::size_t n_shared = 0;
+  std::optional<std::size_t> first_moved;
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const std::array names{given[i].individual,
+                           (given[i].family.empty() ? "0" : given[i].family) + '_' + given[i].individual};
+    if (!own_names.contains(names[0]) && !own_names.contains(names[1])) continue;
+    ++n_shared;
+    if (!first_moved && std::ranges::count(names, own[i].individual) == 0) first_moved = i;
+  }
+  if (!first_moved || 2 * n_shared < own.size()) return;
+  throw Error(
+      "{}: it has the BGEN's own IDs in another order: sample {} is {} here and {} there. Leave out --sample; to "
+      "correct swapped samples, use --id-map.",
+      sample_file.string(), *first_moved + 1, in_quotes(given[*first_moved].label()),
+      in_quotes(own[*first_moved].label()));
+}
 
 class BgenFile final : public GenotypeFile {
  public:
@@ -24,6 +50,7 @@ class BgenFile final : public GenotypeFile {
       throw Error("{}: {} samples, but {} has {}. Give the .sample file that came with it.", sample_file.string(),
                   samples_.ids.size(), file_.name(), header_.n_samples);
     }
+    if (!sample_file.empty()) refuse_other_order(samples_.ids, header_.samples, sample_file);
   }
 
   [[nodiscard]] const std::vector<SampleId>& samples() const override { return samples_.ids; }

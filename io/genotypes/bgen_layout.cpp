@@ -1,8 +1,10 @@
 #include "io/genotypes/bgen_layout.h"
 
 #include "io/bytes.h"
+#include "io/chromosome.h"
 #include "io/genotypes/corrupt_record.h"
 #include "io/limits.h"
+#include "io/text.h"
 
 namespace composcan::io {
 namespace {
@@ -89,6 +91,11 @@ std::size_t parse_bgen_record(std::string_view bytes, const BgenHeader& header, 
   const std::string_view rsid = fields.string<std::uint16_t>();
   record.id = rsid.empty() || rsid == "." ? variant_id : rsid;
   record.chromosome = fields.string<std::uint16_t>();
+  // UK Biobank's haplotype files have the chromosome in place of the variant's ID.
+  if (record.chromosome.empty() && variant_id.size() <= 2 && variant_id != record.id &&
+      parse_exactly<unsigned>(standard_chromosome(variant_id))) {
+    record.chromosome = variant_id;
+  }
   record.position = fields.number<std::uint32_t>();
   const std::size_t n_alleles = header.layout == 1 ? 2 : fields.number<std::uint16_t>();
   if (fields.complete() && (n_alleles == 0 || n_alleles > kMostAlleles)) {

@@ -38,7 +38,7 @@ struct Variant {
 struct Calls {
   std::span<float> dosages;              // in 0..2 with haploid calls doubled, NaN if missing; the sink may change them
   std::span<const std::uint8_t> ploidy;  // 1, 2 or 0 for unknown; may be empty when no call is haploid
-  bool ploidy_hidden = false;            // DS alone: haploid samples, if any, are still on 0..1
+  bool ploidy_hidden = false;            // DS alone: haploid samples whose ploidy does not show are still on 0..1
 };
 
 enum class Untestable : std::uint8_t {

@@ -39,7 +39,8 @@ SampleList read_oxford_samples(const std::filesystem::path& path) {
       throw Error("{}, line {}: {} fields, but the header has {}. Write NA for a missing value.", lines.name(),
                   lines.line_number(), words.size(), names.size());
     }
-    samples.ids.push_back(has_family ? plink_sample_id(words[0], words[1]) : plink_sample_id("", words[0]));
+    samples.ids.push_back(has_family && words[1] != "NA" ? plink_sample_id(words[0], words[1])
+                                                         : plink_sample_id("", words[0]));
     if (sex_column < names.size()) samples.sexes.push_back(parse_sex(words[sex_column]));
   }
   return samples;

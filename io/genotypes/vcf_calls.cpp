@@ -97,7 +97,7 @@ Calls VcfCalls::calls(std::size_t allele) {
   const std::span<float> dosages = decoded_.of(allele);
   if (!any_haploid_) return {dosages, {}, ploidy_hidden_};
   double_haploid_dosages(dosages, [&](std::size_t sample) { return decoded_.ploidy[sample] == 1; });
-  return {dosages, decoded_.ploidy, false};
+  return {dosages, decoded_.ploidy, ploidy_hidden_};
 }
 
 }  // namespace composcan::io
