@@ -1,6 +1,7 @@
 #include "engine/composition/cell_tree.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "io/lm22.h"
 #include "io/text.h"
@@ -12,6 +13,13 @@ CellTree::CellTree(const std::filesystem::path& file_or_lm22)
     : name_(file_or_lm22),
       nodes_(name_ == kBuiltInTree ? io::parse_newick(io::lm22_tree(), name_) : io::read_newick(file_or_lm22)) {
   std::ranges::transform(nodes_, std::back_inserter(labels_), &io::TreeNode::label);
+  // A number on an inner node is a support value, not a name, if another node has it too.
+  std::unordered_map<std::string, int> uses;
+  for (const std::string& label : labels_) ++uses[label];
+  for (const io::TreeNode& node : nodes_) {
+    if (node.parent >= 0 && uses[labels_[node.parent]] > 1 && io::parse_exactly<double>(labels_[node.parent]))
+      labels_[node.parent].clear();
+  }
   if (name_ != kBuiltInTree) return;
   other_names_.resize(labels_.size());
   for (std::string_view lines = io::lm22_names(); !lines.empty();) {

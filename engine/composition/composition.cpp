@@ -12,6 +12,7 @@ namespace {
 
 constexpr double kPseudoProportion = 1e-4;
 constexpr double kPseudoCount = 1;
+constexpr double kLargestTrace = 1e-12;  // what a solver leaves in place of 0
 
 using Records = std::vector<std::vector<std::string>>;
 
@@ -113,7 +114,6 @@ void CompositionInput::drop_thin_samples(SampleJoin& join, std::size_t table) co
 Composition CompositionInput::of_rows(const Rows& rows) const {
   Composition composition{
       .file = table_.file, .cell_types = table_.cell_types, .proportions = values()(rows, Eigen::all), .tree = tree_};
-  composition.needs_pseudocount = options_.pseudocount || (values().array() == 0).any();
   Matrix& p = composition.proportions;
   for (Index i = 0; i < p.rows(); ++i) {
     const io::SampleId& id = composition.ids.emplace_back(table_.ids[rows[i]]);
@@ -127,6 +127,9 @@ Composition CompositionInput::of_rows(const Rows& rows) const {
   if (table_.counts) composition.without_zeros = (p.array() > 0).select(p, options_.pseudocount.value_or(kPseudoCount));
   p.array().colwise() /= p.rowwise().sum().eval().array();
   if (!table_.counts) composition.without_zeros = p.array() + options_.pseudocount.value_or(kPseudoProportion);
+  // A pseudocount moves every proportion, so only the analysed samples decide on it. Counts above 0 stay as they are.
+  const bool has_zeros = table_.counts ? (values().array() == 0).any() : p.minCoeff() < kLargestTrace;
+  composition.needs_pseudocount = options_.pseudocount || has_zeros;
   return composition;
 }
 

@@ -10,10 +10,12 @@
 namespace composcan::engine {
 namespace {
 
-// PLINK reads -9 as missing and R as a number, so neither guess is safe where it is the only negative value.
+// PLINK reads -9 as missing and R as a number, so neither guess is safe where it is the only negative value,
+// or lies further from the other values than they do from each other.
 void refuse_plink_missing_code(const io::Table& table, const io::Column& column, const Rows& rows,
                                const Vector& values) {
-  if (!(values.array() >= 0 || values.array() == -9).all()) return;
+  const double lowest = (values.array() == -9).select(values.maxCoeff(), values).minCoeff();
+  if (lowest < 0 && lowest + 9 <= values.maxCoeff() - lowest) return;
   for (Index i = 0; i < values.size(); ++i) {
     if (values[i] != -9) continue;
     throw Error("{}: -9 may be PLINK's code for a missing value. Write NA if it is, or add a constant to the column.",
@@ -55,11 +57,17 @@ stats::Covariate make_covariate(const io::Table& table, const io::Column& column
                                 const std::vector<std::string>& categorical) {
   const Index n = std::ssize(rows);
   stats::Covariate covariate{column.name, Vector(n), {}};
-  const bool marked = std::ranges::count(choose_columns(table, categorical, false), &column) > 0;
+  const bool marked = column.categorical || std::ranges::count(choose_columns(table, categorical, false), &column) > 0;
   if (!marked && io::Table::is_numeric(column)) {
     for (Index i = 0; i < n; ++i) covariate.values[i] = table.number(column, rows[i]);
     refuse_plink_missing_code(table, column, rows, covariate.values);
     return covariate;
+  }
+  for (const std::size_t row : rows) {
+    if (marked || column.cells[row] != "NONE") continue;
+    throw Error(
+        "{}: NONE may be plink2's code for a missing category. Write NA if it is, or else pass --categorical {}.",
+        table.place(column, row), io::in_quotes(column.name));
   }
   const auto is_sex = [](const std::string& cell) { return io::parse_sex(cell) != io::Sex::unknown; };
   const bool holds_sexes = !marked && io::loose_name(column.name) == "sex" &&

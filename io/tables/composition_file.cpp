@@ -1,8 +1,10 @@
 #include "io/tables/composition_file.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
+#include <unordered_set>
 
 #include "io/tables/composition_layout.h"
 #include "io/text.h"
@@ -10,6 +12,18 @@
 
 namespace composcan::io {
 namespace {
+
+// MetaPhlAn lists every rank, as in k__Bacteria and k__Bacteria|p__Firmicutes, which would count each organism again.
+void keep_leaves(std::vector<const Column*>& columns, const std::string& file, Log& log) {
+  std::unordered_set<std::string_view> ancestors;
+  for (const Column* column : columns) {
+    const std::string_view name = column->name;
+    for (std::size_t bar = name.find('|'); bar != std::string_view::npos; bar = name.find('|', bar + 1))
+      ancestors.insert(name.substr(0, bar));
+  }
+  const auto count = std::erase_if(columns, [&](const Column* column) { return ancestors.contains(column->name); });
+  if (count > 0) log.note("{}: {} clades that contain others are left out", file, count);
+}
 
 std::vector<const Column*> cell_type_columns(const Table& table, const CompositionChoices& choices, Log& log) {
   std::vector<const Column*> columns;
@@ -23,6 +37,7 @@ std::vector<const Column*> cell_type_columns(const Table& table, const Compositi
     }
   }
   for (const std::string& name : choices.drop_columns) std::erase(columns, &table.column(name));
+  if (choices.cell_types.empty()) keep_leaves(columns, table.file, log);
   if (!passed_over.empty()) log.note("{}: not cell types: {}", table.file, listed(passed_over));
   if (columns.size() < 2) {
     throw Error(
@@ -31,6 +46,8 @@ std::vector<const Column*> cell_type_columns(const Table& table, const Compositi
   }
   return columns;
 }
+
+bool is_whole(double value) { return value == std::round(value) || std::isnan(value); }
 
 class Checks {
  public:
@@ -65,10 +82,29 @@ class Checks {
     }
   }
 
+  // Counts have no fixed sum, so what else stands among them shows by its name or by its fractions.
+  void refuse_metadata() const {
+    constexpr std::array<std::string_view, 7> kMetadata{"age", "sex", "gender", "batch", "bmi", "purity", "pc1"};
+    std::vector<std::size_t> named;
+    std::vector<std::size_t> fractional;
+    std::size_t n_counts = 0;
+    for (std::size_t type = 0; type < c_.cell_types.size(); ++type) {
+      if (std::ranges::count(kMetadata, loose_name(c_.cell_types[type])) > 0) named.push_back(type);
+      const auto column = std::span(c_.values).subspan(type * n_, n_);
+      if (!std::ranges::all_of(column, is_whole)) {
+        fractional.push_back(type);
+      } else if (std::ranges::any_of(column, [](double value) { return value > 1; })) {
+        ++n_counts;
+      }
+    }
+    if (worst([&](std::size_t i) { return sums_[i] / (sums_[i] < 10 ? 1 : 100); }) < 0.02) return;
+    if (!named.empty()) refuse(named, "by its name, this describes the samples");
+    if (!fractional.empty() && n_counts >= 3 * fractional.size())
+      refuse(fractional, "it has fractions, among columns of counts");
+  }
+
   [[nodiscard]] bool holds_counts() const {
-    const bool whole =
-        std::ranges::all_of(c_.values, [](double value) { return value == std::round(value) || std::isnan(value); });
-    return whole && worst([&](std::size_t i) { return sums_[i] / 100; }) > 0.055;
+    return std::ranges::all_of(c_.values, is_whole) && worst([&](std::size_t i) { return sums_[i] / 100; }) > 0.055;
   }
 
  private:
@@ -135,7 +171,10 @@ CompositionFile read_composition_file(const std::filesystem::path& path, const C
   }
   const Checks checks(composition);
   checks.refuse_distance_matrix();
-  if (choices.cell_types.empty()) checks.refuse_extra_columns();
+  if (choices.cell_types.empty()) {
+    checks.refuse_extra_columns();
+    checks.refuse_metadata();
+  }
   composition.counts = checks.holds_counts();
   return composition;
 }

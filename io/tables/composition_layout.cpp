@@ -14,6 +14,28 @@ namespace {
 
 using Names = std::vector<std::string>;
 
+// Loose names of columns. The first list heads taxa or cell types; the second describes them, or mothur's table.
+constexpr std::array<std::string_view, 7> kHeadsTypes{"otuid",     "otu",       "asv",  "asvid",
+                                                      "featureid", "cladename", "taxon"};
+constexpr std::array<std::string_view, 4> kAnnotations{"taxonomy", "consensuslineage", "ncbitaxid", "numotus"};
+
+void drop_annotations(Table& table) {
+  if (table.find("numOtus") != nullptr && table.columns[0].name == "label") table.columns.erase(table.columns.begin());
+  const std::string first = table.columns[0].name;
+  std::erase_if(table.columns, [&](const Column& column) {
+    return column.name != first && std::ranges::count(kAnnotations, loose_name(column.name)) > 0;
+  });
+}
+
+void refuse_rows_of_cells(const Table& table) {
+  for (const char* name : {"nCount_RNA", "n_genes_by_counts"}) {
+    if (table.find(name) == nullptr) continue;
+    throw Error(
+        "{}, column {}: this table has a row for each cell. Count the cells by sample and type, as R's table() does.",
+        table.file, in_quotes(name));
+  }
+}
+
 bool is_long(const Table& table) {
   if (table.columns.size() != 3 || !Table::is_numeric(table.columns[2])) return false;
   const auto repeats = [](const Column& column) {
@@ -83,7 +105,8 @@ bool has_samples_in_columns(const Table& table, const CompositionChoices& choice
   if (choices.count_cell_types && choices.count_cell_types(row_names) != choices.count_cell_types(column_names)) {
     return choices.count_cell_types(row_names) > choices.count_cell_types(column_names);
   }
-  if (loose_name(table.columns[0].name).starts_with("celltype")) return true;
+  const std::string corner = loose_name(table.columns[0].name);
+  if (corner.starts_with("celltype") || std::ranges::count(kHeadsTypes, corner) > 0) return true;
 
   std::vector<double> row_sums(table.n_rows());
   std::vector<double> column_sums(column_names.size());
@@ -104,6 +127,8 @@ bool has_samples_in_columns(const Table& table, const CompositionChoices& choice
 }  // namespace
 
 SampleTable with_samples_in_rows(Table table, const CompositionChoices& choices, Log& log) {
+  if (choices.cell_types.empty()) refuse_rows_of_cells(table);
+  drop_annotations(table);
   if (is_long(table)) table = widened(table);
   if (table.columns.size() < 2)
     throw Error("{}: it has one column. Give a column of IDs and one for each cell type.", table.file);

@@ -136,6 +136,12 @@ RecordReader::RecordReader(const std::filesystem::path& path) : lines_(path) {
   read_ahead_ = std::move(first_lines);
 }
 
+std::vector<std::string> RecordReader::declared_types() const {
+  Fields fields;
+  fields.split(types_line_, separator_);
+  return {fields.begin(), fields.end()};
+}
+
 bool RecordReader::next_line(std::string_view& line) {
   if (!read_ahead_.empty()) {
     line_number_ = read_ahead_.front().number;
@@ -145,6 +151,7 @@ bool RecordReader::next_line(std::string_view& line) {
   }
   do {
     if (!lines_.next(line)) return false;
+    if (line.starts_with("#q2:types")) types_line_ = line;
   } while (is_blank_or_comment(line));
   line_number_ = lines_.line_number();
   return true;

@@ -36,6 +36,9 @@ class RecordReader {
   // The first records, split, so that a caller can work out the layout before it reads.
   [[nodiscard]] const std::vector<std::vector<std::string>>& preview() const { return preview_; }
 
+  // QIIME 2's "#q2:types" line, split; empty if the file has none.
+  [[nodiscard]] std::vector<std::string> declared_types() const;
+
   // The text lasts until the next call; a quoted line end stays inside its record.
   [[nodiscard]] bool next_text(std::string_view& record);
   [[nodiscard]] bool next(Fields& fields);
@@ -54,6 +57,7 @@ class RecordReader {
   NumberFormat numbers_;
   std::deque<Line> read_ahead_;
   std::vector<std::vector<std::string>> preview_;
+  std::string types_line_;
   std::string current_;
   std::string joined_;
   Fields trial_;

@@ -96,6 +96,9 @@ Table read_table(const std::filesystem::path& path) {
   TableReader reader(path);
   Table table{.file = reader.name(), .numbers = reader.numbers()};
   for (const std::string& name : reader.header()) table.columns.push_back({name, {}});
+  const std::vector<std::string> types = reader.declared_types();
+  for (std::size_t i = 0; i < std::min(types.size(), table.columns.size()); ++i)
+    table.columns[i].categorical = lower_case(types[i]) == "categorical";
   for (Fields row; reader.next(row);) {
     if (row.width() == 0) continue;
     table.lines.push_back(reader.line_number());

@@ -13,6 +13,7 @@ namespace composcan::io {
 struct Column {
   std::string name;
   std::vector<std::string> cells;
+  bool categorical = false;  // as the file itself declares
 };
 
 // A whole table in memory.

@@ -43,6 +43,8 @@ bool heads(const Record& record, const Record& below) {
 
 bool is_title(const std::vector<Record>& records, std::size_t i, const Body& body) {
   const Record& record = records[i];
+  // cBioPortal has display names, descriptions, types and priorities above the header.
+  if (records.size() > 4 && records[2][0] == "#STRING") return record[0].starts_with('#');
   const auto filled =
       static_cast<std::size_t>(std::ranges::count_if(record, [](const auto& cell) { return !cell.empty(); }));
   if (width_of(record) + 1 < body.width || width_of(record) > body.fields + 1) return true;

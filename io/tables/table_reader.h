@@ -30,6 +30,8 @@ class TableReader {
   [[nodiscard]] const NumberFormat& numbers() const { return records_.numbers(); }
   [[nodiscard]] std::size_t line_number() const { return records_.line_number(); }
 
+  [[nodiscard]] std::vector<std::string> declared_types() const { return records_.declared_types(); }
+
   // Without a leading '#'. R's unnamed column of row names has an empty name.
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
 

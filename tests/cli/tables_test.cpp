@@ -80,6 +80,39 @@ TEST_F(Compositions, WhatIsAmbiguousOrWrongIsNamed) {
               HasSubstr("'Neurons' is on no node"));
 }
 
+TEST_F(Compositions, LayoutsOfMicrobiomeTools) {
+  for (const char* table :
+       {"# Constructed from biom file\n#OTU ID\t007\t100000\tc\td\ttaxonomy\nu\t2\t1\t0\t1\tk__A; "
+        "p__B\nv\t1\t7\t1\t1\tk__A\nw\t1\t0\t1\t2\tk__C\n",
+        "label\tGroup\tnumOtus\tu\tv\tw\n0.03\t007\t3\t2\t1\t1\n0.03\t100000\t3\t1\t7\t0\n0.03\tc\t3\t0\t1\t1\n0."
+        "03\td\t3\t1\t1\t2\n",
+        "clade_name\tNCBI_tax_id\t007\t100000\tc\td\nk__A\t2\t100\t100\t100\t100\nk__A|p__u\t2|1\t75\t100\t50\t50\n"
+        "k__A|p__u|c__1\t2|1|5\t50\t12.5\t0\t25\nk__A|p__u|c__10\t2|1|6\t25\t87.5\t50\t25\nk__A|p__v\t2|"
+        "7\t25\t0\t50\t50\n"}) {
+    EXPECT_EQ(distances(table), expected) << table;
+  }
+}
+
+TEST_F(Compositions, MetadataAmongCountsIsNamed) {
+  EXPECT_THAT(refusal("id,T,B,Age\na,500,61,70\nb,10,900,55\n"), HasSubstr("column 'Age': by its name"));
+  const std::string table = "id,T,B,NK,weight\na,500,61,3,70.5\nb,10,900,40,55\n";
+  EXPECT_THAT(refusal(table), HasSubstr("column 'weight': it has fractions"));
+  EXPECT_EQ(distances(table, "--drop-columns weight"), distances("id,T,B,NK\na,500,61,3\nb,10,900,40\n"));
+  EXPECT_THAT(refusal("cell,nCount_RNA,percent.mt,donor\nAAC,900,2.5,a\nAAG,1200,4,a\n"),
+              HasSubstr("a row for each cell"));
+}
+
+TEST_F(Compositions, SolverTracesAreZerosAndSupportValuesAreNoNames) {
+  write("zero.csv", "id,T,B,NK\na,0.5,0.5,0\nb,0.1,0.6,0.3\n");
+  EXPECT_EQ(succeed("sed 's/,0$/,3e-19/' zero.csv >trace.csv; composcan distance --composition trace.csv"),
+            succeed("composcan distance --composition zero.csv"));
+  write("otus.csv", "sample,7,90,100\na,0.5,0.5,0\nb,0.1,0.6,0.3\n");
+  write("plain.nwk", "((7:1,90:2):1,100:1);");
+  write("supports.nwk", "((7:1,90:2)100:1,100:1)90;");
+  EXPECT_EQ(succeed("composcan distance --composition otus.csv --tree supports.nwk"),
+            succeed("composcan distance --composition otus.csv --tree plain.nwk"));
+}
+
 TEST_F(Compositions, CountsGetTheirOwnPseudocountAndThinSamplesCanGo) {
   write("in.txt", "id,T,B\na,0,200\nb,1,200\nc,2,3\n");
   const std::vector<Row> rows = parse_rows(succeed("composcan distance --composition in.txt --min-cells 10"));
@@ -173,6 +206,26 @@ TEST_F(ScanTables, FamiliesDuplicatesAndTranslatedNames) {
   // Everybody is child 1 of a family of their own.
   succeed(R"(awk '{ $1 = $2; $2 = 1 } 1' plain.fam >genotypes.fam; sed -i 's/S000../&_1/g' d.tsv)");
   expect_as_clean(with_covariates(R"(sed '1s/^/FID\t/; 2,$s/\t/\t1\t/')"));
+}
+
+TEST_F(ScanTables, OtherProgramsCodesAndHeaders) {
+  expect_as_clean(with_covariates(R"(awk -v OFS='\t' '{ sub(/female/, 7); sub(/male/, 3); print }
+      NR == 1 { for (i = 2; i <= NF; i++) $i = "numeric"; $1 = "#q2:types"; $3 = "categorical"; print }')"));
+  EXPECT_THAT(read_file(path("run/run.json")), HasSubstr("'sex': categorical"));
+  expect_as_clean(with_covariates(
+      R"(awk -v OFS='\t' 'NR == 1 { h = $0; $1 = "#Name"; print; print; $1 = "#STRING"; print; $1 = "#1"; print; $0 = h } 1')"));
+  EXPECT_THAT(fail(with_covariates(R"(awk -v OFS='\t' 'NR == 5 { $4 = -9 } 1')")), HasSubstr("PLINK's code"));
+  succeed(with_covariates(R"(awk -v OFS='\t' 'NR > 1 { $4 = NR - 11 } 1')"));
+  const std::string sites = R"(awk -v OFS='\t' 'NR > 1 { $4 = NR % 3 ? "Oslo" : "NONE" } 1')";
+  EXPECT_THAT(fail(with_covariates(sites)), HasSubstr("plink2's code"));
+  succeed(with_covariates(sites, "--categorical PC1"));
+}
+
+TEST_F(ScanTables, SamplesThatAreNotAnalysedChangeNothing) {
+  succeed(
+      R"(awk -F '\t' -v OFS='\t' 'NR > 1 { for (i = 2; i <= 23; i++) $i += 1e-3 } { NF = 23 } 1' composition.tsv >positive.tsv
+             awk -v OFS='\t' '1; END { $1 = "outsider"; $2 += $3; $3 = 0; print }' positive.tsv >more.tsv)");
+  EXPECT_EQ(scan("--bfile genotypes --composition more.tsv"), scan("--bfile genotypes --composition positive.tsv"));
 }
 
 }  // namespace
