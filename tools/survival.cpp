@@ -85,6 +85,8 @@ Flag add_clinical_flags(Flags& flags, engine::ClinicalOptions& options) {
   const Flag clinical = flags.add("--clinical", options.path, "Table of outcomes").input();
   flags.add("--time", options.time, "Its column of times");
   flags.add("--event", options.event, "Its column of events: 0/1, false/true or alive/dead");
+  flags.add("--censored", options.censored, "In place of --event, a column that is 1 for the censored")
+      .excludes("--event");
   return clinical;
 }
 

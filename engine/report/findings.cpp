@@ -42,6 +42,8 @@ Findings::Findings(const ReportOptions& report_options, Log& log)
                 options.clinical.path.string());
   }
   options.clinical.id_map = settings.cohort.id_map;
+  options.clinical.keep = settings.cohort.keep;
+  options.clinical.remove = settings.cohort.remove;
   survival = cell_type_cox(settings.cohort.distances.composition, options.clinical, settings.reference_type, log);
 }
 

@@ -15,6 +15,11 @@ struct ClinicalOptions {
   std::vector<std::string> covariate_names;
   std::vector<std::string> categorical;
   std::filesystem::path id_map;
+  std::string censored;  // in place of `event`, a column with the opposite meaning
+  std::filesystem::path keep;
+  std::filesystem::path remove;
+
+  [[nodiscard]] const std::string& status_column() const { return censored.empty() ? event : censored; }
 };
 
 // What the survival commands share.
@@ -52,7 +57,9 @@ class ClinicalCohort {
   [[nodiscard]] Everyone everyone() const;
 
  private:
+  [[nodiscard]] std::optional<bool> event_in(std::size_t row) const;
   [[nodiscard]] std::optional<stats::Outcome> outcome_in(std::size_t row) const;
+  void refuse_censoring_without_times(const Rows& rows) const;
   [[nodiscard]] bool has_covariates(std::size_t row) const;
 
   ClinicalOptions options_;

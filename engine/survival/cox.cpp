@@ -11,6 +11,25 @@
 #include "stats/tails.h"
 
 namespace composcan::engine {
+namespace {
+
+// Such a level's coefficient is minus infinity.
+void refuse_level_without_events(const stats::Covariate& covariate, const stats::Outcomes& outcomes,
+                                 const std::string& file) {
+  std::vector<bool> has_event(covariate.levels.size());
+  for (Index i = 0; i < covariate.values.size() && covariate.categorical(); ++i) {
+    if (outcomes[i].died) has_event[static_cast<std::size_t>(covariate.values[i])] = true;
+  }
+  for (std::size_t level = 0; level < has_event.size(); ++level) {
+    if (has_event[level]) continue;
+    throw Error(
+        "{}, column {}: the category {} has no events, so no model can be fitted. Merge it with another, or leave the "
+        "column out of --covar-name.",
+        file, io::in_quotes(covariate.name), io::in_quotes(covariate.levels[level]));
+  }
+}
+
+}  // namespace
 
 CellTypeCox cell_type_cox(const CompositionOptions& composition, const ClinicalOptions& clinical,
                           const std::string& reference_name, Log& log) {
@@ -42,6 +61,8 @@ CellTypeCox cell_type_cox(const CompositionOptions& composition, const ClinicalO
     p_values.push_back(std::exp(effect.log_p));
   }
   if (std::ranges::all_of(p_values, [](double p) { return std::isnan(p); })) {
+    for (const stats::Covariate& covariate : covariates)
+      refuse_level_without_events(covariate, outcomes, cohort.file());
     throw Error("{}: no cell type can be fitted, as {}. Merge categories that have no events, or use fewer covariates.",
                 cohort.file(), failure);
   }

@@ -47,6 +47,15 @@ StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& pag
   }
 }
 
+// A wrong column should not wait for the end of the scan either.
+void StudyPlan::check_later_columns() const {
+  if (!report_.enrichment.against.path.empty()) static_cast<void>(io::SummaryStatistics(report_.enrichment.against));
+  if (report_.clinical.path.empty()) return;
+  const io::SampleTable clinical = io::read_sample_table(report_.clinical.path);
+  for (const std::string& name : {report_.clinical.time, report_.clinical.status_column()})
+    static_cast<void>(clinical.column(name));
+}
+
 std::vector<std::string> StudyPlan::chromosomes() const {
   std::vector<std::string> names = report_.results.expect;
   if (names.empty())
@@ -93,12 +102,14 @@ ScanOptions StudyPlan::with_all_files() const {
 }
 
 void StudyPlan::prepare(Log& log) const {
+  check_later_columns();
   if (scan_.settings.cache.empty() && fs::create_directories(own_cache()))
     fs::permissions(own_cache(), fs::perms::owner_all);
   prepare_scan(with_all_files(), log);
 }
 
 void StudyPlan::run(Log& log) const {
+  check_later_columns();
   const auto is_chromosome_job = [&](const io::JobRecord& job) {
     return job.regions.size() == 1 && scan_.selection.regions.size() != 1;
   };

@@ -23,6 +23,7 @@ class StudyPlan {
   void finish(const std::vector<std::string>& expected, Log& log) const;
 
  private:
+  void check_later_columns() const;
   [[nodiscard]] std::filesystem::path own_cache() const;
   [[nodiscard]] ScanOptions with_all_files() const;
   [[nodiscard]] bool has_file_per_chromosome() const;
