@@ -70,6 +70,8 @@ void LineReader::refuse_binary() const {
   if (unread_.starts_with("PK\x03\x04") || unread_.starts_with("\xD0\xCF\x11\xE0")) {
     throw Error("{}: this is a spreadsheet workbook or a zip archive. Save the sheet as CSV.", name_);
   }
+  if (unread_.starts_with("\x28\xB5\x2F\xFD"))
+    throw Error("{}: it is compressed with zstd. Unpack it with zstd -d, and gzip it if you like.", name_);
   if (unread_.find('\0') != std::string_view::npos) {
     throw Error("{}: this is not UTF-8 text; it may be UTF-16 or a binary file. Save it as CSV UTF-8, gzipped or not.",
                 name_);

@@ -75,13 +75,15 @@ void read_scan(io::Results& results, const std::vector<std::size_t>& columns, Va
   });
 }
 
-// For each variant of the scan, what the second study's first row for it says.
+// For each variant of the scan, what the second study says. Of several rows the largest p counts, whatever their order.
 struct SecondStudy {
   enum State : std::uint8_t { kAbove, kBelowAlpha, kAbsent };
 
   std::vector<float> p;
   std::vector<std::uint8_t> states;
   std::size_t n_rows = 0;
+  std::size_t n_repeats = 0;
+  double largest_p = 0;
 };
 
 class Matcher final : public io::SummaryStatistics::Block {
@@ -90,15 +92,19 @@ class Matcher final : public io::SummaryStatistics::Block {
 
   void add(const io::SummaryRow& row) override {
     ++n_rows_;
+    largest_p_ = std::max(largest_p_, row.p);
     finder_.find(row, found_);
     for (const std::uint32_t variant : found_) matches_.push_back({variant, static_cast<float>(row.p), row.p < alpha_});
   }
 
   InOrder finish() override {
-    return [&study = study_, n_rows = n_rows_, matches = std::move(matches_)] {
+    return [&study = study_, n_rows = n_rows_, largest_p = largest_p_, matches = std::move(matches_)] {
       study.n_rows += n_rows;
+      study.largest_p = std::max(study.largest_p, largest_p);
       for (const Match& match : matches) {
-        if (study.states[match.variant] != SecondStudy::kAbsent) continue;
+        const bool repeat = study.states[match.variant] != SecondStudy::kAbsent;
+        study.n_repeats += repeat ? 1 : 0;
+        if (repeat && match.p < study.p[match.variant]) continue;
         study.states[match.variant] = match.below_alpha ? SecondStudy::kBelowAlpha : SecondStudy::kAbove;
         study.p[match.variant] = match.p;
       }
@@ -116,6 +122,7 @@ class Matcher final : public io::SummaryStatistics::Block {
   double alpha_;
   SecondStudy& study_;
   std::size_t n_rows_ = 0;
+  double largest_p_ = 0;
   std::vector<std::uint32_t> found_;
   std::vector<Match> matches_;
 };
@@ -176,6 +183,13 @@ std::vector<Enrichment> test_enrichment(io::Results& results, const EnrichOption
            circle.variants.size(), study.n_rows, index.size());
   if (study.n_rows == 0)
     throw Error("{}: no row has a p-value of an additive test. Check the file and --p-col.", summary.name());
+  if (study.n_repeats > 0) log.note("{} rows repeat a variant; its largest p counts", study.n_repeats);
+  // A whole study of n variants has no p above x with a chance of x^n.
+  if (study.largest_p < 0.9 && std::pow(study.largest_p, static_cast<double>(study.n_rows)) < 1e-9) {
+    throw Error(
+        "{}: none of its {} p-values is above {:.2g}, so it holds only the significant rows. Give the whole study.",
+        summary.name(), study.n_rows, study.largest_p);
+  }
   // Across genome builds, well under 1% of positions agree by chance.
   if (circle.variants.empty() || 20 * circle.variants.size() < std::min(index.size(), study.n_rows)) {
     throw Error(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "io/chromosome.h"
 #include "io/text.h"
 
 namespace composcan::engine {
@@ -23,7 +24,7 @@ std::uint32_t pair_hash(std::string_view a, std::string_view b) {
   return std::min(first, second) * 0x9e3779b1 + std::max(first, second);
 }
 
-// plink2 lists all ALT alleles of a record in one cell.
+// A VCF lists all ALT alleles of a record in one cell.
 bool has_alleles(const io::SummaryRow& row, std::uint32_t wanted) {
   if (row.alleles[0].empty() || row.alleles[1].empty()) return true;
   for (std::string_view rest = row.alleles[1]; !rest.empty();) {
@@ -75,17 +76,25 @@ const std::vector<std::uint32_t>& VariantIndex::id_table() const {
 
 void VariantIndex::Finder::find(const io::SummaryRow& row, std::vector<std::uint32_t>& variants) {
   variants.clear();
-  if (row.chromosome.empty()) {
+  if (row.chromosome.empty() || row.id_first) {
     if (!row.id.empty()) find_by_id(std::hash<std::string_view>{}(row.id), variants);
     // The alleles tell apart a site's variants that share an ID; a lone one matches whatever its strand.
     if (variants.size() > 1)
       std::erase_if(variants, [&](std::uint32_t v) { return !has_alleles(row, index_.alleles_[v]); });
-    return;
   }
-  if (row.chromosome != chromosome_) {
-    chromosome_ = row.chromosome;
+  if (row.chromosome.empty() || !variants.empty()) return;
+  find_by_position(row.chromosome, row, variants);
+  // 25 is MT in GWAS-SSF, but X's pseudo-autosomal part in PLINK, whose MT is 26.
+  if (variants.empty() && io::from_plink_code(row.chromosome) != row.chromosome)
+    find_by_position(io::standard_chromosome(io::from_plink_code(row.chromosome)), row, variants);
+}
+
+void VariantIndex::Finder::find_by_position(std::string_view chromosome, const io::SummaryRow& row,
+                                            std::vector<std::uint32_t>& variants) {
+  if (chromosome != chromosome_) {
+    chromosome_ = chromosome;
     range_ = {};
-    if (const auto found = index_.chromosome_numbers_.find(row.chromosome); found != index_.chromosome_numbers_.end()) {
+    if (const auto found = index_.chromosome_numbers_.find(chromosome); found != index_.chromosome_numbers_.end()) {
       const auto& starts = index_.chromosome_starts_;
       range_ = {starts[found->second], found->second + 1 < starts.size() ? starts[found->second + 1] : index_.size()};
     }

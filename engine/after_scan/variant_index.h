@@ -41,6 +41,7 @@ class VariantIndex {
     void find(const io::SummaryRow& row, std::vector<std::uint32_t>& variants);
 
    private:
+    void find_by_position(std::string_view chromosome, const io::SummaryRow& row, std::vector<std::uint32_t>& variants);
     void find_by_id(std::uint64_t id, std::vector<std::uint32_t>& variants);
 
     const VariantIndex& index_;

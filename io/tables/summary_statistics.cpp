@@ -22,19 +22,31 @@ void locate_by_id(SummaryRow& row) {
   if (!position || !parse_exactly<unsigned>(chromosome)) return;
   row.chromosome = chromosome;
   row.position = *position;
+  if (!row.alleles[0].empty()) return;
+  std::string_view alleles = rest;
+  take_field(alleles, row.id[mark]);
+  const std::string_view first = take_field(alleles, row.id[mark]);
+  const auto is_bases = [](std::string_view text) {
+    return !text.empty() && text.find_first_not_of("ACGT") == std::string_view::npos;
+  };
+  if (!is_bases(first) || !is_bases(alleles)) return;
+  row.alleles[0] = first;
+  row.alleles[1] = alleles;
 }
 
 }  // namespace
 
 SummaryStatistics::SummaryStatistics(const SummarySource& source) : table_(source.path) {
   // In order of preference: BOLT's GENPOS is a map distance, and SAIGE's p.value.NA is not the corrected p.
-  id_ =
-      find(source.id_column, {"rsid", "id", "snp", "markername", "markerid", "snpid", "variantid", "marker", "rsids"});
+  id_ = find(source.id_column,
+             {"rsid", "id", "snp", "markername", "markerid", "snpid", "variantid", "marker", "rsids", "variant"});
   chromosome_ = find(source.chromosome_column, {"chromosome", "chrom", "chr"});
   position_ = find(source.position_column, {"basepairlocation", "pos", "bp", "position", "genpos"});
-  p_ = find(source.p_column, {"pvalue", "p", "pval", "pboltlmm", "pboltlmminf", "frequentistaddpvalue", "log10p",
-                              "neglog10p", "neglog10pvalue"});
+  p_ = find(source.p_column,
+            {"pvalue", "p", "pval", "pboltlmm", "pboltlmminf", "frequentistaddpvalue", "frequentistaddlrtpvalue",
+             "log10p", "neglog10p", "neglog10pvalue", "logp", "lp", "mlogp"});
   test_ = find("", {"test"});
+  if (find("", {"alt"})) tested_allele_ = find("", {"a1"});
   for (const auto& [first, second] : {std::pair("ref", "alt"),
                                       {"effectallele", "otherallele"},
                                       {"allele0", "allele1"},
@@ -54,7 +66,9 @@ SummaryStatistics::SummaryStatistics(const SummarySource& source) : table_(sourc
         "--pos-col.",
         name(), p_ ? "variants" : "p-values", listed(table_.header(), 30));
   }
-  p_is_negative_log_ = loose_name(table_.header()[*p_]).find("log10") != std::string::npos;
+  const std::string p_name = loose_name(table_.header()[*p_]);
+  p_is_log_ = p_name.find("log10") != std::string::npos || p_name.ends_with("logp") || p_name == "lp";
+  p_is_metal_log_ = table_.header()[*p_] == "log(P)";
 }
 
 SummaryStatistics::Place SummaryStatistics::find(const std::string& given,
@@ -73,7 +87,11 @@ SummaryStatistics::Place SummaryStatistics::find(const std::string& given,
 
 std::string SummaryStatistics::describe_columns() const {
   const std::vector<std::string>& header = table_.header();
-  return fmt::format("{} from {}, variants from {}", p_is_negative_log_ ? "-log10 p" : "p", in_quotes(header[*p_]),
+  return fmt::format("{} from {}, variants from {}",
+                     p_is_metal_log_ ? "log10 p"
+                     : p_is_log_     ? "-log10 p"
+                                     : "p",
+                     in_quotes(header[*p_]),
                      position_ ? listed({header[*chromosome_], header[*position_]}) : in_quotes(header[*id_]));
 }
 
@@ -94,11 +112,17 @@ void SummaryStatistics::read(const std::function<std::unique_ptr<Block>()>& make
 }
 
 bool SummaryStatistics::parse(const Fields& fields, std::size_t line, SummaryRow& row) const {
-  if (test_ && fields[*test_] != "ADD" && !fields[*test_].starts_with("ADD-WGR")) return false;
+  if (test_ && fields[*test_] != "ADD" && fields[*test_] != "ADD-CONDTL" && !fields[*test_].starts_with("ADD-WGR"))
+    return false;
   row.p = parse_p(fields[*p_], line);
   if (std::isnan(row.p)) return false;
   if (id_ && fields[*id_] != ".") row.id = fields[*id_];
-  if (alleles_[0]) std::ranges::transform(alleles_, row.alleles, [&](Place place) { return fields[*place]; });
+  if (alleles_[0])
+    std::ranges::transform(alleles_, row.alleles, [&](Place place) {
+      return fields[*place] == "-" || !is_missing(fields[*place]) ? fields[*place] : "";
+    });
+  // plink2 repeats all ALT alleles of a site in each one's row.
+  if (tested_allele_ && row.alleles[1].find(',') != std::string_view::npos) row.alleles[1] = fields[*tested_allele_];
   if (position_ && !is_missing(fields[*chromosome_])) {
     auto position = parse_exactly<std::uint32_t>(fields[*position_]);
     if (!position && !is_missing(fields[*position_])) {  // R writes 1e+05
@@ -115,20 +139,21 @@ bool SummaryStatistics::parse(const Fields& fields, std::size_t line, SummaryRow
           standard_chromosome(chromosome.ends_with(".0") ? chromosome.substr(0, chromosome.size() - 2) : chromosome);
     row.position = position.value_or(0);
   }
-  if (row.chromosome.empty() && !match_by_id_) locate_by_id(row);
+  row.id_first = match_by_id_;
+  if (row.chromosome.empty()) locate_by_id(row);
   return true;
 }
 
 double SummaryStatistics::parse_p(std::string_view cell, std::size_t line) const {
   std::optional<double> value = table_.numbers().parse(cell);
   if (!value && is_missing(cell)) return std::nan("");
-  if (!value && p_is_negative_log_ && lower_case(cell) == "inf") return 0;
+  if (!value && p_is_log_ && lower_case(cell) == "inf") return 0;
   if (!value) value = std::exp(parse_log_probability(table_.numbers().plain_spelling(cell)));
-  if (!p_is_negative_log_ && *value == -1) return std::nan("");  // SNPTEST's failed fit
-  const double p = p_is_negative_log_ ? std::exp(-std::numbers::ln10 * *value) : *value;
+  if (!p_is_log_ && *value == -1) return std::nan("");  // SNPTEST's failed fit
+  const double p = p_is_log_ ? std::exp(-std::numbers::ln10 * (p_is_metal_log_ ? -*value : *value)) : *value;
   if (p >= 0 && p <= 1 + 1e-6) return p;
   throw Error("{}, line {}, column {}: {} is no {}. Name the right column with --p-col.", name(), line,
-              in_quotes(table_.header()[*p_]), in_quotes(cell), p_is_negative_log_ ? "-log10 p" : "p-value");
+              in_quotes(table_.header()[*p_]), in_quotes(cell), p_is_log_ ? "-log10 p" : "p-value");
 }
 
 }  // namespace composcan::io

@@ -23,6 +23,7 @@ struct SummaryRow {
   std::string_view chromosome;  // the standard name; empty if the row has no position
   std::uint32_t position = 0;
   std::string_view alleles[2];  // empty if not given
+  bool id_first = false;        // the position is only what the ID spells
   double p = 0;                 // 0 if it is too small for a double
 };
 
@@ -51,9 +52,10 @@ class SummaryStatistics {
   [[nodiscard]] double parse_p(std::string_view cell, std::size_t line) const;
 
   TableReader table_;
-  Place id_, chromosome_, position_, p_, test_;
+  Place id_, chromosome_, position_, p_, test_, tested_allele_;
   Place alleles_[2];
-  bool p_is_negative_log_ = false;
+  bool p_is_log_ = false;
+  bool p_is_metal_log_ = false;  // log10 p, where others write its negative
   bool match_by_id_ = false;
 };
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "tests/cli/study_fixture.h"
 
 namespace composcan::test {
@@ -63,6 +65,38 @@ TEST_F(Enrich, AnotherBuildOrColumnIsAnError) {
   EXPECT_THAT(fail(as("SNP score", "print id, p")), HasSubstr("--p-col"));
   EXPECT_THAT(fail(std::string("head -c 20000 survival_gwas.tsv.gz >cut.gz; ") + kCommand + "cut.gz"),
               HasSubstr("truncated"));
+}
+
+TEST_F(Enrich, AllelesLogarithmsAndRepeatsAsProgramsWriteThem) {
+  const std::vector<std::pair<std::string, std::string>> layouts{
+      {"chromosome base_pair_location effect_allele other_allele p_value",
+       R"(print c, pos, b, (NR % 2 ? a : "NA"), p)"},
+      {"CHROM POS REF ALT A1 P", R"(print c, pos, a, "TT," b, "TT", 0.999; print c, pos, a, "TT," b, b, p)"},
+      {"CHROM GENPOS TEST LOG10P", R"(print c, pos, "ADD-CONDTL", l; print c, pos, "ADD-INT_SNP", 0)"},
+      {"MarkerName log(P)", "print id, -l"},
+      {"ID LP", "print id, l"},
+      {"rsid frequentist_add_lrt_pvalue", "print id, p"},
+      {"variant pval", R"(print c ":" pos ":" a ":" b, p; print c ":" pos ":" a ":TTT", 1)"},
+      {"SNP P", "print id, p / 1e6; print id, p; print id, p / 1e3"}};
+  for (auto [header, awk] : layouts) {
+    std::ranges::replace(header, ' ', '\t');
+    EXPECT_EQ(succeed(as(header, awk)), expected) << header;
+  }
+  EXPECT_EQ(succeed(as("key P", R"(print c ":" pos, p)") + "--id-col key"), expected);
+  EXPECT_THAT(fail(as("SNP P", "if (p < 0.3) print id, p")), HasSubstr("only the significant rows"));
+  EXPECT_THAT(fail(std::string(R"(printf '\x28\xb5\x2f\xfd\0' >z; )") + kCommand + "z"), HasSubstr("zstd"));
+}
+
+TEST_F(Enrich, PlinksCodesForXyAndMt) {
+  succeed(
+      R"(awk '$1 == 21 { $1 = "chr25" } $1 == 22 { $1 = 26; $4 = NR } 1' genotypes.bim >b; mv b genotypes.bim; rm -r run)");
+  succeed(job("--bfile genotypes"));
+  EXPECT_EQ(succeed("composcan merge run --out - | cut -f 1 | uniq | tail -n 3 | xargs"), "20 23 25\n");
+  const std::string plink =
+      R"(awk 'NR == 1 { print "CHR SNP BP P" } { print $1, $2, $4, NR % 97 / 96 }' genotypes.bim >p; )";
+  EXPECT_EQ(succeed(plink + kCommand + "p"), succeed(plink + kCommand + "p --id-col SNP"));
+  succeed("sed -i 's/^20/29/' genotypes.bim");
+  EXPECT_THAT(fail(job("--bfile genotypes", "cattle")), HasSubstr("no human genome"));
 }
 
 }  // namespace
