@@ -19,13 +19,18 @@
 namespace composcan {
 namespace {
 
-// This process's cgroup (version 2) and its ancestors: a limit on any of them applies.
+// This process's cgroups and their ancestors: a limit on any of them applies. A line is ID:CONTROLLERS:PATH. Version 1
+// has a folder for each list of controllers, and version 2 has an empty list.
 std::vector<std::filesystem::path> cgroup_directories() {
-  std::vector<std::filesystem::path> directories{"/sys/fs/cgroup"};
+  const std::filesystem::path root = "/sys/fs/cgroup";
+  std::vector<std::filesystem::path> directories{root};
   std::ifstream membership("/proc/self/cgroup");
-  for (std::string line; std::getline(membership, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (const auto& name : std::filesystem::path(line.substr(4))) directories.push_back(directories.back() / name);
+  for (std::string id, controllers, path; std::getline(membership, id, ':') &&
+                                          std::getline(membership, controllers, ':') &&
+                                          std::getline(membership, path);) {
+    directories.push_back(root / controllers);
+    for (const auto& name : std::filesystem::path(path).relative_path())
+      directories.push_back(directories.back() / name);
   }
   return directories;
 }
@@ -45,12 +50,14 @@ double free_allowance() {
 
   double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page;
   for (const auto& directory : cgroup_directories()) {
-    if (double limit = 0; std::ifstream(directory / "memory.max") >> limit) bytes = std::min(bytes, limit);
+    for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
+      if (double limit = 0; std::ifstream(directory / name) >> limit) bytes = std::min(bytes, limit);
+    }
   }
-  for (const long granted : {environment_number("SLURM_MEM_PER_NODE"),
-                             environment_number("SLURM_MEM_PER_CPU") * environment_number("SLURM_CPUS_ON_NODE")}) {
-    if (granted > 0) bytes = std::min(bytes, static_cast<double>(granted) * kMegabyte);
-  }
+  // A job that was submitted from another inherits that job's variable beside its own, so the larger counts.
+  const long granted = std::max(environment_number("SLURM_MEM_PER_NODE"),
+                                environment_number("SLURM_MEM_PER_CPU") * environment_number("SLURM_CPUS_ON_NODE"));
+  if (granted > 0) bytes = std::min(bytes, static_cast<double>(granted) * kMegabyte);
   bytes -= resident_pages * page;
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
     bytes = std::min(bytes, static_cast<double>(limit.rlim_cur) - mapped_pages * page);
@@ -80,9 +87,10 @@ int cpu_allowance() {
   for (const auto& directory : cgroup_directories()) {
     double quota = 0;
     double period = 0;
-    if (std::ifstream(directory / "cpu.max") >> quota >> period) {
-      cpus = std::min(cpus, std::lround(std::ceil(quota / period)));
-    }
+    std::ifstream(directory / "cpu.max") >> quota >> period;
+    if (std::ifstream(directory / "cpu.cfs_quota_us") >> quota)
+      std::ifstream(directory / "cpu.cfs_period_us") >> period;
+    if (quota > 0 && period > 0) cpus = std::min(cpus, std::lround(std::ceil(quota / period)));
   }
   for (const char* name : {"SLURM_CPUS_PER_TASK", "NSLOTS", "LSB_DJOB_NUMPROC", "NCPUS", "OMP_NUM_THREADS"}) {
     if (const long granted = environment_number(name); granted > 0) cpus = std::min(cpus, granted);

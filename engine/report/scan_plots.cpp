@@ -31,12 +31,19 @@ ScanPlots::ScanPlots(io::Results& results, const std::string& column, Log& log) 
   const std::size_t p_column = results.p_column(column);
   column_ = results.columns()[p_column].name;
   const std::vector<LabelColumn> labels = label_columns(results);
+  const auto logs =
+      std::ranges::find_if(results.columns(), [](const auto& c) { return c.name == "neg_log_10_p_value"; });
   stats::PValueCounts counts;
   std::size_t n_unusable = 0;
   results.read([&](const std::string& lines) -> InOrder {
     Block block;
     results.for_each_row(lines, [&](const std::vector<std::string_view>& fields) {
-      const double log_p = io::parse_log_probability(fields[p_column]);
+      double log_p = io::parse_log_probability(fields[p_column]);
+      // R turns a p below 1e-308 into 0.
+      if (std::isinf(log_p) && column_ == "p_value" && logs != results.columns().end()) {
+        log_p = -std::numbers::ln10 *
+                io::parse_exactly<double>(fields[logs - results.columns().begin()]).value_or(std::nan(""));
+      }
       if (!(log_p <= 0 && log_p > -1e30)) {
         ++block.n_unusable;
         return;

@@ -1,11 +1,13 @@
 #include "engine/scan/scan.h"
 
+#include <atomic>
 #include <deque>
 #include <utility>
 
 #include "engine/scan/block_scanner.h"
 #include "engine/scan/job_identity.h"
 #include "engine/scan/setup_cache.h"
+#include "engine/scan/variant_lookup.h"
 #include "io/input_file.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -169,6 +171,22 @@ ScanSetup set_up(const ScanOptions& options, const io::GenotypeFile& first_file,
           log};
 }
 
+// Opens every file, and reads up to the first variant that would get a row. A pipe cannot be tried.
+bool has_testable_variant(const ScanOptions& options, const ScanSetup& setup) {
+  std::atomic<bool> found = false;
+  for (const io::GenotypeSource& source : options.sources) {
+    if (io::files_of(source).empty()) return true;
+    const auto take = [&](const io::Variant& variant, const io::Calls& calls) -> InOrder {
+      if (!setup.prepare(source, variant, calls).skip) found = true;
+      return {};
+    };
+    visit_variants(source, setup.cohort().samples, options.selection.regions,
+                   {[&](const io::Variant& variant) { return !setup.filter().before_decoding(variant); }, take,
+                    [&] { return found.load(); }});
+  }
+  return found;
+}
+
 }  // namespace
 
 void prepare_scan(const ScanOptions& options, Log& log) {
@@ -183,6 +201,10 @@ std::vector<std::string> run_scan(const ScanOptions& options, Log& log) {
   for (const io::GenotypeSource& source : options.sources) jobs.emplace_back(options, setup, run, source, log);
 
   const io::RunDirectory directory(options.out);
+  if (options.overwrite && !directory.jobs().empty() && !has_testable_variant(options, setup)) {
+    throw Error("{}: no variant would be tested, so the run in {} is kept. Check --chr, --range and the filters.",
+                io::display_name(options.sources.front().path), options.out.string());
+  }
   directory.claim(run, options.overwrite);
   for (Job& job : jobs) job.announce();
   io::VariantCounts counts;

@@ -7,7 +7,6 @@
 # Submit it again after a failure; finished work is skipped. COMPOSCAN names the program if it is not on the path.
 #SBATCH --job-name=composcan
 #SBATCH --cpus-per-task=4
-#SBATCH --mem=4G
 #SBATCH --time=2:00:00
 #SBATCH --requeue
 set -euo pipefail
@@ -31,8 +30,19 @@ study=$(realpath -s "$1")
 list=$("$program" run "$study" --print chromosomes)
 mapfile -t chromosomes <<<"$list"
 
-first=$(sbatch --parsable "${@:2}" "$0" --prepare "$program" "$study")
-scan=$(sbatch --parsable --dependency="afterok:${first%%;*}" --kill-on-invalid-dep=yes --array="1-${#chromosomes[@]}" "${@:2}" \
-  "$0" --scan "$program" "$study" "${chromosomes[@]}")
-final=$(sbatch --parsable --dependency="afterok:${scan%%;*}" --kill-on-invalid-dep=yes "${@:2}" "$0" --finish "$program" "$study")
+# Slurm refuses two ways of asking for memory at once, and --array is for the scan alone.
+memory=(--mem=4G) array=--array=1-${#chromosomes[@]} options=()
+for ((i = 2; i <= $#; i++)); do
+  case ${!i} in
+    --array | -a) i=$((i + 1)) array=--array=${!i} && continue ;;
+    --array=* | -a*) array=${!i} && continue ;;
+    --mem | --mem=* | --mem-per-*) memory=() ;;
+  esac
+  options+=("${!i}")
+done
+submit() { sbatch --parsable "${memory[@]}" "${options[@]}" --kill-on-invalid-dep=yes "$@"; }
+
+first=$(submit "$0" --prepare "$program" "$study")
+scan=$(submit --dependency="afterok:${first%%;*}" "$array" "$0" --scan "$program" "$study" "${chromosomes[@]}")
+final=$(submit --dependency="afterok:${scan%%;*}" "$0" --finish "$program" "$study")
 echo "Submitted the check as job ${first%%;*}, the scan as job ${scan%%;*}, and the report as job ${final%%;*}."

@@ -130,6 +130,29 @@ TEST_F(WholeStudy, SnakemakeWorkflow) {
   succeed(fmt::format("snakemake --snakefile {} --cores 2 --config study={}/study.toml", script("Snakefile"), kFolder));
   EXPECT_EQ(table(), expected);
   EXPECT_TRUE(std::filesystem::exists(path("s/report.html")));
+  succeed(fmt::format(
+      "composcan simulate --out fewer --samples 150 --variants 600 --format bgen; cp fewer/genotypes.bgen s; "
+      "snakemake --snakefile {} --cores 2 --config study={}/study.toml",
+      script("Snakefile"), kFolder));
+  EXPECT_LT(table().size(), expected.size());
+}
+
+TEST_F(WholeStudy, SlurmOptionsGoWhereTheyBelong) {
+  write("bin/sbatch", "#!/bin/bash\necho \"$*\" >>calls; echo 1");
+  succeed(fmt::format("chmod +x bin/sbatch; PATH=$PWD/bin:$PATH {} {}/study.toml --array=1-22%4 --mem-per-cpu=2G",
+                      script("slurm.sh"), kFolder));
+  EXPECT_EQ(succeed("grep -c -e --mem-per-cpu=2G calls; grep -n -o -e '--array[^ ]*' -e --mem= calls"),
+            "3\n2:--array=1-22%4\n");
+}
+
+using Overwriting = StudyTest;
+
+TEST_F(Overwriting, AMistypedJobLeavesTheFinishedRun) {
+  simulate();
+  succeed(job(""));
+  const std::string expected = merged();
+  EXPECT_THAT(fail(job("--overwrite --maf 0.1 --chr 77")), HasSubstr("is kept"));
+  EXPECT_EQ(merged(), expected);
 }
 
 using Plots = StudyTest;
@@ -138,7 +161,7 @@ TEST_F(Plots, EveryFormatWithTinyAndUnusablePValues) {
   simulate();
   succeed(
       job("") +
-      R"(composcan merge run --out - | awk -v OFS='\t' 'NR == 2 { $9 = "1e-400" } NR == 3 { $9 = "NA" } NR == 4 { $9 = 0 } 1' >odd.tsv)");
+      R"(composcan merge run --out - | awk -v OFS='\t' 'NR == 2 { $9 = "1e-400" } NR == 3 { $9 = "NA" } NR == 4 { $9 = 0; $10 = "NA" } NR == 5 { $9 = 0; $10 = 581 } 1' >odd.tsv)");
   for (const auto& [ending, mark] : {std::pair("png", "\x89PNG"), {"svg", "<?xml"}, {"pdf", "%PDF"}}) {
     EXPECT_THAT(shell(fmt::format("composcan plot odd.tsv --manhattan m.{0} --qq q.{0}", ending)).err,
                 HasSubstr("2 variants are not drawn"));
