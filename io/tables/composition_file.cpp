@@ -14,15 +14,21 @@ namespace composcan::io {
 namespace {
 
 // MetaPhlAn lists every rank, as in k__Bacteria and k__Bacteria|p__Firmicutes, which would count each organism again.
-void keep_leaves(std::vector<const Column*>& columns, const std::string& file, Log& log) {
+// A clade may lack its descendants, which merged tables list under another lineage, so the rank decides. MetaPhlAn 2
+// ends a lineage early with a name such as s__Bacteroides_unclassified.
+void keep_lowest_rank(std::vector<const Column*>& columns, const std::string& file, Log& log) {
   std::unordered_set<std::string_view> ancestors;
+  const auto depth = [](const Column* column) { return std::ranges::count(column->name, '|'); };
   for (const Column* column : columns) {
-    const std::string_view name = column->name;
-    for (std::size_t bar = name.find('|'); bar != std::string_view::npos; bar = name.find('|', bar + 1))
-      ancestors.insert(name.substr(0, bar));
+    if (depth(column) > 0) ancestors.insert(std::string_view(column->name).substr(0, column->name.rfind('|')));
   }
-  const auto count = std::erase_if(columns, [&](const Column* column) { return ancestors.contains(column->name); });
-  if (count > 0) log.note("{}: {} clades that contain others are left out", file, count);
+  const auto is_ancestor = [&](const Column* column) { return ancestors.contains(column->name); };
+  if (std::ranges::none_of(columns, is_ancestor)) return;
+  const auto lowest = depth(std::ranges::max(columns, {}, depth));
+  const auto count = std::erase_if(columns, [&](const Column* column) {
+    return is_ancestor(column) || (depth(column) < lowest && !column->name.ends_with("_unclassified"));
+  });
+  log.note("{}: {} clades above the lowest rank are left out", file, count);
 }
 
 std::vector<const Column*> cell_type_columns(const Table& table, const CompositionChoices& choices, Log& log) {
@@ -37,7 +43,7 @@ std::vector<const Column*> cell_type_columns(const Table& table, const Compositi
     }
   }
   for (const std::string& name : choices.drop_columns) std::erase(columns, &table.column(name));
-  if (choices.cell_types.empty()) keep_leaves(columns, table.file, log);
+  if (choices.cell_types.empty()) keep_lowest_rank(columns, table.file, log);
   if (!passed_over.empty()) log.note("{}: not cell types: {}", table.file, listed(passed_over));
   if (columns.size() < 2) {
     throw Error(

@@ -87,7 +87,8 @@ TEST_F(Compositions, LayoutsOfMicrobiomeTools) {
         "label\tGroup\tnumOtus\tu\tv\tw\n0.03\t007\t3\t2\t1\t1\n0.03\t100000\t3\t1\t7\t0\n0.03\tc\t3\t0\t1\t1\n0."
         "03\td\t3\t1\t1\t2\n",
         "clade_name\tNCBI_tax_id\t007\t100000\tc\td\nk__A\t2\t100\t100\t100\t100\nk__A|p__u\t2|1\t75\t100\t50\t50\n"
-        "k__A|p__u|c__1\t2|1|5\t50\t12.5\t0\t25\nk__A|p__u|c__10\t2|1|6\t25\t87.5\t50\t25\nk__A|p__v\t2|"
+        "k__A|p__u|c__1\t2|1|5\t50\t12.5\t0\t25\nk__A|p__u|c__10\t2|1|6\t25\t87.5\t50\t25\nk__A|p__w\t2|"
+        "8\t25\t0\t9\t9\nk__A|p__v_unclassified\t2|"
         "7\t25\t0\t50\t50\n"}) {
     EXPECT_EQ(distances(table), expected) << table;
   }
