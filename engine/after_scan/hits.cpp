@@ -93,9 +93,8 @@ void describe(const std::vector<Hit*>& hits, const Hit* end_of_permuted, const i
     hit->test = test->name;
     // Relatives cannot trade places, and permuting them would confirm false hits.
     if (hit < end_of_permuted && tests->model().kinship() == nullptr) to_permute[test].push_back(hit);
-    const std::optional<bool> spread = spread_by_tests(row);
-    hit->spread = spread.value_or(false);
-    if (!spread && !cohort.phenotypes.distances.sources().empty()) to_dissect[test->owner->source].push_back(hit);
+    hit->spread = spread_by_tests(row);
+    if (!hit->spread && !cohort.phenotypes.distances.sources().empty()) to_dissect[test->owner->source].push_back(hit);
   }
   for (const auto& entry : to_dissect) {
     const Matrix kernel = traits.kernel(entry.first);
@@ -151,7 +150,7 @@ std::string hits_table(const std::vector<Hit>& hits, const io::Results& results)
         .number(hit.permutation_p)
         .integer(hit.permutation_p <= stats::kSmallestSplittingP ? 1 : 0);
     table.integer(hit.variant.clump_size)
-        .text(hit.spread ? "spread" : "shift")
+        .text(hit.kind())
         .text(joined(hit.types_up))
         .text(joined(hit.types_down))
         .end_row();

@@ -16,9 +16,11 @@ struct Hit {
   TopVariant variant;
   std::string test;  // the column that was asked for; for p_value, that of the smallest p which it combines
   double permutation_p = std::nan("");
-  bool spread = false;                // else a shift
+  std::optional<bool> spread;         // else a shift; nothing if no test that ran can tell
   std::vector<std::string> types_up;  // with the effect allele, strongest first
   std::vector<std::string> types_down;
+
+  [[nodiscard]] const char* kind() const { return !spread ? "NA" : *spread ? "spread" : "shift"; }
 };
 
 // The top variants are rows of the results.

@@ -8,6 +8,7 @@
 #include "io/chromosome.h"
 #include "io/html_page.h"
 #include "io/tables/text_output.h"
+#include "io/text.h"
 #include "stats/low_rank.h"
 #include "stats/scan/splitting.h"
 
@@ -60,16 +61,18 @@ void add_leads(HtmlPage& page, const Findings& f) {
             ? ""
             : fmt::format("{}{:.1e}", hit.permutation_p <= stats::kSmallestSplittingP ? "≤" : "", hit.permutation_p);
     rows.push_back({v[io::kVariantId], v[io::kChromosome] + ':' + v[io::kPosition],
-                    v[io::kEffectAllele] + " / " + v[io::kOtherAllele], v[io::kFrequency].substr(0, 5),
+                    v[io::kEffectAllele] + " / " + v[io::kOtherAllele],
+                    fmt::format("{:.3g}", io::parse_exactly<double>(v[io::kFrequency]).value_or(std::nan(""))),
                     short_p(hit.variant.log_p), what_moved(labels, v), hit.test, permuted,
-                    std::to_string(hit.variant.clump_size), hit.spread ? "spread" : "shift",
+                    std::to_string(hit.variant.clump_size), hit.kind(),
                     moved("More", hit.types_up) + moved("Fewer", hit.types_down)});
     rows.back().resize(header.size());
   }
   page.table(header, rows);
   page.paragraph(
       fmt::format("The best {} of {} leads with p ≤ {:g}. Leads with p > 5e-8 are not genome-wide significant. The "
-                  "lineage is named where the lineage test has p ≤ 1e-5. The permutation p is of the best test alone, "
+                  "lineage is named where the lineage test has p ≤ 1e-5 and carries the signal. The permutation p is "
+                  "of the best test alone, "
                   "and is not adjusted for that choice.",
                   rows.size(), f.hits.size(), f.options.hits.p));
 }

@@ -234,5 +234,10 @@ TEST_F(XChromosome, SexComesFromThePloidyOrXIsSkipped) {
               ::testing::AllOf(HasSubstr("--sex"), HasSubstr("x_without_sex")));
 }
 
+TEST_F(Scan, AHitHasNoKindWhereNoTestCanTell) {
+  simulate("--samples 200 --variants 400");
+  EXPECT_EQ(parse_rows(succeed(job("--tests cell-types") + "composcan hits run --permute 0")).at(0).at("kind"), "NA");
+}
+
 }  // namespace
 }  // namespace composcan::test
