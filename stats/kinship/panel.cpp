@@ -11,9 +11,8 @@ namespace composcan::stats {
 std::vector<std::uint8_t> Panel::encode(std::span<const float> dosages) {
   std::vector<std::uint8_t> codes(dosages.size());
   std::ranges::transform(dosages, codes.begin(), [](float g) {
-    return std::isnan(g) ? kMissing
-                         : static_cast<std::uint8_t>(std::clamp(g, 0.0F, 2.0F) * kStepsPerAllele +
-                                                     0.5F);  // NOLINT(bugprone-incorrect-roundings)
+    const float steps = std::clamp(g, 0.0F, 2.0F) * kStepsPerAllele;
+    return std::isnan(g) ? kMissing : static_cast<std::uint8_t>(steps + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
   });
   return codes;
 }
@@ -58,7 +57,7 @@ Eigen::MatrixXf Panel::standardised(std::span<const Index> variants) const {
     std::uint32_t sum = 0;
     std::uint32_t n_missing = 0;
 #pragma omp simd reduction(+ : sum, n_missing)
-    for (std::size_t i = 0; i < own.size(); ++i) {
+    for (Index i = 0; i < n_; ++i) {
       sum += own[i];
       n_missing += own[i] == kMissing ? 1 : 0;
     }
