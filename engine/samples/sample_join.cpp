@@ -151,14 +151,14 @@ void SampleJoin::refuse_near_misses(const Match& found, const std::vector<Sample
 
 void SampleJoin::narrow(const Match& found, const std::vector<SampleId>& ids, const std::string& file) {
   refuse_near_misses(found, ids, file);
-  const std::vector<SampleId> before = samples();
-  std::erase_if(left_, [&](std::size_t sample) { return found.rows[sample] == kAbsent; });
-  if (left_.empty()) {
+  const auto unmatched = [&](std::size_t sample) { return found.rows[sample] == kAbsent; };
+  if (std::ranges::all_of(left_, unmatched)) {
     throw Error(
         "{}: 0 samples matched. It has {}; {} has {}. Make the IDs agree, translate them with --id-map, or give "
         "a BGEN's other names with --sample.",
-        file, first_ids(ids), file_, first_ids(before));
+        file, first_ids(ids), file_, first_ids(samples()));
   }
+  std::erase_if(left_, unmatched);
   log_.note("{}: {} samples, matched by {}; {} in common so far", file, ids.size(), found.how, left_.size());
 }
 
