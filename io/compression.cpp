@@ -1,30 +1,39 @@
 #include "io/compression.h"
 
-#include <memory>
+#include <new>
 
 #include <libdeflate.h>
 #include <zstd.h>
 
 #include "io/handle.h"
-#include "support/error.h"
 
 namespace composcan::io {
+namespace {
+
+template <class Context>
+Context* allocated(Context* context) {
+  if (context == nullptr) throw std::bad_alloc();
+  return context;
+}
+
+}  // namespace
 
 std::string compress(Codec codec, std::string_view bytes) {
   std::string out;
   if (codec == Codec::zstd) {
-    thread_local const Handle<ZSTD_CCtx, ZSTD_freeCCtx> context(ZSTD_createCCtx());
+    thread_local const Handle<ZSTD_CCtx, ZSTD_freeCCtx> context(allocated(ZSTD_createCCtx()));
     // Short matches among random digits cost time and save nothing.
     for (const auto& [parameter, value] :
          {std::pair(ZSTD_c_compressionLevel, 1), {ZSTD_c_minMatch, 7}, {ZSTD_c_hashLog, 10}})
       ZSTD_CCtx_setParameter(context.get(), parameter, value);
     out.resize(ZSTD_compressBound(bytes.size()));
     const std::size_t size = ZSTD_compress2(context.get(), out.data(), out.size(), bytes.data(), bytes.size());
-    if (ZSTD_isError(size) != 0) throw Error("Compression failed ({}).", ZSTD_getErrorName(size));
+    if (ZSTD_isError(size) != 0) throw std::bad_alloc();  // the output has room for the worst case
     out.resize(size);
     return out;
   }
-  thread_local const Handle<libdeflate_compressor, libdeflate_free_compressor> context(libdeflate_alloc_compressor(6));
+  thread_local const Handle<libdeflate_compressor, libdeflate_free_compressor> context(
+      allocated(libdeflate_alloc_compressor(6)));
   const auto run = codec == Codec::zlib   ? libdeflate_zlib_compress
                    : codec == Codec::gzip ? libdeflate_gzip_compress
                                           : libdeflate_deflate_compress;
@@ -35,12 +44,12 @@ std::string compress(Codec codec, std::string_view bytes) {
 
 bool decompress(Codec codec, std::string_view compressed, std::span<char> out) {
   if (codec == Codec::zstd) {
-    thread_local const Handle<ZSTD_DCtx, ZSTD_freeDCtx> context(ZSTD_createDCtx());
+    thread_local const Handle<ZSTD_DCtx, ZSTD_freeDCtx> context(allocated(ZSTD_createDCtx()));
     return ZSTD_decompressDCtx(context.get(), out.data(), out.size(), compressed.data(), compressed.size()) ==
            out.size();
   }
   thread_local const Handle<libdeflate_decompressor, libdeflate_free_decompressor> context(
-      libdeflate_alloc_decompressor());
+      allocated(libdeflate_alloc_decompressor()));
   const auto run = codec == Codec::zlib   ? libdeflate_zlib_decompress
                    : codec == Codec::gzip ? libdeflate_gzip_decompress
                                           : libdeflate_deflate_decompress;

@@ -45,9 +45,8 @@ void use_single_threaded_blas() {
 }
 
 Matrix sample_matrix(Index n) {
-  constexpr Index kTooSmallToMatter = 1000;
   const auto bytes = sizeof(double) * n * n;
-  if (n > kTooSmallToMatter) require_memory(static_cast<double>(bytes), fmt::format("A matrix of {} samples", n));
+  require_memory(static_cast<double>(bytes), fmt::format("A matrix of {} samples", n));
   Matrix matrix(n, n);
   prefer_huge_pages(matrix.data(), bytes);
   return matrix;

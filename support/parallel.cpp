@@ -38,6 +38,9 @@ void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)
 
 // OpenMP gives every thread that it did not start a team of its own.
 void with_all_threads(const std::function<void()>& action) {
+  static std::mutex second_team;
+  const std::unique_lock lock(second_team, std::try_to_lock);
+  if (!lock) return action();
   const auto run = [&action, threads = thread_count()] {
     set_thread_count(threads);
     action();

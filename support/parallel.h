@@ -13,7 +13,8 @@ void set_thread_count(int threads);
 // and the exception of the lowest index is rethrown, so that errors do not depend on the number of threads.
 void parallel_for(std::ptrdiff_t count, const std::function<void(std::ptrdiff_t)>& body);
 
-// Lets the action's own parallel loops use all threads, even if it is called from within one.
+// Lets the action's own parallel loops use all threads, even if it is called from within one. Only one action at a
+// time gets them, so that fewer than twice the threads are ever at work.
 void with_all_threads(const std::function<void()>& action);
 
 }  // namespace composcan

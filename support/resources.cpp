@@ -40,15 +40,23 @@ long environment_number(const char* name) {
   return text == nullptr ? 0 : std::strtol(text, nullptr, 10);
 }
 
+struct BytesInUse {
+  double mapped = 0;
+  double resident = 0;
+};
+
+BytesInUse bytes_in_use() {
+  BytesInUse pages;
+  std::ifstream("/proc/self/statm") >> pages.mapped >> pages.resident;
+  const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
+  return {pages.mapped * page, pages.resident * page};
+}
+
 // The least of the machine's memory, the cgroup's limit, the scheduler's grant and ulimit -v, less what is in use.
 double free_allowance() {
   constexpr double kMegabyte = 1 << 20;
-  const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
-  double mapped_pages = 0;
-  double resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
 
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page;
+  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   for (const auto& directory : cgroup_directories()) {
     for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
       if (double limit = 0; std::ifstream(directory / name) >> limit) bytes = std::min(bytes, limit);
@@ -58,20 +66,26 @@ double free_allowance() {
   const long granted = std::max(environment_number("SLURM_MEM_PER_NODE"),
                                 environment_number("SLURM_MEM_PER_CPU") * environment_number("SLURM_CPUS_ON_NODE"));
   if (granted > 0) bytes = std::min(bytes, static_cast<double>(granted) * kMegabyte);
-  bytes -= resident_pages * page;
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur) - mapped_pages * page);
-  }
-  return std::max(bytes, 0.0);
+  bytes -= bytes_in_use().resident;
+  return std::max(std::min(bytes, address_space_left().value_or(bytes)), 0.0);
 }
 
 }  // namespace
 
+std::optional<double> address_space_left() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return static_cast<double>(limit.rlim_cur) - bytes_in_use().mapped;
+}
+
 void require_memory(double bytes, std::string_view purpose) {
+  constexpr double kTooFewToMatter = 1 << 20;
+  if (bytes < kTooFewToMatter) return;
   constexpr double kGigabyte = 1 << 30;
   if (const double available = free_allowance(); bytes > available) {
     throw Error(
-        "{}: needs about {:.2f} GB of memory, but this job has {:.2f} GB left. Give it more, or use fewer samples.",
+        "{}: out of memory. It needs about {:.2f} GB, but this job has {:.2f} GB left. Give it more, or use fewer "
+        "samples.",
         purpose, bytes / kGigabyte, available / kGigabyte);
   }
 }

@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 
 #include "draw/canvas.h"
+#include "stats/blas_buffers.h"
 #include "stats/linear_algebra.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -121,6 +122,7 @@ void Flags::on_run(std::function<void(Log&)> action) {
     stats::use_single_threaded_blas();
     set_thread_count(threads->empty() ? 0 : threads->as<int>());
     Log log(std::cerr);
+    stats::reserve_blas_buffers(log);
     run(log);
   });
 }
@@ -166,10 +168,14 @@ int run_command_line(std::vector<std::string> arguments, const std::function<voi
     if (error.get_exit_code() == 0) return app.exit(error);
     std::cerr << "error: " << error.what() << ". See --help.\n";
     return 2;
-  } catch (const std::bad_alloc&) {
-    std::cerr << "error: out of memory. Give the job more, or use fewer threads or samples.\n";
   } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
+    const auto* of_system =
+        dynamic_cast<const std::system_error*>(&error);  // a thread that found no room for its stack
+    const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+                           (of_system != nullptr && of_system->code() == std::errc::resource_unavailable_try_again);
+    std::cerr << "error: "
+              << (no_memory ? "out of memory. Give the job more, or use fewer threads or samples." : error.what())
+              << '\n';
   }
   return 1;
 }

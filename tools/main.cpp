@@ -1,6 +1,35 @@
+#include <algorithm>
 #include <csignal>
+#include <string_view>
+
+#include <alloca.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "tools/commands.h"
+
+namespace {
+
+// As it loads, OpenBLAS starts a thread for each core and maps 128 MB for each, trying for ever if ulimit -v forbids
+// it. Only a variable of the environment stops that, and this early it can be set only by starting again.
+void restart_without_blas_threads(int, char** arguments, char** environment) {
+  static char setting[] = "OPENBLAS_NUM_THREADS=1";
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return;
+  if (environment[0] != nullptr && std::string_view(environment[0]) == setting) return;
+  std::size_t count = 0;
+  while (environment[count] != nullptr) ++count;
+  auto* changed = static_cast<char**>(alloca((count + 2) * sizeof(char*)));
+  changed[0] = setting;
+  std::copy_n(environment, count + 1, changed + 1);
+  execve(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), arguments, changed);  // NOLINT(performance-no-int-to-ptr)
+}
+
+// Runs before any library's own start.
+[[gnu::used, gnu::section(".preinit_array")]] const auto kBeforeLibraries = restart_without_blas_threads;
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace composcan::tools;

@@ -61,7 +61,7 @@ using Memory = StudyTest;
 TEST_F(Memory, TooLargeAJobIsRefusedWithWhatItNeeds) {
   simulate("--samples 20000 --variants 20 --format bed");
   EXPECT_THAT(fail("SLURM_MEM_PER_NODE=2000 " + job("--bfile genotypes")),
-              ::testing::ContainsRegex("20000 samples: needs about [78].* GB"));
+              ::testing::ContainsRegex("20000 samples: out of memory. It needs about [78].* GB"));
 }
 
 }  // namespace
