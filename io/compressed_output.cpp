@@ -15,7 +15,9 @@ namespace composcan::io {
 namespace fs = std::filesystem;
 
 CompressedOutput::CompressedOutput(const fs::path& path)
-    : path_(path), bgzf_(path.extension() == ".gz" || path.extension() == ".bgz"), file_(path) {}
+    : path_(path), bgzf_(path.extension() == ".gz" || path.extension() == ".bgz"), file_(path) {
+  file_.remove_abandoned_attempts();
+}
 
 std::string CompressedOutput::encode(std::string text) const {
   if (path_.extension() == ".zst") return compress(Codec::zstd, text);
@@ -35,6 +37,7 @@ void CompressedOutput::commit(Index index) {
   // A .tbi reaches to position 2^29, and a .csi beyond.
   for (const auto& [extension, other, bin_bits] : {std::tuple(".tbi", ".csi", 0), std::tuple(".csi", ".tbi", 14)}) {
     OutputFile index_file(fs::path(path_).concat(extension));
+    index_file.remove_abandoned_attempts();
     if (tbx_index_build3(fs::absolute(file_.working_path()).c_str(), fs::absolute(index_file.working_path()).c_str(),
                          bin_bits, thread_count() - 1, &columns) != 0) {
       continue;

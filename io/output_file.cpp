@@ -3,7 +3,10 @@
 #include <cerrno>
 #include <cstring>
 #include <random>
+#include <vector>
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "support/error.h"
@@ -31,6 +34,7 @@ OutputFile::OutputFile(const fs::path& destination) : destination_(destination),
   }
   stream_ = std::fopen(working_.c_str(), "wb");
   if (stream_ == nullptr) fail();
+  if (working_ != destination_) flock(fileno(stream_), LOCK_EX | LOCK_NB);  // tells others that it is not abandoned
 }
 
 OutputFile::~OutputFile() {
@@ -43,12 +47,12 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
-  flush();
+  sync();
   if (working_ != destination_ && std::rename(working_.c_str(), destination_.c_str()) != 0) fail();
 }
 
 bool OutputFile::commit_if_absent() {
-  flush();
+  sync();
   if (link(working_.c_str(), destination_.c_str()) == 0) return true;
   if (fs::exists(destination_)) return false;
   commit();  // the file system has no hard links
@@ -61,9 +65,28 @@ std::string OutputFile::intended_name(const fs::path& file) {
   return name.starts_with('.') && mark != std::string::npos && mark > 0 ? name.substr(1, mark - 1) : "";
 }
 
-// Network file systems report a full disk only on closing, so a duplicate descriptor is closed here.
+void OutputFile::remove_abandoned_attempts() const {
+  if (working_ == destination_) return;
+  std::error_code ignored;
+  for (const fs::path& file : std::vector<fs::path>(
+           fs::directory_iterator(fs::absolute(working_).parent_path(), ignored), fs::directory_iterator())) {
+    if (intended_name(file) != destination_.filename() || file.filename() == working_.filename()) continue;
+    const int descriptor = open(file.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0) continue;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) fs::remove(file, ignored);
+    close(descriptor);
+  }
+}
+
 void OutputFile::flush() {
-  if (std::fflush(stream_) != 0 || close(dup(fileno(stream_))) != 0) fail();
+  if (std::fflush(stream_) != 0) fail();
+}
+
+// Without it, a crash could leave the name on an empty file. Network file systems also report a full disk only now.
+// EINVAL is for what cannot be synced, such as a pipe.
+void OutputFile::sync() {
+  flush();
+  if (working_ != destination_ && fsync(fileno(stream_)) != 0 && errno != EINVAL) fail();
 }
 
 void OutputFile::fail() const {

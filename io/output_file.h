@@ -6,7 +6,8 @@
 
 namespace composcan::io {
 
-// A file that gets its name only when commit() succeeds; until then it is a hidden temporary beside its destination.
+// A file that gets its name only when commit() has it on the disk; until then it is a hidden temporary beside its
+// destination.
 // "-" is standard output, and a destination that is a device or a pipe is written directly.
 class OutputFile {
  public:
@@ -28,7 +29,11 @@ class OutputFile {
   // The name that a temporary left by a killed process was to get; empty for any other file.
   [[nodiscard]] static std::string intended_name(const std::filesystem::path& file);
 
+  // Deletes such temporaries of this destination, unless a living process is writing them.
+  void remove_abandoned_attempts() const;
+
  private:
+  void sync();
   [[noreturn]] void fail() const;
 
   std::filesystem::path destination_;

@@ -50,6 +50,7 @@ void ShardWriter::add(const ShardBlock& block) {
 std::vector<ShardRecord> ShardWriter::finish() {
   shard_.last = true;
   close();
+  writing_.get();
   directory_.remove_shards(shard_.job.name, shard_.number + 1);
   return std::move(finished_);
 }
@@ -69,8 +70,11 @@ void ShardWriter::open() {
 void ShardWriter::close() {
   shard_.file_bytes = bytes_.size();
   shard_.crc32 = crc32(bytes_);
-  write_file(directory_.shard_file(shard_.job.name, shard_.number), bytes_);
-  write_file(directory_.manifest_file(shard_.job.name, shard_.number), to_json_text(shard_, run_));
+  if (writing_.valid()) writing_.get();
+  writing_ = std::async([this, shard = shard_, bytes = std::move(bytes_)] {
+    write_file(directory_.shard_file(shard.job.name, shard.number), bytes);
+    write_file(directory_.manifest_file(shard.job.name, shard.number), to_json_text(shard, run_));
+  });
   finished_.push_back(shard_);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <future>
+
 #include "io/results/run_directory.h"
 
 namespace composcan::io {
@@ -36,6 +38,7 @@ class ShardWriter {
   std::vector<ShardRecord> finished_;
   ShardRecord shard_;
   std::string bytes_;
+  std::future<void> writing_;  // the shard before, so that the scan does not wait for the disk
 };
 
 }  // namespace composcan::io

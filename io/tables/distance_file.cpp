@@ -232,6 +232,7 @@ void write_distance_file(const std::filesystem::path& path, const std::vector<Sa
   constexpr std::size_t kRowsAtOnce = 64;
   const std::size_t n = ids.size();
   OutputFile file(path);
+  file.remove_abandoned_attempts();
   std::string header = "sample";
   for (const SampleId& id : ids) header += '\t' + as_cell(id.label());
   file.write(header + '\n');
