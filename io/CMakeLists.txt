@@ -3,12 +3,16 @@ composcan_vectorise(genotypes/*.cpp)
 target_link_libraries(composcan_io
   PUBLIC composcan_support
   PRIVATE PkgConfig::htslib PkgConfig::deflate PkgConfig::zstd PkgConfig::sqlite nlohmann_json::nlohmann_json
-          PkgConfig::xxhash Boost::headers)
+          PkgConfig::xxhash PkgConfig::minizip PkgConfig::utf8proc PkgConfig::hdf5 Boost::headers)
 
-# The built-in tree is the text of these two files.
-set(lm22 ${PROJECT_SOURCE_DIR}/configs/lm22.nwk ${PROJECT_SOURCE_DIR}/configs/lm22_names.tsv)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${lm22})
-file(READ ${PROJECT_SOURCE_DIR}/configs/lm22.nwk LM22_TREE)
-file(READ ${PROJECT_SOURCE_DIR}/configs/lm22_names.tsv LM22_NAMES)
+# The built-in tree is the text of these files.
+function(read_config variable name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/configs/${name})
+  file(READ ${PROJECT_SOURCE_DIR}/configs/${name} text)
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+read_config(LM22_TREE lm22.nwk)
+read_config(LM22_NAMES lm22_names.tsv)
+read_config(IMMUNEDECONV_NAMES immunedeconv_names.tsv)
 configure_file(lm22.cpp.in lm22.cpp @ONLY)
 target_sources(composcan_io PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/lm22.cpp)

@@ -2,25 +2,13 @@
 
 #include <cstring>
 
-#include <htslib/bgzf.h>
-#include <htslib/hts.h>
-
-#include "io/handle.h"
-#include "io/input_file.h"
 #include "io/limits.h"
 #include "io/text.h"
 #include "support/error.h"
 
 namespace composcan::io {
 
-struct LineReader::Stream {
-  Handle<BGZF, bgzf_close> file;
-};
-
-LineReader::LineReader(const std::filesystem::path& path) : name_(display_name(path)), stream_(new Stream) {
-  hts_set_log_level(HTS_LOG_OFF);
-  stream_->file.reset(bgzf_dopen(open_descriptor(path), "r"));
-  if (!stream_->file) throw Error("{}: cannot read. Check that it is a text file.", name_);
+LineReader::LineReader(ByteStream bytes) : bytes_(std::move(bytes)) {
   refill();
   refuse_binary();
   if (unread_.starts_with("\xEF\xBB\xBF")) unread_.remove_prefix(3);
@@ -30,8 +18,6 @@ LineReader::LineReader(const std::filesystem::path& path) : name_(display_name(p
     line_end_ = '\r';
   }
 }
-
-LineReader::~LineReader() = default;
 
 bool LineReader::next(std::string_view& line) {
   std::size_t end = unread_.find(line_end_);
@@ -51,30 +37,23 @@ bool LineReader::refill() {
   constexpr std::size_t kReadSize = std::size_t{1} << 18;
   const std::size_t kept = unread_.size();
   if (kept > kLongestRecord) {
-    throw Error("{}, line {}: the line is longer than the limit of {} MB. Check that this is the right file.", name_,
+    throw Error("{}, line {}: the line is longer than the limit of {} MB. Check that this is the right file.", name(),
                 line_number_ + 1, kLongestRecord >> 20);
   }
   if (kept > 0 && unread_.data() != buffer_.data()) std::memmove(buffer_.data(), unread_.data(), kept);
   if (buffer_.size() < kept + kReadSize) buffer_.resize(kept + kReadSize);
-  BGZF* file = stream_->file.get();
-  const ssize_t got = bgzf_read(file, &buffer_[kept], kReadSize);
-  if (got < 0 || file->no_eof_block != 0) {
-    throw Error("{}, after line {}: the compressed data are truncated or corrupt. Copy or download the file again.",
-                name_, line_number_);
-  }
+  const std::size_t got = bytes_.read({&buffer_[kept], kReadSize}, line_number_);
   unread_ = std::string_view(buffer_).substr(0, kept + got);
   return got > 0;
 }
 
 void LineReader::refuse_binary() const {
   if (unread_.starts_with("PK\x03\x04") || unread_.starts_with("\xD0\xCF\x11\xE0")) {
-    throw Error("{}: this is a spreadsheet workbook or a zip archive. Save the sheet as CSV.", name_);
+    throw Error("{}: this is a spreadsheet workbook or a zip archive. Save the sheet as CSV.", name());
   }
-  if (unread_.starts_with("\x28\xB5\x2F\xFD"))
-    throw Error("{}: it is compressed with zstd. Unpack it with zstd -d, and gzip it if you like.", name_);
   if (unread_.find('\0') != std::string_view::npos) {
     throw Error("{}: this is not UTF-8 text; it may be UTF-16 or a binary file. Save it as CSV UTF-8, gzipped or not.",
-                name_);
+                name());
   }
 }
 

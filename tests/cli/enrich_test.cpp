@@ -84,7 +84,8 @@ TEST_F(Enrich, AllelesLogarithmsAndRepeatsAsProgramsWriteThem) {
   }
   EXPECT_EQ(succeed(as("key P", R"(print c ":" pos, p)") + "--id-col key"), expected);
   EXPECT_THAT(fail(as("SNP P", "if (p < 0.3) print id, p")), HasSubstr("only the significant rows"));
-  EXPECT_THAT(fail(std::string(R"(printf '\x28\xb5\x2f\xfd\0' >z; )") + kCommand + "z"), HasSubstr("zstd"));
+  EXPECT_THAT(fail(std::string(R"(printf '\x28\xb5\x2f\xfd\0' >z; )") + kCommand + "z"),
+              HasSubstr("truncated or corrupt"));
 }
 
 TEST_F(Enrich, PlinksCodesForXyAndMt) {
