@@ -2,6 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
+
+#include <utf8proc.h>
+
+#include "io/handle.h"
 
 namespace composcan::io {
 namespace {
@@ -9,6 +14,15 @@ namespace {
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+
+std::string normalised(std::string_view text, int options) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 128; })) return std::string(text);
+  utf8proc_uint8_t* mapped = nullptr;
+  const utf8proc_ssize_t size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                             &mapped, static_cast<utf8proc_option_t>(UTF8PROC_STABLE | options));
+  const Handle<utf8proc_uint8_t, std::free> owner(mapped);
+  return size < 0 ? std::string(text) : std::string(mapped, mapped + size);
+}
 
 }  // namespace
 
@@ -28,18 +42,54 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string composed(std::string_view text) { return normalised(text, UTF8PROC_COMPOSE); }
+
+std::string case_folded(std::string_view text) {
+  return normalised(lower_case(text), UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
+}
+
+std::string with_bytes_escaped(std::string_view text) {
+  const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+  if (utf8proc_decompose(bytes, std::ssize(text), nullptr, 0, UTF8PROC_STABLE) >= 0 &&
+      with_bytes_restored(text) == text)
+    return std::string(text);
+  std::string escaped;
+  for (const unsigned char byte : text) {
+    if (byte >= 128) escaped += {'\xEF', static_cast<char>(0x9C | byte >> 6)};
+    escaped += static_cast<char>(byte < 128 ? byte : 0x80 | (byte & 0x3F));
+  }
+  return escaped;
+}
+
+std::string with_bytes_restored(std::string_view text) {
+  std::string restored;
+  while (!text.empty()) {
+    const bool escaped = text.size() > 2 && (text.starts_with("\xEF\x9E") || text.starts_with("\xEF\x9F"));
+    restored += escaped ? static_cast<char>((text[1] & 3) << 6 | (text[2] & 0x3F)) : text[0];
+    text.remove_prefix(escaped ? 3 : 1);
+  }
+  return restored;
+}
+
 std::string loose_name(std::string_view text) {
-  std::string name = lower_case(text);
+  std::string name = case_folded(text);
   for (std::size_t at = 0; (at = name.find(kNoBreakSpace)) != std::string::npos;) name.erase(at, kNoBreakSpace.size());
   std::erase_if(name, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; });
   return name;
 }
 
-std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view name) {
-  if (const auto exact = std::ranges::find(names, name); exact != names.end()) return exact - names.begin();
-  const std::string wanted = loose_name(name);
-  if (wanted.empty() || std::ranges::count(names, wanted, loose_name) != 1) return std::nullopt;
-  return std::ranges::find(names, wanted, loose_name) - names.begin();
+NameIndex::NameIndex(const std::vector<std::string>& names) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    exact_.emplace(names[i], i);
+    if (const auto [entry, added] = loose_.emplace(loose_name(names[i]), i); !added) entry->second.reset();
+  }
+  loose_.erase("");
+}
+
+std::optional<std::size_t> NameIndex::find(std::string_view name) const {
+  if (const auto exact = exact_.find(std::string(name)); exact != exact_.end()) return exact->second;
+  const auto loose = loose_.find(loose_name(name));
+  return loose == loose_.end() ? std::nullopt : loose->second;
 }
 
 std::string in_quotes(std::string_view text) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 namespace composcan::io {
@@ -13,11 +14,34 @@ namespace composcan::io {
 
 [[nodiscard]] std::string lower_case(std::string_view text);
 
+// With accents composed (Unicode's NFC), so that macOS and others spell a name alike. The second also folds the case of
+// every letter. Both leave bytes that are no UTF-8 as they are.
+[[nodiscard]] std::string composed(std::string_view text);
+[[nodiscard]] std::string case_folded(std::string_view text);
+
+// For formats that hold UTF-8 alone. In other text, such as a folder's name in Latin-1, each byte above 127 becomes
+// the private-use character U+F700 plus its value.
+[[nodiscard]] std::string with_bytes_escaped(std::string_view text);
+[[nodiscard]] std::string with_bytes_restored(std::string_view text);
+
 // Lower case, without ASCII spaces and punctuation: "P-value", "P.value" and "p_value" are one name.
 [[nodiscard]] std::string loose_name(std::string_view text);
 
-// The place of the name among `names`: exactly, or else as the only one that is loosely the same.
-[[nodiscard]] std::optional<std::size_t> find_name(const std::vector<std::string>& names, std::string_view name);
+// Finds a name's place among many: exactly, or else as the only one that is loosely the same.
+class NameIndex {
+ public:
+  explicit NameIndex(const std::vector<std::string>& names = {});
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;
+
+ private:
+  std::unordered_map<std::string, std::size_t> exact_;
+  std::unordered_map<std::string, std::optional<std::size_t>> loose_;  // nothing where several share the name
+};
+
+[[nodiscard]] inline std::optional<std::size_t> find_name(const std::vector<std::string>& names,
+                                                          std::string_view name) {
+  return NameIndex(names).find(name);
+}
 
 // Users' text for a message: quoted, shortened, and without control characters.
 [[nodiscard]] std::string in_quotes(std::string_view text);

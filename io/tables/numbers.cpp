@@ -28,9 +28,12 @@ bool may_be_grouped(std::string_view cell, char mark) {
   return true;
 }
 
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 }  // namespace
 
 bool is_missing(std::string_view cell) {
+  if (!cell.empty() && is_digit(cell[0])) return false;
   constexpr std::array<std::string_view, 10> kWords{"", ".", "-", "na", "n/a", "#n/a", "#na", "nan", "<na>", "null"};
   constexpr std::array<std::string_view, 5> kOfTcga{"[Not Available]", "[Not Applicable]", "[Not Evaluated]",
                                                     "[Unknown]", "'--"};
@@ -40,6 +43,8 @@ bool is_missing(std::string_view cell) {
 
 bool looks_numeric(std::string_view cell) {
   cell = unsigned_part(cell);
+  if (!cell.empty() && is_digit(cell[0]) && std::ranges::all_of(cell, [](char c) { return is_digit(c) || c == '.'; }))
+    return true;
   const std::size_t exponent = cell.find_first_of("eE");
   if (exponent != std::string_view::npos && !parse_exactly<unsigned>(unsigned_part(cell.substr(exponent + 1))))
     return false;
@@ -54,6 +59,11 @@ void NumberFormat::learn(std::string_view cell) {
   };
   seen_decimal_point_ = seen_decimal_point_ || is_decimal_mark('.');
   seen_decimal_comma_ = seen_decimal_comma_ || is_decimal_mark(',');
+}
+
+void NumberFormat::learn(const NumberFormat& other) {
+  seen_decimal_point_ |= other.seen_decimal_point_;
+  seen_decimal_comma_ |= other.seen_decimal_comma_;
 }
 
 // Semicolons separate fields where the comma is the decimal mark and the point groups thousands.

@@ -20,6 +20,7 @@ class NumberFormat {
   explicit NumberFormat(char separator = '\t') : semicolons_(separator == ';') {}
 
   void learn(std::string_view cell);
+  void learn(const NumberFormat& other);
 
   // Nothing for text, infinities and ambiguous spellings such as 1,234.
   [[nodiscard]] std::optional<double> parse(std::string_view cell) const;
