@@ -14,6 +14,15 @@ struct Lineage {
   Vector lengths;  // of the branch above each node
 };
 
+struct PlacedTypes {
+  Lineage tree;
+  std::vector<Index> node_of_type;
+};
+
+// Keeps the root, the nodes that hold a type, and those where paths to the types part. Branches that then follow one
+// another become one, so that no UniFrac distance changes.
+[[nodiscard]] PlacedTypes pruned_to(const Lineage& tree, const std::vector<Index>& node_of_type);
+
 // For each sample (row) and node (column): the share of the cell types on the node and below it.
 [[nodiscard]] Matrix node_proportions(const Lineage& tree, const Matrix& proportions,
                                       const std::vector<Index>& node_of_type);
