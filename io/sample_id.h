@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace composcan::io {
 
@@ -13,6 +14,8 @@ struct SampleId {
   // For messages and output: the family too, where it says something more.
   [[nodiscard]] std::string label() const;
 
+  // FID_IID, as PLINK spells a sample in one word. Its 0_IID is plain IID.
+  [[nodiscard]] std::string joined() const;
   auto operator<=>(const SampleId&) const = default;
 };
 
@@ -20,6 +23,8 @@ struct SampleId {
 [[nodiscard]] inline SampleId plink_sample_id(std::string_view family, std::string_view individual) {
   return {std::string(family == "0" ? "" : family), std::string(individual)};
 }
+
+[[nodiscard]] bool has_families(const std::vector<SampleId>& ids);
 
 enum class Sex : std::uint8_t { unknown, male, female };
 

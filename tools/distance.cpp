@@ -7,6 +7,7 @@ namespace composcan::tools {
 void add_distance(Flags& root) {
   struct Options {
     engine::CompositionOptions composition;
+    engine::IdOptions ids;
     std::string metric;
     std::filesystem::path out = "-";
   };
@@ -16,8 +17,10 @@ void add_distance(Flags& root) {
   flags.add("--out", options->out, "The labelled square matrix").output();
   add_composition_flags(flags, options->composition).required();
   flags.add("--metric", options->metric, kMetricHelp);
-  flags.on_run(
-      [options](Log& log) { engine::write_distances(options->composition, options->metric, options->out, log); });
+  add_id_flags(flags, options->ids, "their donors'");
+  flags.on_run([options](Log& log) {
+    engine::write_distances(options->composition, options->ids, options->metric, options->out, log);
+  });
 }
 
 }  // namespace composcan::tools

@@ -1,5 +1,6 @@
 #include "tools/distance_flags.h"
 
+#include "io/tables/taxonomy.h"
 #include "tools/file_arguments.h"
 
 namespace composcan::tools {
@@ -8,11 +9,25 @@ Flag add_composition_flags(Flags& flags, engine::CompositionOptions& options) {
   flags.section("Composition");
   const Flag composition =
       flags.add("--composition", options.path, "Table of cell types: proportions, percentages or counts").input();
-  flags.add("--cell-types", options.cell_types, "Its columns to use (default: all that hold cell types)")
+  flags.add("--cell-types", options.table.cell_types, "Its columns to use (default: all that hold cell types)")
       .comma_separated()
       .needs("--composition");
-  flags.add("--drop-columns", options.drop_columns, "Its columns to leave out")
+  flags.add("--drop-columns", options.table.drop_columns, "Its columns to leave out")
       .comma_separated()
+      .needs("--composition");
+  flags.add("--type-col", options.table.type_column, "It has a row for each cell: count them by sample and this column")
+      .needs("--composition");
+  flags.add("--sample-col", options.table.sample_column, "Its column of samples' names").needs("--composition");
+  flags.add("--samples-in", options.table.samples_in, "Which way round it is (default: as its names and sums show)")
+      .one_of({"rows", "columns"})
+      .needs("--composition");
+  flags.add_switch("--pool", options.pool, "Join the samples of one donor: add counts, or average shares")
+      .needs("--composition");
+  flags.add("--rank", options.table.rank, "Of a taxonomy, the rank to use (default: the lowest)")
+      .one_of({io::kRanks.begin(), io::kRanks.end()})
+      .needs("--composition");
+  flags.add("--min-prevalence", options.min_prevalence, "Leave out types that a smaller share of the samples have")
+      .within(0, 1)
       .needs("--composition");
   flags.add("--min-cells", options.min_cells, "Leave out samples with fewer counted cells")
       .within(0, 1e15)
@@ -29,6 +44,11 @@ Flag add_composition_flags(Flags& flags, engine::CompositionOptions& options) {
       .input()
       .needs("--composition");
   return composition;
+}
+
+void add_id_flags(Flags& flags, engine::IdOptions& options, const std::string& whose_names) {
+  flags.add("--id-map", options.map, "Two columns: the composition's names and " + whose_names).input();
+  flags.add("--id-pattern", options.pattern, "Regular expression for the part of every name that is the donor's");
 }
 
 void DistanceFlags::declare(Flags& flags) {

@@ -12,6 +12,8 @@ inline constexpr const char* kMetricHelp =
 // Returns --composition itself.
 Flag add_composition_flags(Flags& flags, engine::CompositionOptions& options);
 
+void add_id_flags(Flags& flags, engine::IdOptions& options, const std::string& whose_names);
+
 // A composition with its metrics, or matrices in files.
 class DistanceFlags {
  public:

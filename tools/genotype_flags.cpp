@@ -6,6 +6,11 @@ namespace composcan::tools {
 
 using io::GenotypeFormat;
 
+void add_list_flags(Flags& flags, engine::SampleLists& lists) {
+  flags.add("--keep", lists.keep, "List of samples to keep").input();
+  flags.add("--remove", lists.remove, "List of samples to leave out").input();
+}
+
 void GenotypeFlags::declare(Flags& flags) {
   flags.section("Genotypes");
   flags.add("--vcf", vcf_, "VCF or BCF files, compressed or not; - for a pipe").input();

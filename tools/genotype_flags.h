@@ -1,9 +1,12 @@
 #pragma once
 
+#include "engine/samples/sample_join.h"
 #include "io/genotypes/genotype_file.h"
 #include "tools/flags.h"
 
 namespace composcan::tools {
+
+void add_list_flags(Flags& flags, engine::SampleLists& lists);
 
 class GenotypeFlags {
  public:

@@ -43,13 +43,13 @@ void add_kinship_flags(Flags& flags, GwasFlags& gwas) {
 
 void add_sample_flags(Flags& flags, engine::CohortOptions& cohort) {
   flags.section("Samples");
-  flags.add("--covar", cohort.covariates, "Table of covariates").input();
-  flags.add("--covar-name", cohort.covariate_names, "Its columns to use (default: all)").comma_separated();
-  flags.add("--categorical", cohort.categorical, "Columns of numbers that stand for categories").comma_separated();
-  flags.add("--sex", cohort.sex_column, "Its column of sex, for X (default: one named sex)");
-  flags.add("--keep", cohort.keep, "List of samples to keep").input();
-  flags.add("--remove", cohort.remove, "List of samples to leave out").input();
-  flags.add("--id-map", cohort.id_map, "Two columns: tissue sample and genotype names").input();
+  engine::CovariateOptions& covariates = cohort.covariates;
+  flags.add("--covar", covariates.files, "Tables of covariates").input();
+  flags.add("--covar-name", covariates.names, "Their columns to use (default: all)").comma_separated();
+  flags.add("--categorical", covariates.categorical, "Columns of numbers that stand for categories").comma_separated();
+  flags.add("--sex", covariates.sex_column, "Their column of sex, for X (default: one named sex)");
+  add_list_flags(flags, cohort.lists);
+  add_id_flags(flags, cohort.ids, "the genotypes'");
 }
 
 void add_variant_flags(Flags& flags, GwasFlags& gwas) {

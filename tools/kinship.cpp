@@ -18,8 +18,7 @@ void add_kinship(Flags& root) {
                    "composcan kinship --bfile cohort --pairs pairs.tsv --pcs 10 --out pcs.tsv --plot pcs.pdf");
   options->genotypes.declare(flags);
   flags.section("Samples");
-  flags.add("--keep", options->relatives.keep, "List of samples to keep").input();
-  flags.add("--remove", options->relatives.remove, "List of samples to leave out").input();
+  add_list_flags(flags, options->relatives.lists);
   flags.section("Output");
   flags.add("--pairs", options->pairs, "The table of close pairs (default: standard output)").output();
   flags.add("--pcs", options->relatives.pcs, "How many principal components to write").within(1, 200);

@@ -23,7 +23,7 @@ std::shared_ptr<engine::SurvivalOptions> add_shared_flags(Flags& flags, const st
   flags.add("--covar-name", options->clinical.covariate_names, "Its columns to adjust for").comma_separated();
   flags.add("--categorical", options->clinical.categorical, "Columns of numbers that stand for categories")
       .comma_separated();
-  flags.add("--id-map", options->clinical.id_map, "Two columns: the composition's and this table's names").input();
+  add_id_flags(flags, options->clinical.ids, "this table's");
   flags.section("Models");
   return options;
 }

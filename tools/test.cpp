@@ -15,7 +15,7 @@ void add_test(Flags& root) {
 
   flags.section("Design");
   flags.add("--samples", options->samples, "Table of samples").input().required();
-  flags.add("--id-map", options->id_map, "Two columns: the composition's and this table's names").input();
+  add_id_flags(flags, options->ids, "this table's");
   flags.add("--predictor", options->predictors, "Its columns to test; several get Holm's adjustment")
       .comma_separated()
       .required();

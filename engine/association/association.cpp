@@ -126,7 +126,7 @@ stats::Codak AssociationOptions::codak(const Matrix& matrix, const stats::TestDe
 void test_association(const AssociationOptions& options, Log& log) {
   validate(options);
   const io::SampleTable table = io::read_sample_table(options.samples);
-  SampleJoin everyone(table.ids, table.file, log, IdMap(options.id_map));
+  SampleJoin everyone(table.ids, table.file, log, IdMap(options.ids));
   DistanceInput input(options.distances, everyone, log);
   if (!options.follow_up.empty() && options.predictors.size() * input.metrics().size() > 1) {
     throw Error("--follow-up ranks cell types for one predictor and one metric. Give one of each.");
@@ -144,7 +144,7 @@ void test_association(const AssociationOptions& options, Log& log) {
         },
         &predictor == &options.predictors.back());
     if (!options.follow_up.empty())
-      ranked = rank_cell_types(options, *input.composition(join), input.metrics()[0], design, log);
+      ranked = rank_cell_types(options, *input.composition(join, log), input.metrics()[0], design, log);
   }
   if (!ranked || !options.ranks.empty()) io::write_file(options.out, table_of(rows, options.method));
   if (!ranked) return;

@@ -9,7 +9,7 @@ namespace composcan::engine {
 struct AssociationOptions {
   DistanceOptions distances;
   std::filesystem::path samples;
-  std::filesystem::path id_map;
+  IdOptions ids;
   std::vector<std::string> predictors;
   std::vector<std::string> covariate_names;
   std::vector<std::string> categorical;

@@ -32,7 +32,7 @@ DistanceInput::DistanceInput(const DistanceOptions& options, SampleJoin& join, L
   if (!stored_.empty()) return;
 
   metrics_ = parse_metrics(options.metrics, !options.composition.tree.empty());
-  composition_.emplace(options.composition, join.tissue_counter(), log);
+  composition_.emplace(options.composition, join.tissue_counter(), log, join.id_map());
   composition_table_ = join.intersect_tissue(composition_->ids(), composition_->file());
   composition_->drop_thin_samples(join, composition_table_);
 }
@@ -49,8 +49,8 @@ double DistanceInput::bytes_held() const {
   return bytes;
 }
 
-std::optional<Composition> DistanceInput::composition(const SampleJoin& join) const {
-  return composition_ ? std::optional(composition_->of_rows(join.rows(composition_table_))) : std::nullopt;
+std::optional<Composition> DistanceInput::composition(const SampleJoin& join, Log& log) const {
+  return composition_ ? std::optional(composition_->of_rows(join.rows(composition_table_), log)) : std::nullopt;
 }
 
 void DistanceInput::for_each(const SampleJoin& join,
@@ -62,7 +62,8 @@ void DistanceInput::for_each(const SampleJoin& join,
     use(stored.name, {std::move(distances)});
   }
   if (!composition_) return;
-  const Composition analysed = *composition(join);
+  Log quiet;
+  const Composition analysed = *composition(join, quiet);
   MetricDistances distances(analysed);
   for (const Metric& metric : metrics_)
     use(metric.name, {distances.distances(metric, &metric == &metrics_.back()), distances.coordinates(metric)});

@@ -33,7 +33,7 @@ class DistanceInput {
   [[nodiscard]] double bytes_held() const;
 
   // Both are of the samples that are left in the join. The last call of the second may free the matrices as read.
-  [[nodiscard]] std::optional<Composition> composition(const SampleJoin& join) const;
+  [[nodiscard]] std::optional<Composition> composition(const SampleJoin& join, Log& log) const;
   void for_each(const SampleJoin& join, const std::function<void(const std::string& name, stats::DistanceSource)>& use,
                 bool last_call = true);
 

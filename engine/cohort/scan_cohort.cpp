@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "engine/cohort/distance_input.h"
-#include "engine/samples/covariates.h"
 #include "io/limits.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -13,29 +12,6 @@
 
 namespace composcan::engine {
 namespace {
-
-class CovariateInput {
- public:
-  CovariateInput(const CohortOptions& options, SampleJoin& join)
-      : options_(options), table_(io::read_sample_table(options.covariates)) {
-    handle_ = join.intersect(table_.ids, table_.file);
-    columns_ = choose_columns(table_, options.covariate_names, true);
-    drop_incomplete(join, handle_, columns_);
-  }
-
-  void fill(const SampleJoin& join, ScanCohort& cohort, Log& log) const {
-    const Rows rows = join.rows(handle_);
-    cohort.covariates = make_covariates(table_, columns_, rows, options_.categorical, log);
-    const io::Column* sex = options_.sex_column.empty() ? table_.find("sex") : &table_.column(options_.sex_column);
-    if (sex != nullptr) cohort.sexes = read_sexes(*sex, rows);
-  }
-
- private:
-  const CohortOptions& options_;
-  io::SampleTable table_;
-  std::size_t handle_ = 0;
-  std::vector<const io::Column*> columns_;
-};
 
 // Each matrix and its tests, one more to work in, and the threads' batches of variants.
 void require_room(std::size_t n, const DistanceInput& distances, int test_bytes_per_pair) {
@@ -59,16 +35,12 @@ void ScanCohort::add_distances_to(io::Digest& digest) const {
 
 ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::SampleId>& genotyped,
                             const std::string& genotype_file, Log& log) {
-  SampleJoin join(genotyped, genotype_file, log, IdMap(options.id_map));
-  if (!options.keep.empty()) join.keep(io::read_sample_list(options.keep), options.keep.string());
-  if (!options.remove.empty()) join.remove(io::read_sample_list(options.remove), options.remove.string());
+  SampleJoin join(genotyped, genotype_file, log, IdMap(options.ids));
+  join.select(options.lists);
   DistanceInput distances(options.distances, join, log);
-  std::optional<CovariateInput> covariates;
-  if (!options.covariates.empty()) covariates.emplace(options, join);
-
-  ScanCohort cohort{.samples = join.samples()};
-  if (covariates) covariates->fill(join, cohort, log);
-  cohort.composition = distances.composition(join);
+  const CovariateTables tables(options.covariates, join);
+  ScanCohort cohort{.samples = join.samples(), .covariates = tables.covariates(join, log), .sexes = tables.sexes(join)};
+  cohort.composition = distances.composition(join, log);
   if (options.needs_distances || !cohort.composition) {
     require_room(cohort.samples.size(), distances, options.test_bytes_per_pair);
     distances.for_each(join, [&](const std::string& name, stats::DistanceSource values) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/cohort/covariate_tables.h"
 #include "engine/cohort/distance_input.h"
 #include "io/sample_id.h"
 #include "stats/scan/traits.h"
@@ -18,13 +19,9 @@ struct CohortOptions {
   DistanceOptions distances;
   bool needs_distances = true;  // else none is computed from a composition
   int test_bytes_per_pair = 0;  // of memory, for each matrix
-  std::filesystem::path covariates;
-  std::vector<std::string> covariate_names;  // none: every column
-  std::vector<std::string> categorical;
-  std::string sex_column;
-  std::filesystem::path keep;
-  std::filesystem::path remove;
-  std::filesystem::path id_map;
+  CovariateOptions covariates;
+  SampleLists lists;
+  IdOptions ids;
 };
 
 struct ScanCohort {

@@ -33,10 +33,10 @@ class Labels {
 
   [[nodiscard]] Names of(const io::Table& table) const {
     if (path_.empty())
-      return std::ranges::max_element(table.columns, {}, [&](const io::Column& c) { return count_samples(c.cells); })
-          ->cells;
+      return std::ranges::max_element(table.columns, {}, [&](const io::Column& c) { return count_samples(c.texts()); })
+          ->texts();
     Names types;
-    for (const std::string& sample : table.columns[0].cells) {
+    for (const std::string& sample : table.columns[0].texts()) {
       if (!types_.contains(sample)) {
         throw Error("{}: the sample {} of {} is not listed. Add a line with its name and its cell type.",
                     path_.string(), io::in_quotes(sample), table.file);
@@ -75,9 +75,9 @@ void build_tree(const TreeOptions& options, Log& log) {
   const CellTree tree(options.topology);
   const Labels labels(options.labels, tree);
   io::Table table = io::read_table(options.expression);
-  if (labels.count_samples(table.names()) > labels.count_samples(table.columns[0].cells) &&
+  if (labels.count_samples(table.names()) > labels.count_samples(table.columns[0].texts()) &&
       2 * labels.count_samples(table.names()) >= std::ssize(table.columns)) {
-    table = io::transposed(table);
+    table = io::transposed(std::move(table));
   }
   const std::vector<Index> nodes =
       tree.nodes_of(labels.of(table), (options.labels.empty() ? options.expression : options.labels).string());

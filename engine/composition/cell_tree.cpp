@@ -1,9 +1,10 @@
 #include "engine/composition/cell_tree.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <cmath>
 
 #include "io/lm22.h"
+#include "io/tables/taxonomy.h"
 #include "io/text.h"
 #include "support/error.h"
 
@@ -20,17 +21,24 @@ CellTree::CellTree(const std::filesystem::path& file_or_lm22)
     if (node.parent >= 0 && uses[labels_[node.parent]] > 1 && io::parse_exactly<double>(labels_[node.parent]))
       labels_[node.parent].clear();
   }
+  for (const std::string& label : labels_) ++uses_[label];
+  by_label_ = io::NameIndex(labels_);
   if (name_ != kBuiltInTree) return;
-  other_names_.resize(labels_.size());
-  for (std::string_view lines = io::lm22_names(); !lines.empty();) {
-    const std::string_view name = io::take_field(lines, '\t');
-    other_names_[io::find_name(labels_, io::take_field(lines, '\n')).value()] = name;
+  std::vector<std::string> other_names;
+  const std::string table = std::string(io::lm22_names()).append(io::immunedeconv_names());
+  for (std::string_view lines = table; !lines.empty();) {
+    std::string_view line = io::take_field(lines, '\n');
+    other_names.emplace_back(io::take_field(line, '\t'));
+    node_of_other_name_.push_back(static_cast<Index>(by_label_.find(line).value()));
   }
+  by_other_name_ = io::NameIndex(other_names);
 }
 
 std::optional<Index> CellTree::find(const std::string& name) const {
-  const auto node = io::find_name(labels_, name);
-  return node ? node : io::find_name(other_names_, name);
+  if (const auto node = by_label_.find(name)) return node;
+  if (const auto other = by_other_name_.find(name)) return node_of_other_name_[*other];
+  const std::string_view tip = io::tip_name(name);
+  return tip.empty() ? std::nullopt : by_label_.find(tip);
 }
 
 std::vector<Index> CellTree::nodes_of(const std::vector<std::string>& names, const std::string& file) const {
@@ -43,7 +51,7 @@ std::vector<Index> CellTree::nodes_of(const std::vector<std::string>& names, con
           "--drop-columns. The nodes are {}.",
           file, io::in_quotes(name), name_, io::listed(labels_, 40));
     }
-    if (std::ranges::count(labels_, labels_[*node]) > 1) {
+    if (uses_.at(labels_[*node]) > 1) {
       throw Error("{}: two nodes are labelled {}. Give each a label of its own.", name_, io::in_quotes(name));
     }
     nodes.push_back(*node);
@@ -57,16 +65,19 @@ stats::Lineage CellTree::topology() const {
   return tree;
 }
 
-stats::Lineage CellTree::lineage() const {
+stats::PlacedTypes CellTree::place(const std::vector<std::string>& names, const std::string& file,
+                                   Lengths lengths) const {
   stats::Lineage tree = topology();
-  for (Index node = 1; node < tree.lengths.size(); ++node) {
-    if (!nodes_[node].length) {
-      throw Error("{}: the branch above {} has no length. Add lengths, or compute them with composcan tree.", name_,
-                  labels_[node].empty() ? "an unlabelled node" : io::in_quotes(labels_[node]));
-    }
-    tree.lengths[node] = *nodes_[node].length;
+  for (Index node = 1; node < tree.lengths.size(); ++node)
+    tree.lengths[node] = nodes_[node].length.value_or(std::nan(""));
+  stats::PlacedTypes placed = stats::pruned_to(tree, nodes_of(names, file));
+  for (Index node = 1; node < placed.tree.lengths.size() && lengths == Lengths::required; ++node) {
+    if (!std::isnan(placed.tree.lengths[node])) continue;
+    const std::string& label = placed.tree.labels[node];
+    throw Error("{}: the branch above {} has no length. Add lengths, or compute them with composcan tree.", name_,
+                label.empty() ? "an unlabelled node" : io::in_quotes(label));
   }
-  return tree;
+  return placed;
 }
 
 }  // namespace composcan::engine

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "io/newick.h"
+#include "io/text.h"
 #include "stats/composition/lineage.h"
 
 namespace composcan::engine {
@@ -23,15 +24,21 @@ class CellTree {
   // A name that is on no node is an error; `file` is where the names come from.
   [[nodiscard]] std::vector<Index> nodes_of(const std::vector<std::string>& names, const std::string& file) const;
 
-  // The first ignores branch lengths, and the second demands them.
+  // Branches without a length get 0.
   [[nodiscard]] stats::Lineage topology() const;
-  [[nodiscard]] stats::Lineage lineage() const;
+  // The part of the tree that leads to these cell types.
+  enum class Lengths : std::uint8_t { ignored, required };
+  [[nodiscard]] stats::PlacedTypes place(const std::vector<std::string>& names, const std::string& file,
+                                         Lengths lengths) const;
 
  private:
   std::string name_;
   io::Tree nodes_;
   std::vector<std::string> labels_;
-  std::vector<std::string> other_names_;  // CIBERSORT's, by node
+  std::unordered_map<std::string, int> uses_;  // of each label
+  io::NameIndex by_label_;
+  io::NameIndex by_other_name_;  // as CIBERSORT and immunedeconv spell them
+  std::vector<Index> node_of_other_name_;
 };
 
 }  // namespace composcan::engine

@@ -1,11 +1,13 @@
 #include "engine/composition/composition.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "io/tables/record_reader.h"
 #include "io/text.h"
 #include "support/error.h"
+#include "support/resources.h"
 
 namespace composcan::engine {
 namespace {
@@ -54,21 +56,25 @@ void Composition::add_to(io::Digest& digest) const {
   if (tree) digest.add(io::newick_text(tree->nodes()));
 }
 
-CompositionInput::CompositionInput(const CompositionOptions& options, const CountSamples& count_samples, Log& log)
+CompositionInput::CompositionInput(const CompositionOptions& options, const CountSamples& count_samples, Log& log,
+                                   const IdMap& id_map)
     : options_(options) {
   if (!options.tree.empty()) tree_ = std::make_shared<CellTree>(options.tree);
   const Records cell_map = options.cell_map.empty() ? Records{} : io::read_records(options.cell_map);
   std::vector<std::string> named_types = first_fields(cell_map);
-  named_types.insert(named_types.end(), options.cell_types.begin(), options.cell_types.end());
+  named_types.insert(named_types.end(), options.table.cell_types.begin(), options.table.cell_types.end());
+  const io::NameIndex named(named_types);
   const auto count_cell_types = [&](const std::vector<std::string>& names) -> std::size_t {
-    return std::ranges::count_if(names, [&](const std::string& name) {
-      return io::find_name(named_types, name) || (tree_ && tree_->find(name));
-    });
+    return std::ranges::count_if(
+        names, [&](const std::string& name) { return named.find(name) || (tree_ && tree_->find(name)); });
   };
-  table_ = io::read_composition_file(options.path,
-                                     {options.cell_types, options.drop_columns, count_samples, count_cell_types}, log);
+  table_ = io::read_composition_file(options.path, options.table, {count_samples, count_cell_types}, log);
   if (!options.cell_map.empty()) collapse(cell_map);
-  if (tree_) static_cast<void>(tree_->nodes_of(table_.cell_types, table_.file));
+  if (options.pool) {
+    const std::size_t n_samples = table_.ids.size();
+    pool(id_map);
+    log.note("{}: {} samples pooled into {} donors", table_.file, n_samples, table_.ids.size());
+  }
   if (options.min_cells > 0 && !table_.counts)
     throw Error("{}: it holds shares, not counts. Leave out --min-cells.", table_.file);
   log.note("{}: {} of {} cell types", table_.file, table_.counts ? "counts" : "proportions", table_.cell_types.size());
@@ -80,29 +86,64 @@ Eigen::Map<const Matrix> CompositionInput::values() const {
 
 // Columns that the map does not list keep their names; those that it sends to NA are dropped.
 void CompositionInput::collapse(const Records& cell_map) {
-  const std::vector<std::string> listed = first_fields(cell_map);
-  std::vector<std::string> groups;
-  Matrix sums = Matrix::Zero(values().rows(), values().cols());
+  const io::NameIndex listed(first_fields(cell_map));
+  const std::string example = table_.cell_types[0];
+  std::vector<std::string> groups = table_.cell_types;
   bool any_listed = false;
-  for (Index type = 0; type < sums.cols(); ++type) {
-    std::string group = table_.cell_types[type];
-    if (const auto line = io::find_name(listed, group)) {
-      any_listed = true;
-      group = cell_map[*line].size() > 1 ? cell_map[*line][1] : "";
-      if (io::is_missing(group)) continue;
-    }
-    const Index place = std::ranges::find(groups, group) - groups.begin();
-    if (place == std::ssize(groups)) groups.push_back(group);
-    sums.col(place) += values().col(type);
+  for (std::string& group : groups) {
+    const auto line = listed.find(group);
+    if (!line) continue;
+    any_listed = true;
+    group = cell_map[*line].size() > 1 && !io::is_missing(cell_map[*line][1]) ? cell_map[*line][1] : "";
   }
-  if (!any_listed || groups.size() < 2) {
+  table_.regroup(groups);
+  if (!any_listed || table_.cell_types.size() < 2) {
     throw Error(
         "{}: it {}. Give two columns, separated by tabs or commas: a cell type of {}, such as {}, and its group.",
         options_.cell_map.string(), any_listed ? "leaves fewer than two cell types" : "names none of the cell types",
-        table_.file, io::in_quotes(table_.cell_types[0]));
+        table_.file, io::in_quotes(example));
   }
-  table_.values.assign(sums.data(), sums.data() + sums.rows() * std::ssize(groups));
-  table_.cell_types = std::move(groups);
+}
+
+// Counts are added. Shares are scaled to sum to 1 first, so that their sum gives their mean.
+void CompositionInput::pool(const IdMap& id_map) {
+  const std::vector<io::SampleId> donors = id_map.translated(table_.ids);
+  std::map<io::SampleId, Index> place_of;
+  std::vector<io::SampleId> first_samples;
+  std::vector<Index> places;
+  for (std::size_t row = 0; row < donors.size(); ++row) {
+    const auto [entry, is_new] = place_of.emplace(donors[row], place_of.size());
+    places.push_back(entry->second);
+    if (!is_new) continue;
+    first_samples.push_back(table_.ids[row]);
+    donors_.push_back(donors[row]);
+  }
+  const Vector totals = values().rowwise().sum();
+  Matrix sums = Matrix::Zero(std::ssize(donors_), values().cols());
+  for (Index row = 0; row < totals.size(); ++row)
+    sums.row(places[row]) += values().row(row) / (table_.counts || totals[row] == 0 ? 1 : totals[row]);
+  table_.ids = std::move(first_samples);
+  table_.values.assign(sums.data(), sums.data() + sums.size());
+}
+
+// A table of cells has no column for a type that nobody has, so the types of those who are not analysed go too.
+std::vector<Index> CompositionInput::prevalent_types(const Rows& rows, Log& log) const {
+  const double fewest = std::max(options_.min_prevalence.value_or(0) * static_cast<double>(rows.size()) - 1e-9,
+                                 options_.table.type_column.empty() ? 0.0 : 1.0);
+  std::vector<Index> types;
+  for (Index type = 0; type < values().cols(); ++type) {
+    if (static_cast<double>((values().col(type)(rows).array() != 0).count()) >= fewest) types.push_back(type);
+  }
+  if (types.size() < 2) {
+    throw Error(
+        "{}: fewer than two types are in {:.0f} or more of the {} analysed samples. Check the table and "
+        "--min-prevalence.",
+        table_.file, std::ceil(fewest), rows.size());
+  }
+  if (types.size() < table_.cell_types.size())
+    log.note("{}: {} types are in at least {:.0f} of the analysed samples, and are kept", table_.file, types.size(),
+             std::ceil(fewest));
+  return types;
 }
 
 void CompositionInput::drop_thin_samples(SampleJoin& join, std::size_t table) const {
@@ -111,18 +152,23 @@ void CompositionInput::drop_thin_samples(SampleJoin& join, std::size_t table) co
   join.drop(table, thin, fmt::format("fewer than {} cells", options_.min_cells));
 }
 
-Composition CompositionInput::of_rows(const Rows& rows) const {
-  Composition composition{
-      .file = table_.file, .cell_types = table_.cell_types, .proportions = values()(rows, Eigen::all), .tree = tree_};
+Composition CompositionInput::of_rows(const Rows& rows, Log& log) const {
+  constexpr std::size_t kCopies = 4;  // the two below, and a metric's or a test's own two
+  const std::vector<Index> types = prevalent_types(rows, log);
+  require_memory(static_cast<double>(kCopies * sizeof(double) * rows.size() * types.size()),
+                 fmt::format("{}, with {} types (see --min-prevalence and --rank)", table_.file, types.size()));
+  Composition composition{.file = table_.file, .proportions = values()(rows, types), .tree = tree_};
+  for (const Index type : types) composition.cell_types.push_back(table_.cell_types[type]);
+  if (tree_) static_cast<void>(tree_->nodes_of(composition.cell_types, table_.file));
   Matrix& p = composition.proportions;
   for (Index i = 0; i < p.rows(); ++i) {
-    const io::SampleId& id = composition.ids.emplace_back(table_.ids[rows[i]]);
+    const io::SampleId& id = composition.ids.emplace_back((options_.pool ? donors_ : table_.ids)[rows[i]]);
     if (p.row(i).sum() > 0 && std::isfinite(p.row(i).sum())) continue;
     Index missing = 0;
     while (missing < p.cols() && !std::isnan(p(i, missing))) ++missing;
     throw Error(
         "{}, sample {}: {}. Mend its row, or leave the sample out.", table_.file, io::in_quotes(id.label()),
-        missing < p.cols() ? io::in_quotes(table_.cell_types[missing]) + " is missing" : "every cell type is 0");
+        missing < p.cols() ? io::in_quotes(composition.cell_types[missing]) + " is missing" : "every cell type is 0");
   }
   if (table_.counts) composition.without_zeros = (p.array() > 0).select(p, options_.pseudocount.value_or(kPseudoCount));
   p.array().colwise() /= p.rowwise().sum().eval().array();

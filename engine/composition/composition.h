@@ -13,9 +13,10 @@ namespace composcan::engine {
 
 struct CompositionOptions {
   std::filesystem::path path;
-  std::vector<std::string> cell_types;
-  std::vector<std::string> drop_columns;
+  io::CompositionChoices table;
+  bool pool = false;
   double min_cells = 0;
+  std::optional<double> min_prevalence;
   std::optional<double> pseudocount;
   std::filesystem::path cell_map;
   std::filesystem::path tree;
@@ -39,26 +40,32 @@ struct Composition {
   void add_to(io::Digest& digest) const;
 };
 
-// A composition table as read, renamed and collapsed, before its samples are chosen.
+// A composition table as read, collapsed and pooled, before its samples are chosen.
 class CompositionInput {
  public:
-  CompositionInput(const CompositionOptions& options, const CountSamples& count_samples, Log& log);
+  CompositionInput(const CompositionOptions& options, const CountSamples& count_samples, Log& log,
+                   const IdMap& id_map = IdMap());
 
+  // A donor's pooled samples go by the name of the first.
   [[nodiscard]] const std::vector<io::SampleId>& ids() const { return table_.ids; }
   [[nodiscard]] const std::string& file() const { return table_.file; }
 
   // Applies --min-cells.
   void drop_thin_samples(SampleJoin& join, std::size_t table) const;
 
-  [[nodiscard]] Composition of_rows(const Rows& rows) const;
+  // Applies --min-prevalence among these samples.
+  [[nodiscard]] Composition of_rows(const Rows& rows, Log& log) const;
 
  private:
   [[nodiscard]] Eigen::Map<const Matrix> values() const;
   void collapse(const std::vector<std::vector<std::string>>& cell_map);
+  void pool(const IdMap& id_map);
+  [[nodiscard]] std::vector<Index> prevalent_types(const Rows& rows, Log& log) const;
 
   CompositionOptions options_;
   std::shared_ptr<const CellTree> tree_;
   io::CompositionFile table_;
+  std::vector<io::SampleId> donors_;  // of the rows, if they are pooled
 };
 
 // The named type, or else the one with the fewest zeros and then the largest mean.

@@ -7,6 +7,7 @@
 
 #include "io/text.h"
 #include "stats/scan/variant_test.h"
+#include "support/resources.h"
 
 namespace composcan::engine {
 namespace {
@@ -40,8 +41,7 @@ std::vector<Index> children_first(const std::vector<Index>& parents) {
 
 void add_inner_nodes(const Composition& composition, NamedColumns& shares) {
   const std::vector<std::string>& types = composition.cell_types;
-  const stats::Lineage tree = composition.tree->topology();
-  const std::vector<Index> node_of_type = composition.tree->nodes_of(types, composition.file);
+  const auto [tree, node_of_type] = composition.tree->place(types, composition.file, CellTree::Lengths::ignored);
   std::vector<Extent> extents(tree.parents.size());
   std::vector<Index> most_in_a_child(tree.parents.size(), 1);
   for (Index type = 0; type < std::ssize(types); ++type) extents[node_of_type[type]].add({1, type, type});
@@ -59,6 +59,10 @@ void add_inner_nodes(const Composition& composition, NamedColumns& shares) {
     const bool named = !label.empty() && !io::parse_exactly<double>(label);
     shares.names.push_back(named ? label : fmt::format("{}..{}", types[extent.first], types[extent.last]));
   }
+  // The shares with a copy while they grow, the tree's nodes, and the scores of the traits.
+  require_memory(static_cast<double>(3 * sizeof(double) * composition.ids.size() * shares.names.size()),
+                 fmt::format("{}, with {} types and lineages (see --min-prevalence and --rank)", composition.file,
+                             shares.names.size()));
   shares.values.conservativeResize(Eigen::NoChange, std::ssize(shares.names));
   shares.values.rightCols(std::ssize(inner)) =
       stats::node_proportions(tree, composition.proportions, node_of_type)(Eigen::all, inner);

@@ -111,9 +111,9 @@ Matrix MetricDistances::compute(const Metric& metric) const {
       }
       return stats::correlation_distances(p);
     default:
-      const stats::Lineage tree = composition_.tree->lineage();
-      const Matrix nodes =
-          stats::node_proportions(tree, p, composition_.tree->nodes_of(composition_.cell_types, composition_.file));
+      const auto [tree, node_of_type] =
+          composition_.tree->place(composition_.cell_types, composition_.file, CellTree::Lengths::required);
+      const Matrix nodes = stats::node_proportions(tree, p, node_of_type);
       if (metric.base == Base::unweighted_unifrac) return stats::unweighted_unifrac(nodes, tree.lengths);
       return stats::generalised_unifrac(nodes, tree.lengths, metric.alpha);
   }

@@ -5,7 +5,7 @@
 namespace composcan::engine {
 
 // One metric's matrix between all samples of a composition, in the table's order.
-void write_distances(const CompositionOptions& options, const std::string& metric, const std::filesystem::path& out,
-                     Log& log);
+void write_distances(const CompositionOptions& options, const IdOptions& ids, const std::string& metric,
+                     const std::filesystem::path& out, Log& log);
 
 }  // namespace composcan::engine

@@ -20,10 +20,6 @@ const char* relationship_of(const stats::ClosePair& pair) {
   return pair.degree() == 1 && pair.ibs0 < 0.003 ? "parent_child" : kByDegree.at(pair.degree());
 }
 
-bool has_families(const Relatives& relatives) {
-  return std::ranges::any_of(relatives.samples, [](const io::SampleId& id) { return !id.family.empty(); });
-}
-
 void write_id(io::RowWriter& table, const io::SampleId& id, bool with_family) {
   if (with_family) table.text(id.family.empty() ? "0" : id.family);
   table.text(id.individual);
@@ -36,8 +32,7 @@ Relatives find_relatives(const RelativesOptions& options, Log& log) {
   if (io::files_of(options.sources.front()).empty())
     throw Error("{}: kinship cannot come from a pipe. Save the genotypes as a file.", file);
   SampleJoin join(io::open_genotypes(options.sources.front())->samples(), file, log);
-  if (!options.keep.empty()) join.keep(io::read_sample_list(options.keep), options.keep.string());
-  if (!options.remove.empty()) join.remove(io::read_sample_list(options.remove), options.remove.string());
+  join.select(options.lists);
   join.refuse_repeats();
   Relatives relatives{join.samples()};
   const auto n = static_cast<double>(relatives.samples.size());
@@ -65,7 +60,7 @@ Relatives find_relatives(const RelativesOptions& options, Log& log) {
 }
 
 std::string pairs_table(const Relatives& relatives) {
-  const bool with_family = has_families(relatives);
+  const bool with_family = io::has_families(relatives.samples);
   io::RowWriter table;
   write_id(table, {"FID1", "IID1"}, with_family);
   write_id(table, {"FID2", "IID2"}, with_family);
@@ -78,7 +73,7 @@ std::string pairs_table(const Relatives& relatives) {
 }
 
 std::string components_table(const Relatives& relatives, Index count) {
-  const bool with_family = has_families(relatives);
+  const bool with_family = io::has_families(relatives.samples);
   io::RowWriter table;
   write_id(table, {"FID", "IID"}, with_family);
   for (Index k = 1; k <= count; ++k) table.text(fmt::format("PC{}", k));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "draw/canvas.h"
+#include "engine/samples/sample_join.h"
 #include "io/genotypes/genotype_file.h"
 #include "stats/kinship/close_pairs.h"
 #include "support/log.h"
@@ -9,8 +10,7 @@ namespace composcan::engine {
 
 struct RelativesOptions {
   std::vector<io::GenotypeSource> sources;
-  std::filesystem::path keep;
-  std::filesystem::path remove;
+  SampleLists lists;
   int pcs = 0;
 };
 

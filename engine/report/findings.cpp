@@ -41,9 +41,9 @@ Findings::Findings(const ReportOptions& report_options, Log& log)
     throw Error("{}: the survival section needs cell types, and this run had distances alone. Leave out --clinical.",
                 options.clinical.path.string());
   }
-  options.clinical.id_map = settings.cohort.id_map;
-  options.clinical.keep = settings.cohort.keep;
-  options.clinical.remove = settings.cohort.remove;
+  if (options.clinical.ids.empty()) options.clinical.ids = settings.cohort.ids;
+  options.clinical.lists = settings.cohort.lists;
+  options.clinical.ids_of_lists = settings.cohort.ids;
   survival = cell_type_cox(settings.cohort.distances.composition, options.clinical, settings.reference_type, log);
 }
 

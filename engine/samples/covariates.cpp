@@ -1,7 +1,7 @@
 #include "engine/samples/covariates.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <utility>
 
 #include "io/text.h"
@@ -48,7 +48,7 @@ std::vector<const io::Column*> choose_columns(const io::Table& table, const std:
 void drop_incomplete(SampleJoin& join, std::size_t table, const std::vector<const io::Column*>& columns) {
   for (const io::Column* column : columns) {
     std::vector<bool> missing;
-    for (const std::string& cell : column->cells) missing.push_back(io::is_missing(cell));
+    for (const std::string_view cell : column->cells) missing.push_back(io::is_missing(cell));
     join.drop(table, missing, "a missing " + io::in_quotes(column->name));
   }
 }
@@ -69,20 +69,26 @@ stats::Covariate make_covariate(const io::Table& table, const io::Column& column
         "{}: NONE may be plink2's code for a missing category. Write NA if it is, or else pass --categorical {}.",
         table.place(column, row), io::in_quotes(column.name));
   }
-  const auto is_sex = [](const std::string& cell) { return io::parse_sex(cell) != io::Sex::unknown; };
+  const auto is_sex = [](std::string_view cell) { return io::parse_sex(cell) != io::Sex::unknown; };
   const bool holds_sexes = !marked && io::loose_name(column.name) == "sex" &&
                            2 * std::ranges::count_if(column.cells, is_sex) > std::ssize(column.cells);
-  std::set<std::string> levels;
-  for (const std::size_t row : rows) levels.insert(level_of(table, column, row, holds_sexes));
-  covariate.levels.assign(levels.begin(), levels.end());
-  for (Index i = 0; i < n; ++i) {
-    const auto level = std::ranges::lower_bound(covariate.levels, level_of(table, column, rows[i], holds_sexes));
-    covariate.values[i] = static_cast<double>(level - covariate.levels.begin());
+  std::map<std::string, std::string> levels;  // by their folded spelling, the one that sorts first
+  std::vector<const std::string*> level_of_sample;
+  for (const std::size_t row : rows) {
+    const std::string level = level_of(table, column, row, holds_sexes);
+    std::string& shown = levels.try_emplace(io::case_folded(level), level).first->second;
+    shown = std::min(shown, level);
+    level_of_sample.push_back(&shown);
   }
+  for (const auto& [folded, shown] : levels) covariate.levels.push_back(shown);
+  std::ranges::sort(covariate.levels);
+  for (Index i = 0; i < n; ++i)
+    covariate.values[i] =
+        static_cast<double>(std::ranges::lower_bound(covariate.levels, *level_of_sample[i]) - covariate.levels.begin());
   // Numbers with units, dates and names would pass for categories, and use up the degrees of freedom.
   const auto starts_with_digit = [](const std::string& level) { return io::looks_numeric(level.substr(0, 1)); };
   if (!marked && levels.size() > 10 &&
-      (2 * levels.size() > rows.size() || std::ranges::all_of(levels, starts_with_digit))) {
+      (2 * levels.size() > rows.size() || std::ranges::all_of(covariate.levels, starts_with_digit))) {
     throw Error(
         "{}, column {}: it is text with {} different values ({}). Make it numbers, leave it out with "
         "--covar-name, or confirm it with --categorical.",
@@ -91,13 +97,12 @@ stats::Covariate make_covariate(const io::Table& table, const io::Column& column
   return covariate;
 }
 
-std::vector<stats::Covariate> make_covariates(const io::Table& table, const std::vector<const io::Column*>& columns,
-                                              const Rows& rows, const std::vector<std::string>& categorical, Log& log) {
+std::vector<stats::Covariate> informative_covariates(std::vector<stats::Covariate> candidates, Log& log) {
   std::vector<stats::Covariate> covariates;
   Index rank = 1;
-  for (const io::Column* column : columns) {
-    covariates.push_back(make_covariate(table, *column, rows, categorical));
-    const Index new_rank = stats::orthonormal_basis(stats::design_columns(covariates, std::ssize(rows))).cols();
+  for (stats::Covariate& candidate : candidates) {
+    const Index n = covariates.emplace_back(std::move(candidate)).values.size();
+    const Index new_rank = stats::orthonormal_basis(stats::design_columns(covariates, n)).cols();
     const stats::Covariate& added = covariates.back();
     if (new_rank > std::exchange(rank, new_rank)) {
       log.note("covariate {}: {}", io::in_quotes(added.name),
@@ -112,12 +117,19 @@ std::vector<stats::Covariate> make_covariates(const io::Table& table, const std:
   return covariates;
 }
 
+std::vector<stats::Covariate> make_covariates(const io::Table& table, const std::vector<const io::Column*>& columns,
+                                              const Rows& rows, const std::vector<std::string>& categorical, Log& log) {
+  std::vector<stats::Covariate> candidates;
+  for (const io::Column* column : columns) candidates.push_back(make_covariate(table, *column, rows, categorical));
+  return informative_covariates(std::move(candidates), log);
+}
+
 std::vector<io::Sex> read_sexes(const io::Column& column, const Rows& rows) {
   const auto plain = [](std::string_view cell) {
     return cell.ends_with(".0") ? cell.substr(0, cell.size() - 2) : cell;
   };
   const bool zero_is_female =
-      std::ranges::none_of(column.cells, [&](const std::string& cell) { return plain(cell) == "2"; });
+      std::ranges::none_of(column.cells, [&](std::string_view cell) { return plain(cell) == "2"; });
   std::vector<io::Sex> sexes;
   for (const std::size_t row : rows) {
     const std::string_view cell = plain(column.cells[row]);

@@ -19,7 +19,10 @@ void drop_incomplete(SampleJoin& join, std::size_t table, const std::vector<cons
 [[nodiscard]] stats::Covariate make_covariate(const io::Table& table, const io::Column& column, const Rows& rows,
                                               const std::vector<std::string>& categorical);
 
-// Those of the columns that add something to an intercept and the columns before them.
+// Those that add something to an intercept and the ones before them.
+[[nodiscard]] std::vector<stats::Covariate> informative_covariates(std::vector<stats::Covariate> candidates, Log& log);
+
+// Both steps, for the columns of one table.
 [[nodiscard]] std::vector<stats::Covariate> make_covariates(const io::Table& table,
                                                             const std::vector<const io::Column*>& columns,
                                                             const Rows& rows,

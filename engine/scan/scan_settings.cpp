@@ -23,20 +23,27 @@ void for_each_setting(ScanSettings& s, Visit visit) {
   visit("distance", distances.files);
   visit("distance-ids", distances.ids);
   visit("composition", distances.composition.path);
-  visit("cell-types", distances.composition.cell_types);
-  visit("drop-columns", distances.composition.drop_columns);
+  visit("cell-types", distances.composition.table.cell_types);
+  visit("drop-columns", distances.composition.table.drop_columns);
+  visit("sample-col", distances.composition.table.sample_column);
+  visit("samples-in", distances.composition.table.samples_in);
+  visit("type-col", distances.composition.table.type_column);
+  visit("rank", distances.composition.table.rank);
+  visit("pool", distances.composition.pool);
+  visit("min-prevalence", distances.composition.min_prevalence);
   visit("min-cells", distances.composition.min_cells);
   visit("pseudocount", distances.composition.pseudocount);
   visit("cell-map", distances.composition.cell_map);
   visit("tree", distances.composition.tree);
   visit("metric", distances.metrics);
-  visit("covar", s.cohort.covariates);
-  visit("covar-name", s.cohort.covariate_names);
-  visit("categorical", s.cohort.categorical);
-  visit("sex", s.cohort.sex_column);
-  visit("keep", s.cohort.keep);
-  visit("remove", s.cohort.remove);
-  visit("id-map", s.cohort.id_map);
+  visit("covar", s.cohort.covariates.files);
+  visit("covar-name", s.cohort.covariates.names);
+  visit("categorical", s.cohort.covariates.categorical);
+  visit("sex", s.cohort.covariates.sex_column);
+  visit("keep", s.cohort.lists.keep);
+  visit("remove", s.cohort.lists.remove);
+  visit("id-map", s.cohort.ids.map);
+  visit("id-pattern", s.cohort.ids.pattern);
   visit("maf", s.filters.maf);
   visit("mac", s.filters.mac);
   visit("max-missing", s.filters.max_missing);
@@ -78,6 +85,9 @@ struct Recorder {
   void operator()(const char* flag, const fs::path& path) const {
     if (!path.empty()) run.inputs[flag].push_back(path == kBuiltInTree ? path : fs::absolute(path).lexically_normal());
   }
+  void operator()(const char* flag, const std::vector<fs::path>& paths) const {
+    for (const fs::path& path : paths) (*this)(flag, path);
+  }
   void operator()(const char* flag, const std::vector<NamedFile>& files) const {
     run.settings[flag] = {};
     for (const NamedFile& file : files) {
@@ -114,6 +124,9 @@ struct Restorer {
   }
   void operator()(const char* flag, fs::path& path) const {
     for (const std::string& text : of(run.inputs, flag)) path = directory.locate(text);
+  }
+  void operator()(const char* flag, std::vector<fs::path>& paths) const {
+    for (const std::string& text : of(run.inputs, flag)) paths.push_back(directory.locate(text));
   }
   void operator()(const char* flag, std::vector<NamedFile>& files) const {
     const Texts names = of(run.settings, flag);
@@ -169,9 +182,9 @@ ScanSettings validated(ScanSettings settings) {
   if (settings.published() && (settings.kinship == Kinship::always || settings.kinship == Kinship::file))
     throw Error("--method microbiomegwas has no mixed model. Leave out --kinship, or use --method exact.");
   if (settings.kinship == Kinship::file) settings.kinship_file = io::KinshipFile(settings.kinship_file).path();
-  const CohortOptions& cohort = settings.cohort;
-  if (cohort.covariates.empty() && (!cohort.covariate_names.empty() || !cohort.categorical.empty() ||
-                                    !cohort.sex_column.empty() || !settings.interaction.empty())) {
+  const CovariateOptions& covariates = settings.cohort.covariates;
+  if (covariates.files.empty() && (!covariates.names.empty() || !covariates.categorical.empty() ||
+                                   !covariates.sex_column.empty() || !settings.interaction.empty())) {
     throw Error("--covar-name, --categorical, --sex and --interaction name columns of a table. Give it with --covar.");
   }
   for (const stats::TestKind* kind : settings.plan().kinds) {

@@ -30,7 +30,7 @@ CohortOptions cohort_options(const ScanSettings& settings) {
     options.needs_distances |= kind->input == stats::TestKind::Input::each_distance;
     options.test_bytes_per_pair += kind->bytes_per_pair;
   }
-  std::vector<std::string>& names = options.covariate_names;
+  std::vector<std::string>& names = options.covariates.names;
   if (!settings.interaction.empty() && !names.empty() && std::ranges::count(names, settings.interaction) == 0) {
     names.insert(names.begin(), settings.interaction);
   }
@@ -44,8 +44,8 @@ Vector interacting_values(const ScanSettings& settings, const std::vector<stats:
   const std::string name = io::in_quotes(settings.interaction);
   if (!place) {
     throw Error(
-        "--interaction {}: {} has no such column, or it is constant or collinear. Name a covariate that varies.", name,
-        settings.cohort.covariates.string());
+        "--interaction {}: --covar has no such column, or it is constant or collinear. Name a covariate that varies.",
+        name);
   }
   const stats::Covariate* found = &covariates[*place];
   if (found->levels.size() > 2) {

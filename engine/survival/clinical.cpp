@@ -34,12 +34,15 @@ ClinicalCohort::ClinicalCohort(const CompositionOptions& composition, const Clin
     : options_(options),
       table_(io::read_sample_table(options.path)),
       covariate_columns_(choose_columns(table_, options.covariate_names, false)) {
-  const IdMap id_map(options.id_map);
+  const IdMap id_map(options.ids);
   Log quiet;
-  input_.emplace(composition, SampleJoin(table_.ids, table_.file, quiet, id_map).tissue_counter(), log);
-  SampleJoin join(id_map.apply(input_->ids()), input_->file(), log, id_map);
-  if (!options.keep.empty()) join.keep(io::read_sample_list(options.keep), options.keep.string());
-  if (!options.remove.empty()) join.remove(io::read_sample_list(options.remove), options.remove.string());
+  input_.emplace(composition, SampleJoin(table_.ids, table_.file, quiet, id_map).tissue_counter(), log, id_map);
+  SampleJoin listed(input_->ids(), input_->file(), quiet, IdMap(options.ids_of_lists), SampleJoin::Names::of_tissue);
+  listed.select(options.lists);
+  std::vector<bool> left_out(input_->ids().size(), true);
+  for (const std::size_t row : listed.rows(SampleJoin::kOwnTable)) left_out[row] = false;
+  SampleJoin join(input_->ids(), input_->file(), log, id_map, SampleJoin::Names::of_tissue);
+  join.drop(SampleJoin::kOwnTable, left_out, "--keep or --remove");
   input_->drop_thin_samples(join, SampleJoin::kOwnTable);
   for (const std::size_t row : join.rows(SampleJoin::kOwnTable)) clinical_row_of_[row];
   const Rows clinical_rows = join.rows(join.intersect(table_.ids, table_.file));
@@ -64,7 +67,7 @@ ClinicalCohort::ClinicalCohort(const CompositionOptions& composition, const Clin
                 table_.file, io::in_quotes(options.status_column()), n_events == 0 ? "no events" : "too few outcomes",
                 complete_.size());
   }
-  composition_ = input_->of_rows(with_outcome);
+  composition_ = input_->of_rows(with_outcome, log);
 }
 
 std::optional<bool> ClinicalCohort::event_in(std::size_t row) const {
@@ -110,8 +113,7 @@ void ClinicalCohort::refuse_censoring_without_times(const Rows& rows) const {
   if (2 * censored.timed >= censored.all || 2 * dead.timed <= dead.all) return;
   throw Error(
       "{}, column {}: {} of the {} censored samples have no time. Give --time a column that holds the time of death, "
-      "or "
-      "else of the last follow-up.",
+      "or else of the last follow-up.",
       table_.file, io::in_quotes(options_.time), censored.all - censored.timed, censored.all);
 }
 
@@ -137,7 +139,7 @@ ClinicalCohort::Everyone ClinicalCohort::everyone() const {
     all.outcomes.push_back(clinical_row ? outcome_in(*clinical_row) : std::nullopt);
   }
   Log quiet;
-  all.composition = input_->of_rows(composition_rows);
+  all.composition = input_->of_rows(composition_rows, quiet);
   all.covariates = make_covariates(table_, covariate_columns_, clinical_rows, options_.categorical, quiet);
   return all;
 }

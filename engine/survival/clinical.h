@@ -14,10 +14,11 @@ struct ClinicalOptions {
   std::string event = "event";
   std::vector<std::string> covariate_names;
   std::vector<std::string> categorical;
-  std::filesystem::path id_map;
+  IdOptions ids;
   std::string censored;  // in place of `event`, a column with the opposite meaning
-  std::filesystem::path keep;
-  std::filesystem::path remove;
+  // Of the scan that these outcomes go with: whom it left out, and by which names.
+  SampleLists lists;
+  IdOptions ids_of_lists;
 
   [[nodiscard]] const std::string& status_column() const { return censored.empty() ? event : censored; }
 };

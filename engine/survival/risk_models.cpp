@@ -33,6 +33,8 @@ void for_each_risk_model(const ModelChoice& choice, const Composition& compositi
     log.note("{}: its log-ratio to {}", name, io::in_quotes(composition.cell_types[reference]));
     use(name, model);
   }
+  // What the other models must beat before the composition can be said to predict.
+  if (x.cols() > 0) use("covariates", {x, {}});
 }
 
 }  // namespace composcan::engine

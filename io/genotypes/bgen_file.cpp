@@ -18,16 +18,15 @@ constexpr std::string_view kCopyAgain = "The file is truncated or corrupt. Copy 
 // Other names may replace a BGEN's own, but the same names in another order would give people each other's genotypes.
 void refuse_other_order(const std::vector<SampleId>& given, const std::vector<SampleId>& own,
                         const std::filesystem::path& sample_file) {
-  std::unordered_set<std::string_view> own_names;
-  for (const SampleId& id : own) own_names.insert(id.individual);
+  std::unordered_set<std::string> own_names;
+  for (const SampleId& id : own) own_names.insert(id.joined());
   std::size_t n_shared = 0;
   std::optional<std::size_t> first_moved;
   for (std::size_t i = 0; i < own.size(); ++i) {
-    const std::array names{given[i].individual,
-                           (given[i].family.empty() ? "0" : given[i].family) + '_' + given[i].individual};
+    const std::array names{given[i].individual, given[i].joined()};
     if (!own_names.contains(names[0]) && !own_names.contains(names[1])) continue;
     ++n_shared;
-    if (!first_moved && std::ranges::count(names, own[i].individual) == 0) first_moved = i;
+    if (!first_moved && std::ranges::count(names, own[i].joined()) == 0) first_moved = i;
   }
   if (!first_moved || 2 * n_shared < own.size()) return;
   throw Error(

@@ -85,19 +85,26 @@ bool Fields::split_quoted(std::string_view record, char separator) {
   for (std::size_t at = 0; at <= record.size(); ++at) {
     while (at < record.size() && (record[at] == ' ' || (separator == ' ' && record[at] == '\t'))) ++at;
     if (at == record.size() && separator == ' ') break;
-    const std::size_t start = unquoted_.size();
-    if (record.substr(at).starts_with('"')) {
-      for (++at;; ++at) {
-        if (at == record.size()) return false;
-        const std::string_view rest = record.substr(at);
-        const bool escaped =
-            rest.starts_with("\"\"") || (rest.starts_with("\\\"") && rest.size() > 2 && !separates(rest[2]));
-        if (escaped) ++at;
-        if (!escaped && rest.front() == '"') break;
-        unquoted_ += record[at];
-      }
-      ++at;
+    // Most fields hold no quote or backslash of their own, and need no copy.
+    const bool quoted = record.substr(at).starts_with('"');
+    std::size_t end = at + (quoted ? 1 : 0);
+    while (end < record.size() && (quoted ? record[end] != '"' && record[end] != '\\' : !separates(record[end]))) ++end;
+    if (!quoted || (record.substr(end).starts_with('"') && (end + 1 == record.size() || separates(record[end + 1])))) {
+      push_back(trimmed(quoted ? record.substr(at + 1, end - at - 1) : record.substr(at, end - at)));
+      at = end + (quoted ? 1 : 0);
+      continue;
     }
+    const std::size_t start = unquoted_.size();
+    for (++at;; ++at) {
+      if (at == record.size()) return false;
+      const std::string_view rest = record.substr(at);
+      const bool escaped =
+          rest.starts_with("\"\"") || (rest.starts_with("\\\"") && rest.size() > 2 && !separates(rest[2]));
+      if (escaped) ++at;
+      if (!escaped && rest.front() == '"') break;
+      unquoted_ += record[at];
+    }
+    ++at;
     for (; at < record.size() && !separates(record[at]); ++at) unquoted_ += record[at];
     push_back(trimmed(std::string_view(unquoted_).substr(start)));
   }
@@ -110,7 +117,7 @@ std::size_t Fields::width() const {
   return count;
 }
 
-RecordReader::RecordReader(const std::filesystem::path& path) : lines_(path) {
+RecordReader::RecordReader(ByteStream stream) : lines_(std::move(stream)) {
   std::deque<Line> first_lines;
   std::vector<std::string_view> texts;
   std::string_view line;
@@ -160,7 +167,9 @@ bool RecordReader::next_line(std::string_view& line) {
 bool RecordReader::next_text(std::string_view& record) {
   constexpr int kMostJoinedLines = 100;
   if (!next_line(record)) return false;
-  if (record.find('"') == std::string_view::npos || trial_.split(record, separator_)) return true;
+  const bool quotes_pair_up = record.find('"') == std::string_view::npos ||
+                              (std::ranges::count(record, '"') % 2 == 0 && record.find('\\') == std::string_view::npos);
+  if (quotes_pair_up || trial_.split(record, separator_)) return true;
   const std::size_t first_line = line_number_;
   joined_ = record;
   for (int joined = 0; joined < kMostJoinedLines && next_line(record); ++joined) {
@@ -168,12 +177,18 @@ bool RecordReader::next_text(std::string_view& record) {
     record = joined_;
     if (trial_.split(record, separator_)) return true;
   }
-  throw Error("{}, line {}: a quote opens here and never closes. Close or remove it.", name(), first_line);
+  fail_on_open_quote(first_line);
 }
 
 bool RecordReader::next(Fields& fields) {
   std::string_view record;
-  return next_text(record) && fields.split(record, separator_);
+  if (!next_text(record)) return false;
+  if (!fields.split(record, separator_)) fail_on_open_quote(line_number_);
+  return true;
+}
+
+void RecordReader::fail_on_open_quote(std::size_t line) const {
+  throw Error("{}, line {}: a quote opens here and never closes. Close or remove it.", name(), line);
 }
 
 std::vector<std::vector<std::string>> read_records(const std::filesystem::path& path) {

@@ -27,7 +27,8 @@ class Fields : public std::vector<std::string_view> {
 
 class RecordReader {
  public:
-  explicit RecordReader(const std::filesystem::path& path);
+  explicit RecordReader(ByteStream stream);
+  explicit RecordReader(const std::filesystem::path& path) : RecordReader(ByteStream(path)) {}
 
   [[nodiscard]] const std::string& name() const { return lines_.name(); }
   [[nodiscard]] char separator() const { return separator_; }
@@ -43,6 +44,7 @@ class RecordReader {
   [[nodiscard]] bool next_text(std::string_view& record);
   [[nodiscard]] bool next(Fields& fields);
   [[nodiscard]] std::size_t line_number() const { return line_number_; }
+  [[noreturn]] void fail_on_open_quote(std::size_t line) const;
 
  private:
   struct Line {

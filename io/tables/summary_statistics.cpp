@@ -36,7 +36,7 @@ void locate_by_id(SummaryRow& row) {
 
 }  // namespace
 
-SummaryStatistics::SummaryStatistics(const SummarySource& source) : table_(source.path) {
+SummaryStatistics::SummaryStatistics(const SummarySource& source) : table_(ByteStream(source.path)) {
   // In order of preference: BOLT's GENPOS is a map distance, and SAIGE's p.value.NA is not the corrected p.
   id_ = find(source.id_column,
              {"rsid", "id", "snp", "markername", "markerid", "snpid", "variantid", "marker", "rsids", "variant"});
@@ -96,18 +96,12 @@ std::string SummaryStatistics::describe_columns() const {
 }
 
 void SummaryStatistics::read(const std::function<std::unique_ptr<Block>()>& make_block) {
-  run_pipeline([&] {
-    const auto records = std::make_shared<RecordBlock>();
-    const auto process = [this, records, &make_block] {
-      const std::unique_ptr<Block> block = make_block();
-      Fields fields;
-      for (std::size_t i = 0; i < records->size(); ++i) {
-        SummaryRow row;
-        if (table_.split(*records, i, fields) && parse(fields, records->line_number(i), row)) block->add(row);
-      }
-      return block->finish();
-    };
-    return PipelineWorker{[this, records] { return table_.next(*records); }, process};
+  table_.read([&](const RecordBlock& records) {
+    const std::unique_ptr<Block> block = make_block();
+    table_.for_each_row(records, [&](const Fields& fields, std::size_t line) {
+      if (SummaryRow row; parse(fields, line, row)) block->add(row);
+    });
+    return block->finish();
   });
 }
 

@@ -10,13 +10,14 @@
 #include "io/tables/table_reader.h"
 #include "io/text.h"
 #include "support/error.h"
+#include "support/resources.h"
 
 namespace composcan::io {
 namespace {
 
 bool is_row_numbers(const Column& column) {
   double previous = -1;
-  return std::ranges::all_of(column.cells, [&](const std::string& cell) {
+  return std::ranges::all_of(column.cells, [&](std::string_view cell) {
     const auto number = parse_exactly<unsigned>(cell);
     return number && std::exchange(previous, *number) < *number;
   });
@@ -26,9 +27,9 @@ bool holds_distinct_words(const Column& column) {
   return !Table::is_numeric(column) && std::set(column.cells.begin(), column.cells.end()).size() == column.cells.size();
 }
 
-std::vector<std::string> take_column(Table& table, const Column* column) {
+std::vector<std::string_view> take_column(Table& table, const Column* column) {
   const auto place = table.columns.begin() + (column - table.columns.data());
-  std::vector<std::string> cells = std::move(place->cells);
+  std::vector<std::string_view> cells = std::move(place->cells);
   table.columns.erase(place);
   return cells;
 }
@@ -51,6 +52,43 @@ void drop_row_numbers(Table& table) {
       table.find("Var1") != nullptr) {
     table.columns.erase(table.columns.begin());
   }
+}
+
+// The rows of one block, as a table of their own.
+Table rows_of(const TableReader& reader, const RecordBlock& block) {
+  Table rows{.columns = std::vector<Column>(reader.header().size()), .numbers = reader.numbers()};
+  for (Column& column : rows.columns) column.cells.reserve(block.records.size());
+  const auto text = std::make_shared<std::string>();
+  text->reserve(block.text.size());  // the cells point into it as it fills
+  reader.for_each_row(block, [&](const Fields& row, std::size_t line) {
+    rows.lines.push_back(line);
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      rows.columns[i].cells.emplace_back(text->data() + text->size(), row[i].size());
+      text->append(row[i]);
+      rows.numbers.learn(row[i]);
+    }
+  });
+  rows.text = {text};
+  return rows;
+}
+
+void append(Table& table, const Table& rows) {
+  if (const std::size_t n_rows = table.n_rows() + rows.n_rows(); n_rows > table.lines.capacity()) {
+    const std::size_t capacity = n_rows + table.n_rows() / 2;
+    // Room for the cells' places, and as much again for their text.
+    const auto bytes =
+        static_cast<double>(2 * sizeof(std::string_view) * (capacity - table.n_rows()) * table.columns.size());
+    require_memory(bytes, table.file + ", for its next rows");
+    table.lines.reserve(capacity);
+    for (Column& column : table.columns) column.cells.reserve(capacity);
+  }
+  std::ranges::copy(rows.lines, std::back_inserter(table.lines));
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    std::vector<std::string_view>& cells = table.columns[i].cells;
+    cells.insert(cells.end(), rows.columns[i].cells.begin(), rows.columns[i].cells.end());
+  }
+  table.numbers.learn(rows.numbers);
+  table.text.push_back(rows.text[0]);
 }
 
 }  // namespace
@@ -76,12 +114,12 @@ bool Table::is_numeric(const Column& column) {
   if (2 * std::ranges::count_if(column.cells, looks_numeric) >= n_present) return true;
   std::set<std::string_view> numbers;
   std::set<std::string_view> words;
-  for (const std::string& cell : column.cells) (looks_numeric(cell) ? numbers : words).insert(cell);
+  for (const std::string_view cell : column.cells) (looks_numeric(cell) ? numbers : words).insert(cell);
   return numbers.size() > 2 * words.size();
 }
 
 double Table::number(const Column& column, std::size_t row) const {
-  const std::string& cell = column.cells[row];
+  const std::string_view cell = column.cells[row];
   if (const auto value = numbers.parse(cell)) return *value;
   if (is_missing(cell)) return std::nan("");
   throw Error("{}: {}", place(column, row), numbers.complaint(cell));
@@ -92,23 +130,18 @@ std::string Table::place(const Column& column, std::size_t row) const {
   return fmt::format("{}, line {}, column {}", file, lines[row], in_quotes(column.name));
 }
 
-Table read_table(const std::filesystem::path& path) {
-  TableReader reader(path);
+Table read_table(ByteStream bytes) {
+  TableReader reader(std::move(bytes));
   Table table{.file = reader.name(), .numbers = reader.numbers()};
   for (const std::string& name : reader.header()) table.columns.push_back({name, {}});
   const std::vector<std::string> types = reader.declared_types();
   for (std::size_t i = 0; i < std::min(types.size(), table.columns.size()); ++i)
     table.columns[i].categorical = lower_case(types[i]) == "categorical";
-  for (Fields row; reader.next(row);) {
-    if (row.width() == 0) continue;
-    table.lines.push_back(reader.line_number());
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      table.columns[i].cells.emplace_back(row[i]);
-      table.numbers.learn(row[i]);
-    }
-  }
+  reader.read([&](const RecordBlock& block) -> InOrder {
+    return [&table, rows = rows_of(reader, block)] { append(table, rows); };
+  });
   std::erase_if(table.columns, [](const Column& column) {
-    return column.name.empty() && std::ranges::all_of(column.cells, &std::string::empty);
+    return column.name.empty() && std::ranges::all_of(column.cells, &std::string_view::empty);
   });
   if (table.n_rows() == 0)
     throw Error("{}: there are no rows below the header. Check that this is the right file.", table.file);
@@ -123,14 +156,19 @@ Table read_table(const std::filesystem::path& path) {
   return table;
 }
 
-Table transposed(const Table& table) {
-  Table turned{.file = table.file, .numbers = table.numbers, .turned = true};
+Table transposed(Table table) {
+  require_memory(static_cast<double>(sizeof(std::string_view) * table.n_rows() * table.columns.size()), table.file);
+  Table turned{.file = table.file, .numbers = table.numbers, .turned = true, .text = std::move(table.text)};
+  const std::size_t n_rows = table.columns.size() - 1;
   turned.columns.push_back({"", {}});
-  for (const std::string& name : table.columns[0].cells) turned.columns.push_back({name, {}});
-  for (const Column& column : std::span(table.columns).subspan(1)) {
+  for (Column& column : std::span(table.columns).subspan(1)) {
     turned.lines.push_back(turned.lines.size() + 2);
-    turned.columns[0].cells.push_back(column.name);
-    for (std::size_t row = 0; row < table.n_rows(); ++row) turned.columns[row + 1].cells.push_back(column.cells[row]);
+    turned.columns[0].cells.emplace_back(*turned.text.emplace_back(std::make_shared<std::string>(column.name)));
+  }
+  for (std::size_t row = 0; row < table.n_rows(); ++row) {
+    Column& column = turned.columns.emplace_back(Column{std::string(table.columns[0].cells[row]), {}});
+    column.cells.resize(n_rows);
+    for (std::size_t i = 0; i < n_rows; ++i) column.cells[i] = table.columns[i + 1].cells[row];
   }
   return turned;
 }
@@ -142,10 +180,11 @@ bool names_sample_ids(const std::string& name) {
   return std::ranges::find(kNames, loose_name(name)) != kNames.end();
 }
 
-SampleTable take_sample_ids(Table table) {
-  const Column* ids = id_column(table);
+SampleTable take_sample_ids(Table table, const std::string& id_name) {
+  const Column* ids = id_name.empty() ? id_column(table) : &table.column(id_name);
   const std::vector<std::string> names = table.names();
-  if (!ids->name.empty() && !names_sample_ids(ids->name) && std::ranges::any_of(names, looks_numeric)) {
+  if (id_name.empty() && !ids->name.empty() && !names_sample_ids(ids->name) &&
+      std::ranges::any_of(names, looks_numeric)) {
     throw Error("{}: the first line ({}) holds values, not names. Add a header that starts with IID.", table.file,
                 listed(names, 4));
   }
@@ -154,12 +193,11 @@ SampleTable take_sample_ids(Table table) {
     throw Error("{}: the sample has no ID. Name it, or remove the line.",
                 table.place(*ids, blank - ids->cells.begin()));
   }
-  std::vector<std::string> individuals = take_column(table, ids);
-  std::vector<std::string> families = has_family ? take_column(table, table.find("FID")) : std::vector<std::string>();
+  const std::vector<std::string_view> individuals = take_column(table, ids);
+  const auto families = has_family ? take_column(table, table.find("FID")) : std::vector<std::string_view>();
   SampleTable samples{std::move(table), {}};
-  for (std::size_t row = 0; row < individuals.size(); ++row) {
-    samples.ids.push_back({has_family && families[row] != "0" ? families[row] : "", std::move(individuals[row])});
-  }
+  for (std::size_t row = 0; row < individuals.size(); ++row)
+    samples.ids.push_back(plink_sample_id(has_family ? families[row] : "", individuals[row]));
   return samples;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "io/byte_stream.h"
 #include "io/sample_id.h"
 #include "io/tables/numbers.h"
 
@@ -12,8 +14,10 @@ namespace composcan::io {
 
 struct Column {
   std::string name;
-  std::vector<std::string> cells;
-  bool categorical = false;  // as the file itself declares
+  std::vector<std::string_view> cells;  // they point into the table's text
+  bool categorical = false;             // as the file itself declares
+
+  [[nodiscard]] std::vector<std::string> texts() const { return {cells.begin(), cells.end()}; }
 };
 
 // A whole table in memory.
@@ -23,6 +27,7 @@ struct Table {
   std::vector<std::size_t> lines;  // of each row
   NumberFormat numbers;
   bool turned = false;  // its rows were the file's columns, and `lines` count those
+  std::vector<std::shared_ptr<const std::string>> text;
 
   [[nodiscard]] std::size_t n_rows() const { return lines.size(); }
   [[nodiscard]] std::vector<std::string> names() const;
@@ -41,17 +46,19 @@ struct Table {
   [[nodiscard]] std::string place(const Column& column, std::size_t row) const;
 };
 
-[[nodiscard]] Table read_table(const std::filesystem::path& path);
+[[nodiscard]] Table read_table(ByteStream bytes);
+[[nodiscard]] inline Table read_table(const std::filesystem::path& path) { return read_table(ByteStream(path)); }
 
 // The first column becomes the header, and the header the first column.
-[[nodiscard]] Table transposed(const Table& table);
+[[nodiscard]] Table transposed(Table table);
 
 // A table with a row for each sample. The columns of IDs are taken out of it.
 struct SampleTable : Table {
   std::vector<SampleId> ids;
 };
 
-[[nodiscard]] SampleTable take_sample_ids(Table table);
+// The column is found by its name or its contents, unless it is named.
+[[nodiscard]] SampleTable take_sample_ids(Table table, const std::string& id_name = "");
 [[nodiscard]] inline SampleTable read_sample_table(const std::filesystem::path& path) {
   return take_sample_ids(read_table(path));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "io/tables/table.h"
 #include "support/error.h"
 
 namespace composcan::io {
@@ -50,6 +51,9 @@ bool is_title(const std::vector<Record>& records, std::size_t i, const Body& bod
   if (width_of(record) + 1 < body.width || width_of(record) > body.fields + 1) return true;
   if (filled == 1 && body.width > 2 && width_of(record) == 1) return true;
   // With about the right number of words, it is still a title if the line below is the header.
+  if (i + 2 < records.size() && !records[i + 1].empty() && names_sample_ids(records[i + 1][0]) && !record[0].empty() &&
+      !names_sample_ids(record[0]) && !std::ranges::any_of(records[i + 1], looks_numeric))
+    return true;
   const auto numbers = [&](std::size_t row) { return std::ranges::count_if(records[row], looks_numeric); };
   return i + 2 < records.size() && records[i + 1].size() + 1 >= body.fields && numbers(i + 1) == 0 &&
          heads(records[i + 1], records[i + 2]) && (filled < body.width || numbers(i + 2) > 1);
@@ -57,7 +61,7 @@ bool is_title(const std::vector<Record>& records, std::size_t i, const Body& bod
 
 }  // namespace
 
-TableReader::TableReader(const std::filesystem::path& path) : records_(path) {
+TableReader::TableReader(ByteStream bytes) : records_(std::move(bytes)) {
   const std::vector<Record>& preview = records_.preview();
   const Body body = body_of(preview);
   Fields fields;
@@ -69,28 +73,32 @@ TableReader::TableReader(const std::filesystem::path& path) : records_(path) {
   if (!header_.empty() && header_[0].starts_with('#')) header_[0].erase(0, 1);
 }
 
-bool TableReader::next(Fields& row) {
-  do {
-    if (!records_.next(row)) return false;
-  } while (!fit(row, line_number()));
-  return true;
+void TableReader::read(const std::function<InOrder(const RecordBlock&)>& use) {
+  run_pipeline([&] {
+    const auto block = std::make_shared<RecordBlock>();
+    return PipelineWorker{[this, block] { return fetch(*block); }, [&use, block] { return use(*block); }};
+  });
 }
 
-bool TableReader::next(RecordBlock& block) {
+bool TableReader::fetch(RecordBlock& block) {
   constexpr std::size_t kBlockBytes = std::size_t{1} << 19;
-  block.text_.clear();
-  block.records_.clear();
-  for (std::string_view record; block.text_.size() < kBlockBytes && records_.next_text(record);) {
-    block.records_.push_back({block.text_.size(), record.size(), line_number()});
-    block.text_ += record;
+  block.text.clear();
+  block.records.clear();
+  for (std::string_view record; block.text.size() < kBlockBytes && records_.next_text(record);) {
+    block.records.push_back({block.text.size(), record.size(), records_.line_number()});
+    block.text += record;
   }
-  return block.size() > 0;
+  return !block.records.empty();
 }
 
-bool TableReader::split(const RecordBlock& block, std::size_t i, Fields& row) const {
-  const RecordBlock::Record& record = block.records_[i];
-  row.split(std::string_view(block.text_).substr(record.start, record.length), records_.separator());
-  return fit(row, record.line);
+void TableReader::for_each_row(const RecordBlock& block,
+                               const std::function<void(const Fields&, std::size_t line)>& use) const {
+  Fields row;
+  for (const RecordBlock::Record& record : block.records) {
+    if (!row.split(std::string_view(block.text).substr(record.start, record.length), records_.separator()))
+      records_.fail_on_open_quote(record.line);
+    if (fit(row, record.line) && row.width() > 0) use(row, record.line);
+  }
 }
 
 bool TableReader::fit(Fields& row, std::size_t line) const {

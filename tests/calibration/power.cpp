@@ -141,10 +141,10 @@ std::vector<Signal> interaction_signals() {
 
 Matrix read_lm22_table(const std::filesystem::path& path) {
   Log quiet;
-  const engine::CompositionInput input({.path = path, .cell_types = lm22_types()}, {}, quiet);
+  const engine::CompositionInput input({.path = path, .table = {lm22_types()}}, {}, quiet);
   engine::Rows rows(input.ids().size());
   std::iota(rows.begin(), rows.end(), 0);
-  const engine::Composition composition = input.of_rows(rows);
+  const engine::Composition composition = input.of_rows(rows, quiet);
   std::vector<std::size_t> order;
   for (const std::string& type : lm22_types()) order.push_back(io::find_name(composition.cell_types, type).value());
   return composition.proportions(Eigen::all, order);

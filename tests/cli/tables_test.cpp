@@ -197,7 +197,7 @@ TEST_F(ScanTables, FamiliesDuplicatesAndTranslatedNames) {
   succeed("mv genotypes.fam plain.fam; awk '{ $1 = \"F\" NR } 1' plain.fam >genotypes.fam");
   expect_as_clean(with_covariates(R"(awk 'NR > 1 { $1 = "F" (NR - 1) "_" $1 } 1')"));
   EXPECT_THAT(read_file(path("run/run.json")), HasSubstr("matched by FID_IID"));
-  EXPECT_THAT(fail(with_covariates("sed 3p")), HasSubstr("'F2_S00002' is there twice"));
+  EXPECT_THAT(fail(with_covariates("sed 3p")), HasSubstr("'S00002' is there twice"));
 
   succeed("cut -f 1 d.tsv | sed 's/.*/tumour-&,&/' >map.csv");
   expect_as_clean(with_matrix("sed s/S0/tumour-S0/g", "--id-map map.csv"));
@@ -207,6 +207,11 @@ TEST_F(ScanTables, FamiliesDuplicatesAndTranslatedNames) {
   // Everybody is child 1 of a family of their own.
   succeed(R"(awk '{ $1 = $2; $2 = 1 } 1' plain.fam >genotypes.fam; sed -i 's/S000../&_1/g' d.tsv)");
   expect_as_clean(with_covariates(R"(sed '1s/^/FID\t/; 2,$s/\t/\t1\t/')"));
+}
+
+TEST_F(ScanTables, ATitleWithAsManyFieldsAsTheTableIsNoHeader) {
+  succeed(with_covariates("echo 'Cohort 2, March export'; cut -f 1,2 | tr '\\t' ,"));
+  EXPECT_THAT(read_file(path("run/run.json")), HasSubstr("covariate 'age': numeric"));
 }
 
 TEST_F(ScanTables, OtherProgramsCodesAndHeaders) {

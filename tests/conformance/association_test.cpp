@@ -35,7 +35,7 @@ class AssociationConformance : public ColonConformance {
     const auto column = [&](const std::string& name) {
       return engine::make_covariate(samples, samples.column(name), rows, {});
     };
-    return {engine::CompositionInput({path("data/codak_sle/composition.tsv")}, {}, log).of_rows(rows),
+    return {engine::CompositionInput({path("data/codak_sle/composition.tsv")}, {}, log).of_rows(rows, log),
             {column(predictor), {column(covariate)}}};
   }
 };

@@ -61,9 +61,9 @@ TEST_F(CompositionConformance, NodeProportions) {
                                        {}, log);
   std::size_t sample = 0;
   for (const Row& expected : reference("node_proportions")) {
-    const engine::Composition one = input.of_rows({sample++});
+    const engine::Composition one = input.of_rows({sample++}, log);
     const Matrix nodes =
-        stats::node_proportions(one.tree->lineage(), one.proportions, one.tree->nodes_of(one.cell_types, ""));
+        stats::node_proportions(one.tree->topology(), one.proportions, one.tree->nodes_of(one.cell_types, ""));
     for (const auto& [column, text] : expected) {
       if (column != "sample") expect_equal(nodes(0, one.tree->find(column).value()), expected.number(column));
     }

@@ -18,7 +18,7 @@ class KernelConformance : public ColonConformance {
     std::iota(rows.begin(), rows.end(), 0);
     const engine::Composition composition =
         name.ends_with("_n449") ? cohort().composition()
-                                : engine::CompositionInput(composition_options(name), {}, log).of_rows(rows);
+                                : engine::CompositionInput(composition_options(name), {}, log).of_rows(rows, log);
     const engine::Metric metric = engine::parse_metrics({metric_of(name)}, true)[0];
     engine::MetricDistances distances(composition);
     if (name.starts_with("dist_")) return distances.distances(metric, true);

@@ -38,7 +38,7 @@ TEST_F(Join, FamiliesTellPeopleApart) {
 }
 
 TEST_F(Join, TheMapRenamesTissueAlwaysAndOtherTablesOnlyAtNeed) {
-  SampleJoin join(ids({"a", "b"}), "genotypes", log, engine::IdMap(write("map.txt", "a b\nb a\nt1 a\nt2 b\n")));
+  SampleJoin join(ids({"a", "b"}), "genotypes", log, engine::IdMap({write("map.txt", "a b\nb a\nt1 a\nt2 b\n")}));
   EXPECT_THAT(join.rows(join.intersect_tissue(ids({"a", "b"}), "swapped tubes")), ElementsAre(1, 0));
   EXPECT_THAT(join.rows(join.intersect(ids({"a", "b"}), "by donor")), ElementsAre(0, 1));
   EXPECT_THAT(join.rows(join.intersect(ids({"t2", "t1"}), "by tissue")), ElementsAre(1, 0));
@@ -53,12 +53,19 @@ TEST_F(Join, SomePeopleMayHaveNoFamily) {
 }
 
 TEST_F(Join, NamesThatNearlyMatchAreRefused) {
-  for (const auto& [own, other] :
-       {std::pair("0042", "42"), {"100000", "1e+05"}, {"17", "17.0"}, {"9b", "X9b"}, {"p-1", "P.1"}}) {
+  for (const auto& [own, other] : {std::pair("0042", "42"),
+                                   {"100000", "1e+05"},
+                                   {"17", "17.0"},
+                                   {"9b", "X9b"},
+                                   {"p-1", "P.1"},
+                                   {"0042", "sub-0042"},
+                                   {"P107", "107"},
+                                   {"D12_blood", "D12"}}) {
     SampleJoin join(ids({"a", own}), "genotypes", log);
     const std::vector<io::SampleId> changed = ids({"a", other});
     EXPECT_THAT(error_of([&] { join.intersect(changed, "table"); }), HasSubstr("1 of its IDs nearly match")) << own;
-    EXPECT_THAT(error_of([&] { join.remove(changed, "list"); }), HasSubstr(own));
+    const engine::SampleLists lists{.remove = write("list", std::string(other))};
+    EXPECT_THAT(error_of([&] { join.select(lists); }), HasSubstr(own));
   }
   SampleJoin join(ids({"1", "01", "1-11"}), "genotypes", log);
   EXPECT_THAT(join.rows(join.intersect(ids({"11-1", "01"}), "table")), ElementsAre(1));
