@@ -1,11 +1,13 @@
 #include "io/chromosome.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include <strings.h>
 
 #include "io/text.h"
+#include "support/error.h"
 
 namespace composcan::io {
 namespace {
@@ -22,29 +24,69 @@ std::string_view without_prefix(std::string_view name) {
 
 std::optional<unsigned> as_number(std::string_view name) { return parse_exactly<unsigned>(name); }
 
-}  // namespace
-
-std::string_view standard_chromosome(std::string_view name) {
-  const std::string_view bare = without_prefix(name);
-  if (as_number(bare)) return bare;
-  if (same_letters(bare, "X") || names_pseudo_autosomal_part(name)) return kChromosomeX;
-  if (same_letters(bare, "Y")) return "24";
-  if (same_letters(bare, "MT") || same_letters(bare, "M")) return "25";
-  return name;
-}
-
-std::string_view from_plink_code(std::string_view name) {
-  const std::string_view bare = without_prefix(name);
-  return bare == "25" ? "XY" : bare == "26" ? "MT" : name;
-}
-
-bool names_pseudo_autosomal_part(std::string_view name) {
-  const std::string_view bare = without_prefix(name);
+bool is_pseudo_autosomal(std::string_view bare) {
   return same_letters(bare, "XY") || same_letters(bare, "PAR1") || same_letters(bare, "PAR2");
 }
 
-bool is_autosome(std::string_view name) {
-  return !name.empty() && name != "0" && !(name.size() == 2 && name >= "23" && name <= "26");
+std::string_view without_plink_code(std::string_view name, const Karyotype& karyotype) {
+  constexpr std::array<std::string_view, 4> kAfterAutosomes{"X", "Y", "XY", "MT"};
+  const unsigned place = as_number(without_prefix(name)).value_or(0) - karyotype.n_autosomes() - 1;
+  return karyotype.plink_codes && place < kAfterAutosomes.size() ? kAfterAutosomes[place] : name;
+}
+
+}  // namespace
+
+std::string_view Karyotype::standard(std::string_view name) const {
+  const std::string_view bare = without_prefix(is_human() ? name : without_plink_code(name, *this));
+  if (as_number(bare)) return bare;
+  if (same_letters(bare, "X") || is_pseudo_autosomal(bare)) return x();
+  if (same_letters(bare, "Y")) return is_human() ? "24" : "Y";
+  if (same_letters(bare, "MT") || same_letters(bare, "M")) return is_human() ? "25" : "MT";
+  return name;
+}
+
+std::string_view Karyotype::of_genotypes(std::string_view name) const {
+  return name.empty() ? "0" : standard(without_plink_code(name, *this));
+}
+
+bool Karyotype::names_pseudo_autosomal_part(std::string_view name_in_genotypes) const {
+  return is_pseudo_autosomal(without_prefix(without_plink_code(name_in_genotypes, *this)));
+}
+
+bool Karyotype::is_autosome(std::string_view name) const {
+  return name != "0" && name != x() && name != standard("Y") && name != standard("MT");
+}
+
+std::string_view Karyotype::for_figures(std::string_view name) const {
+  for (const std::string_view letters : {"X", "Y", "MT"}) {
+    if (name == standard(letters)) return letters;
+  }
+  return name;
+}
+
+void Karyotype::refuse_other_species(const std::vector<std::string>& names, const std::string& file) const {
+  if (autosomes != 0) return;
+  std::string sign;
+  std::string_view letters;
+  std::array<bool, 4> has_code{};
+  for (const std::string& name : names) {
+    const auto number = as_number(without_prefix(name));
+    if (number > 26U) sign = "chromosome " + name;
+    if (number >= 23U && number <= 26U) has_code[*number - 23] = true;
+    if (!number && standard(name) != name) letters = name;
+  }
+  if (sign.empty() && has_code[0] && has_code[1] && !letters.empty())
+    sign = fmt::format("chromosome {}, beside 23 and 24,", letters);
+  if (sign.empty() || std::ranges::count(has_code, true) == 0) return;
+  throw Error(
+      "{}: {} suggests that this is no human genome, but 23 to 26 would be read as X, Y, XY and MT. Give the number of "
+      "autosomes with --autosomes: 29 for cattle, or 22 if it is human after all.",
+      file, sign);
+}
+
+void sort_chromosomes(std::vector<std::string>& names) {
+  std::ranges::sort(names, chromosome_before);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
 }
 
 bool chromosome_before(std::string_view a, std::string_view b) {
@@ -54,21 +96,25 @@ bool chromosome_before(std::string_view a, std::string_view b) {
   return number_a || number_b ? number_a.has_value() : a < b;
 }
 
-std::vector<std::string> expand_chromosomes(const std::vector<std::string>& items) {
+std::vector<std::string> Karyotype::expand(const std::vector<std::string>& items) const {
   constexpr unsigned kLongestRun = 1000;
+  const auto number_of = [this](std::string_view name) {
+    const std::string_view own = standard(name);
+    const unsigned x_code = n_autosomes() + 1;
+    return own == "X" ? x_code : own == "Y" ? x_code + 1 : as_number(own);
+  };
   std::vector<std::string> names;
   for (const std::string_view item : items) {
     const std::size_t dash = item.find('-');
-    const auto first = as_number(standard_chromosome(item.substr(0, dash)));
-    const auto last = dash == std::string_view::npos ? first : as_number(standard_chromosome(item.substr(dash + 1)));
+    const auto first = number_of(item.substr(0, dash));
+    const auto last = dash == std::string_view::npos ? first : number_of(item.substr(dash + 1));
     if (first && last && *first < *last && *last <= kLongestRun) {
-      for (unsigned number = *first; number <= *last; ++number) names.push_back(std::to_string(number));
+      for (unsigned number = *first; number <= *last; ++number) names.emplace_back(standard(std::to_string(number)));
     } else {
-      names.emplace_back(standard_chromosome(first && first == last ? item.substr(0, dash) : item));
+      names.emplace_back(standard(first && first == last ? item.substr(0, dash) : item));
     }
   }
-  std::ranges::sort(names, chromosome_before);
-  names.erase(std::unique(names.begin(), names.end()), names.end());
+  sort_chromosomes(names);
   return names;
 }
 

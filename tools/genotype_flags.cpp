@@ -21,6 +21,8 @@ void GenotypeFlags::declare(Flags& flags) {
       .input()
       .excludes("--vcf")
       .excludes("--bgen");
+  flags.add("--autosomes", karyotype_.autosomes, "Of another species than human: chromosomes 1 to this are ordinary")
+      .within(1, 1000);
 }
 
 std::vector<io::GenotypeSource> GenotypeFlags::sources() const {
@@ -29,6 +31,7 @@ std::vector<io::GenotypeSource> GenotypeFlags::sources() const {
   for (const auto& path : bgen_) sources.push_back({GenotypeFormat::bgen, path, sample_, ref_last_});
   for (const auto& path : bfile_) sources.push_back({GenotypeFormat::bed, path});
   if (sources.empty()) throw Error("No genotypes were given. Give them with --vcf, --bgen or --bfile.");
+  for (io::GenotypeSource& source : sources) source.karyotype = karyotype_;
   return sources;
 }
 
@@ -42,6 +45,7 @@ std::vector<io::GenotypeSource> GenotypeFlags::sources_by_name(const std::vector
       sources.push_back({is_plink ? GenotypeFormat::bed : GenotypeFormat::vcf, path});
     }
   }
+  for (io::GenotypeSource& source : sources) source.karyotype = karyotype_;
   return sources;
 }
 

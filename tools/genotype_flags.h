@@ -18,12 +18,15 @@ class GenotypeFlags {
   // Further files of the same people, whose format is told by their names.
   [[nodiscard]] std::vector<io::GenotypeSource> sources_by_name(const std::vector<std::filesystem::path>& paths) const;
 
+  [[nodiscard]] io::Karyotype karyotype() const { return karyotype_; }
+
  private:
   std::vector<std::filesystem::path> vcf_;
   std::vector<std::filesystem::path> bgen_;
   std::vector<std::filesystem::path> bfile_;
   std::filesystem::path sample_;
   bool ref_last_ = false;
+  io::Karyotype karyotype_;
 };
 
 }  // namespace composcan::tools

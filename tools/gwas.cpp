@@ -11,10 +11,10 @@ namespace {
 
 io::Selection selection_of(const GwasFlags& flags) {
   io::Selection selection;
-  for (const std::string& chromosome : io::expand_chromosomes(flags.chromosomes))
+  for (const std::string& chromosome : flags.genotypes.karyotype().expand(flags.chromosomes))
     selection.regions.push_back({chromosome});
   for (const std::string& range : flags.ranges) {
-    const auto region = engine::parse_region(range);
+    const auto region = engine::parse_region(range, flags.genotypes.karyotype());
     if (!region) throw Error("--range {} is no range. Write it as 7:1-5000000.", io::in_quotes(range));
     selection.regions.push_back(*region);
   }
@@ -105,6 +105,7 @@ void GwasFlags::declare(Flags& flags) {
 engine::ScanOptions GwasFlags::options() const {
   engine::ScanOptions options{settings, genotypes.sources(), selection_of(*this), out, overwrite};
   options.settings.cohort.distances = distances.options();
+  options.settings.karyotype = genotypes.karyotype();
   options.settings.set_kinship(kinship);
   options.kinship_sources = genotypes.sources_by_name(kinship_from);
   return options;

@@ -64,7 +64,7 @@ void add_run(Flags& root) {
       return io::write_file("-", fmt::format("{}\n", fmt::join(plan.chromosomes(), "\n")));
     if (options->prepare) return plan.prepare(log);
     if (!options->chromosome.empty()) return void(plan.scan_chromosome(options->chromosome, log));
-    options->finish ? plan.finish(plan.chromosomes(), log) : plan.run(log);
+    options->finish ? plan.finish(log) : plan.run(log);
   });
 }
 

@@ -37,7 +37,7 @@ std::vector<io::Region> regions_of(const Places& places) {
 
 std::vector<TopVariant*> rows_of(const io::Variant& variant, const Places& places) {
   std::vector<TopVariant*> rows;
-  const auto chromosome = places.find(variant.chromosome.empty() ? "0" : variant.chromosome);
+  const auto chromosome = places.find(variant.chromosome);
   if (chromosome == places.end()) return rows;
   for (auto [at, end] = chromosome->second.equal_range(variant.position); at != end; ++at) {
     const std::vector<std::string>& fields = at->second->fields;
@@ -98,7 +98,8 @@ std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRu
   require_memory(static_cast<double>(sizeof(double) * variants.size() * run.setup().cohort().samples.size()),
                  fmt::format("Clumping {} variants", variants.size()));
   Places places;
-  for (TopVariant& variant : variants) places[variant.fields[io::kChromosome]].emplace(variant.position, &variant);
+  for (TopVariant& variant : variants)
+    places[io::from_cell(variant.fields[io::kChromosome])].emplace(variant.position, &variant);
   read_dosages(places, run);
   if (const auto lost = std::ranges::find(variants, nullptr, &TopVariant::stratum); lost != variants.end()) {
     throw Error("The variant {} is no longer in the genotypes as it was. Scan again with --overwrite.",
@@ -107,7 +108,7 @@ std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRu
 
   for (TopVariant& lead : variants) {
     if (lead.clump_size == 0) continue;
-    const auto& neighbours = places[lead.fields[io::kChromosome]];
+    const auto& neighbours = places[io::from_cell(lead.fields[io::kChromosome])];
     for (auto at = neighbours.lower_bound(lead.position - std::min(lead.position, kClumpRadius));
          at != neighbours.end() && at->first <= std::uint64_t{lead.position} + kClumpRadius; ++at) {
       TopVariant& other = *at->second;

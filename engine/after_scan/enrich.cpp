@@ -169,7 +169,7 @@ Enrichment test_column(const std::vector<Ranked>& top, const VariantIndex& index
 }  // namespace
 
 std::vector<Enrichment> test_enrichment(io::Results& results, const EnrichOptions& options, Log& log) {
-  io::SummaryStatistics summary(options.against);
+  io::SummaryStatistics summary(options.against, results.karyotype());
   const std::vector<std::size_t> columns = results.p_columns(options.columns);
   std::deque<TopVariants> tops;
   while (tops.size() < columns.size()) tops.emplace_back(static_cast<std::size_t>(options.top));

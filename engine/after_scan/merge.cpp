@@ -23,6 +23,7 @@ void merge_results(const MergeOptions& options, Log& log) {
     return [&out, bytes = out.encode(ssf ? ssf->convert(lines) : std::move(lines))] { out.write(bytes); };
   });
   out.commit(io::CompressedOutput::Index::table);
+  results->note_repeats(log);
   if (ssf) ssf->finish(options.out, record, log);
 }
 

@@ -1,14 +1,42 @@
 #include "engine/after_scan/reopened_run.h"
 
-#include <algorithm>
+#include <exception>
+#include <map>
+#include <set>
 
 #include "engine/scan/job_identity.h"
 #include "support/error.h"
 
 namespace composcan::engine {
 
+// The cohort came from the file that was given first, which the run does not record. So each list of samples is tried.
 ReopenedRun::ReopenedRun(const io::FinishedRun& run) {
+  find_sources(run);
+  std::vector<io::GenotypeSource> panel = run.run.kinship.panel;
+  for (io::GenotypeSource& source : panel) source = run.directory.locate(source);
+  std::set<std::vector<io::SampleId>> tried;
+  std::exception_ptr failure;
+  for (const io::GenotypeSource& first : sources_) {
+    const auto [samples, is_new] = tried.insert(io::open_genotypes(first)->samples());
+    if (!is_new) continue;
+    try {
+      setup_.emplace(recorded_settings(run.run, run.directory), *samples, first.path.string(),
+                     SetupFiles{sources_, panel}, &run.run.kinship, quiet_);
+      if (setup_->identity(run.run) == run.run.id) return;
+    } catch (const Error&) {
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+  throw Error(
+      "{}: the samples, tables or files for kinship that it was scanned with have changed since (run.json lists "
+      "them). Restore them, or scan again with --overwrite.",
+      run.directory.path().string());
+}
+
+void ReopenedRun::find_sources(const io::FinishedRun& run) {
   const std::string name = run.directory.path().string();
+  std::map<std::filesystem::path, std::string> contents;
   for (io::JobRecord job : run.jobs) {
     if (job.run_id != run.run.id) continue;
     if (job.fingerprint.empty()) {
@@ -17,23 +45,15 @@ ReopenedRun::ReopenedRun(const io::FinishedRun& run) {
           name);
     }
     job.source = run.directory.locate(job.source);
-    if (std::ranges::count(sources_, job.source.path, &io::GenotypeSource::path) > 0) continue;
-    if (io::content_part(genotype_fingerprint(job.source)) != io::content_part(job.fingerprint)) {
+    std::string& content = contents[job.source.path];
+    if (content.empty()) {
+      content = io::content_part(genotype_fingerprint(job.source, run.run.format_version));
+      sources_.push_back(job.source);
+    }
+    if (content != io::content_part(job.fingerprint)) {
       throw Error("{}: it has changed since the scan in {}. Rerun the job with {}.", job.source.path.string(), name,
                   job.flags());
     }
-    sources_.push_back(job.source);
-  }
-  std::vector<io::GenotypeSource> panel = run.run.kinship.panel;
-  for (io::GenotypeSource& source : panel) source = run.directory.locate(source);
-  setup_.emplace(recorded_settings(run.run, run.directory), io::open_genotypes(sources_.at(0))->samples(),
-                 sources_[0].path.string(), SetupFiles{sources_, panel}, &run.run.kinship, quiet_);
-  if (setup_->identity(run.run) != run.run.id) {
-    throw Error(
-        "{}: the samples, tables or files for kinship that it was scanned with have changed since (run.json lists "
-        "them). Restore "
-        "them, or scan again with --overwrite.",
-        name);
   }
 }
 

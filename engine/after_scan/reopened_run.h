@@ -15,6 +15,8 @@ class ReopenedRun {
   [[nodiscard]] const std::vector<io::GenotypeSource>& sources() const { return sources_; }
 
  private:
+  void find_sources(const io::FinishedRun& run);
+
   Log quiet_;
   std::vector<io::GenotypeSource> sources_;
   std::optional<ScanSetup> setup_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "io/chromosome.h"
 #include "io/text.h"
 
 namespace composcan::engine {
@@ -84,9 +83,7 @@ void VariantIndex::Finder::find(const io::SummaryRow& row, std::vector<std::uint
   }
   if (row.chromosome.empty() || !variants.empty()) return;
   find_by_position(row.chromosome, row, variants);
-  // 25 is MT in GWAS-SSF, but X's pseudo-autosomal part in PLINK, whose MT is 26.
-  if (variants.empty() && io::from_plink_code(row.chromosome) != row.chromosome)
-    find_by_position(io::standard_chromosome(io::from_plink_code(row.chromosome)), row, variants);
+  if (variants.empty() && row.plink_chromosome != row.chromosome) find_by_position(row.plink_chromosome, row, variants);
 }
 
 void VariantIndex::Finder::find_by_position(std::string_view chromosome, const io::SummaryRow& row,

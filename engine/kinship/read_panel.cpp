@@ -15,11 +15,11 @@ namespace {
 // Takes the first variants of a block that are fit for the panel.
 class PanelSink final : public io::VariantSink {
  public:
-  explicit PanelSink(double quota) : quota_(quota) {}
+  PanelSink(double quota, io::Karyotype karyotype) : quota_(quota), karyotype_(karyotype) {}
 
   bool wants(const io::Variant& variant) override {
     ++n_offered;
-    return static_cast<double>(taken.size()) < quota_ && io::is_autosome(variant.chromosome);
+    return static_cast<double>(taken.size()) < quota_ && karyotype_.is_autosome(variant.chromosome);
   }
   void take(const io::Variant& variant, const io::Calls& calls) override {
     static const VariantFilter kDefaults{FilterSettings()};
@@ -36,6 +36,7 @@ class PanelSink final : public io::VariantSink {
 
  private:
   double quota_;
+  io::Karyotype karyotype_;
 };
 
 // From the share of the file that its first block takes.
@@ -44,7 +45,7 @@ double estimate_records(const io::GenotypeSource& source) {
   file->select({.records_per_block = 512});
   const auto reader = file->reader({});
   if (!reader->fetch()) return 0;
-  PanelSink counter(0);
+  PanelSink counter(0, source.karyotype);
   reader->decode(counter);
   return counter.n_offered / reader->progress();
 }
@@ -67,8 +68,8 @@ void add_variants(const io::GenotypeSource& source, const std::vector<io::Sample
         *quota = std::max(std::round(wanted * (reader->progress() - std::exchange(progress, reader->progress()))), 1.0);
       return true;
     };
-    const auto process = [&panel, reader, quota]() -> InOrder {
-      PanelSink sink(*quota);
+    const auto process = [&, reader, quota]() -> InOrder {
+      PanelSink sink(*quota, source.karyotype);
       reader->decode(sink);
       return [&panel, taken = std::move(sink.taken)] {
         for (const auto& [chromosome, codes] : taken) panel.add(chromosome, codes);

@@ -27,14 +27,21 @@ Findings::Findings(const ReportOptions& report_options, Log& log)
       results(io::results_of(run)),
       plots(*results, "p_value", log),
       lambdas(genomic_lambdas(*results)) {
+  const std::vector<TopVariant> top = top_rows(*results, "p_value", options.hits.p);
   try {
-    inputs.emplace(run);
+    hits = find_hits(top, *results, inputs.emplace(run), options.hits);
   } catch (const Error& error) {
+    inputs.reset();
     why_no_inputs = error.what();
     log.note("the report has no clumps, cell types or sample plot: {}", why_no_inputs);
+    hits = leads_by_distance(top);
   }
-  std::vector<TopVariant> top = top_rows(*results, "p_value", options.hits.p);
-  hits = inputs ? find_hits(std::move(top), *results, *inputs, options.hits) : leads_by_distance(top);
+  if (!settings.interaction.empty()) {
+    for (const std::size_t column : results->p_columns({"interaction_p"})) {
+      const std::string& name = results->columns()[column].name;
+      interactions.emplace_back(name, leads_by_distance(top_rows(*results, name, options.hits.p)));
+    }
+  }
   if (!options.enrichment.against.path.empty()) enrichments = test_enrichment(*results, options.enrichment, log);
   if (options.clinical.path.empty()) return;
   if (settings.cohort.distances.composition.path.empty()) {

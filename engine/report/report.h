@@ -31,6 +31,7 @@ struct Findings {
   std::optional<ReopenedRun> inputs;
   std::string why_no_inputs;
   std::vector<Hit> hits;
+  std::vector<std::pair<std::string, std::vector<Hit>>> interactions;  // by column, since p_value leaves them out
 
   std::vector<Enrichment> enrichments;
   std::optional<CellTypeCox> survival;

@@ -77,6 +77,25 @@ void add_leads(HtmlPage& page, const Findings& f) {
                   rows.size(), f.hits.size(), f.options.hits.p));
 }
 
+void add_interactions(HtmlPage& page, const Findings& f) {
+  constexpr std::size_t kMostShown = 100;
+  page.heading("Interaction with " + f.settings.interaction);
+  std::vector<HtmlPage::Row> rows;
+  for (const auto& [column, leads] : f.interactions) {
+    for (const Hit& hit : std::span(leads).first(std::min(leads.size(), kMostShown))) {
+      const std::vector<std::string>& v = hit.variant.fields;
+      rows.push_back({v[io::kVariantId], v[io::kChromosome] + ':' + v[io::kPosition],
+                      v[io::kEffectAllele] + " / " + v[io::kOtherAllele], column, short_p(hit.variant.log_p)});
+    }
+  }
+  if (rows.empty())
+    return page.paragraph(fmt::format("No variant has an interaction with p ≤ {:g}.", f.options.hits.p));
+  page.table({"Variant", "Position", "Effect/other", "Test", "p"}, rows);
+  page.paragraph(fmt::format(
+      "The best variants 500 kb apart with p ≤ {:g}. The combined p-value above does not include this test.",
+      f.options.hits.p));
+}
+
 void add_kinship(HtmlPage& page, const io::KinshipRecord& kinship) {
   constexpr std::size_t kMostShown = 40;
   page.heading("Relatives and structure");
@@ -172,6 +191,7 @@ std::string report_page(const Findings& findings) {
   HtmlPage page("Genome scan of cell-type composition");
   add_summary(page, findings);
   add_leads(page, findings);
+  if (!findings.interactions.empty()) add_interactions(page, findings);
   add_kinship(page, findings.run.run.kinship);
   add_calibration(page, findings);
   if (findings.inputs && !findings.inputs->setup().cohort().phenotypes.distances.names().empty())

@@ -14,8 +14,12 @@
 namespace composcan::engine {
 namespace {
 
-std::string shown_name(std::string_view chromosome) {
-  return std::string(chromosome == "23" ? "X" : chromosome == "24" ? "Y" : chromosome == "25" ? "MT" : chromosome);
+// A merged file does not state its species, but no human's has a chromosome X or 26.
+void name_for_figures(std::vector<draw::ChromosomePoints>& chromosomes, const io::Karyotype& karyotype) {
+  const auto is_another_species = [](const draw::ChromosomePoints& c) { return c.name == "X" || c.name == "26"; };
+  if (karyotype.autosomes == 0 && std::ranges::any_of(chromosomes, is_another_species)) return;
+  for (draw::ChromosomePoints& chromosome : chromosomes)
+    chromosome.name = std::string(karyotype.for_figures(chromosome.name));
 }
 
 }  // namespace
@@ -70,7 +74,7 @@ ScanPlots::ScanPlots(io::Results& results, const std::string& column, Log& log) 
     throw Error("{}: the column {} holds no p-value. Choose another with --column.", results.name(),
                 io::in_quotes(column_));
   if (n_unusable > 0) log.note("{} variants are not drawn: their {} is NA, 0 or no p-value", n_unusable, column_);
-  for (draw::ChromosomePoints& chromosome : chromosomes_) chromosome.name = shown_name(chromosome.name);
+  name_for_figures(chromosomes_, results.karyotype());
   lambda_ = counts.genomic_lambda();
   log.note("{}: lambda = {:.3f}", column_, lambda_);
   choose_leads();

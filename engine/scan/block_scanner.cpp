@@ -53,7 +53,7 @@ void BlockScanner::take(const io::Variant& variant, const io::Calls& calls) {
   if (prepared.skip) return count(*prepared.skip);
   stats::DosageSummary& summary = prepared.summary;
 
-  leading_.text(variant.chromosome.empty() ? "0" : variant.chromosome).integer(variant.position);
+  leading_.text(variant.chromosome).integer(variant.position);
   leading_.text(variant.effect_allele).text(variant.other_allele);
   leading_.number(allele_frequency(summary)).integer(summary.n_called).number(prepared.quality);
   variant.id.empty() ? leading_.text(variant_id(variant)) : leading_.text(variant.id);

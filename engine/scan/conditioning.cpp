@@ -18,13 +18,13 @@ struct Wanted {
   std::string alleles;              // what follows them, as "_ref_alt"
   std::vector<Vector> found;
 
-  explicit Wanted(const std::string& typed) : name(typed) {
+  Wanted(const std::string& typed, const io::Karyotype& karyotype) : name(typed) {
     std::string text = typed;
     std::ranges::replace(text, ':', '_');
     const std::size_t first = text.find('_');
     if (first == std::string::npos) return;
     const std::size_t second = std::min(text.find('_', first + 1), text.size());
-    place = parse_region(text.substr(0, first) + ':' + text.substr(first + 1, second - first - 1));
+    place = parse_region(text.substr(0, first) + ':' + text.substr(first + 1, second - first - 1), karyotype);
     alleles = text.substr(second);
   }
 
@@ -37,9 +37,9 @@ struct Wanted {
 
 // On the scale on which the scan would test the variant.
 Vector dosages_of(const io::Variant& variant, const io::Calls& calls, const io::GenotypeSource& source,
-                  const ScanCohort& cohort, const std::string& genome_build) {
-  if (variant.chromosome == io::kChromosomeX && calls.ploidy_hidden &&
-      is_haploid_in_males(variant, calls, genome_build)) {
+                  const ScanCohort& cohort, const ScanSettings& settings) {
+  if (variant.chromosome == settings.karyotype.x() && calls.ploidy_hidden &&
+      is_haploid_in_males(variant, calls, settings.karyotype, settings.genome_build)) {
     Log quiet;
     const std::vector<io::Sex> sexes = find_sexes(cohort.sexes, source, cohort.samples, quiet);
     if (sexes.empty()) {
@@ -57,7 +57,8 @@ std::vector<stats::Covariate> variant_covariates(const ScanSettings& settings,
                                                  const std::vector<io::GenotypeSource>& sources,
                                                  const ScanCohort& cohort) {
   if (settings.condition.empty()) return {};
-  std::vector<Wanted> wanted(settings.condition.begin(), settings.condition.end());
+  std::vector<Wanted> wanted;
+  for (const std::string& name : settings.condition) wanted.emplace_back(name, settings.karyotype);
   const auto first_match = [&](const io::Variant& variant) {
     return std::ranges::find_if(wanted, [&](const Wanted& candidate) { return candidate.is(variant); });
   };
@@ -65,7 +66,7 @@ std::vector<stats::Covariate> variant_covariates(const ScanSettings& settings,
     for (Wanted& variant : wanted) variant.found.clear();
     for (const io::GenotypeSource& source : sources) {
       const auto take = [&](const io::Variant& variant, const io::Calls& calls) -> InOrder {
-        return [match = first_match(variant), g = dosages_of(variant, calls, source, cohort, settings.genome_build)] {
+        return [match = first_match(variant), g = dosages_of(variant, calls, source, cohort, settings)] {
           match->found.push_back(g);
         };
       };

@@ -2,25 +2,54 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+#include <sys/stat.h>
+
 #include "io/digest.h"
 #include "io/input_file.h"
+#include "support/parallel.h"
 
 namespace composcan::engine {
 
+namespace {
+
 namespace fs = std::filesystem;
 
-std::string genotype_fingerprint(const io::GenotypeSource& source) {
-  constexpr std::uint64_t kSampledBytes = 1 << 16;
+constexpr std::uint64_t kPieceBytes = 1 << 18;
+constexpr std::uint64_t kMostPieces = 256;
+
+// All of a file of up to 64 MB, and that much of a larger one, evenly spread from its first byte to its last.
+void add_pieces(const io::InputFile& file, io::Digest& digest) {
+  const std::uint64_t length = std::min(kPieceBytes, file.size());
+  std::vector<io::Digest> pieces(std::min(kMostPieces, file.size() / kPieceBytes + 2));
+  parallel_for(std::ssize(pieces), [&](std::ptrdiff_t i) {
+    pieces[i].add(file.read((file.size() - length) * i / (pieces.size() - 1), length));
+  });
+  digest.add(std::to_string(file.size()));
+  for (const io::Digest& piece : pieces) digest.add(piece.text());
+}
+
+void add_ends(const io::InputFile& file, io::Digest& digest) {
+  const std::uint64_t count = std::min<std::uint64_t>(1 << 16, file.size());
+  digest.add(std::to_string(file.size()) + file.read(0, count) + file.read(file.size() - count, count));
+}
+
+}  // namespace
+
+std::string genotype_fingerprint(const io::GenotypeSource& source, int format_version) {
   const std::vector<fs::path> files = io::files_of(source);
   if (files.empty()) return "";
-  io::Digest content(io::Digest::Hash::crc32);
-  io::Digest times(io::Digest::Hash::crc32);
+  io::Digest content(format_version == 1 ? io::Digest::Hash::crc32 : io::Digest::Hash::xxh3);
+  io::Digest times;
   content.add(source.ref_last ? "last" : "first");
   for (const fs::path& path : files) {
     const io::InputFile file(path);
-    const std::uint64_t count = std::min(kSampledBytes, file.size());
-    content.add(std::to_string(file.size()) + file.read(0, count) + file.read(file.size() - count, count));
-    times.add(std::to_string(fs::last_write_time(path).time_since_epoch().count()));
+    (format_version == 1 ? add_ends : add_pieces)(file, content);
+    struct stat status {};
+    stat(path.c_str(), &status);
+    // Unlike the time of modification, that of the inode's last change cannot be set back.
+    const timespec& time = file.size() > kMostPieces * kPieceBytes ? status.st_ctim : status.st_mtim;
+    times.add(fmt::format("{}.{}", time.tv_sec, time.tv_nsec));
   }
   return content.text() + ' ' + times.text();
 }

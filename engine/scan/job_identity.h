@@ -4,8 +4,9 @@
 
 namespace composcan::engine {
 
-// A digest of the files' sizes and first and last bytes, then a space and their times of change. Empty for a pipe.
-[[nodiscard]] std::string genotype_fingerprint(const io::GenotypeSource& source);
+// A digest of the files' contents, then a space and one of their times of change. Empty for a pipe.
+[[nodiscard]] std::string genotype_fingerprint(const io::GenotypeSource& source,
+                                               int format_version = io::kRunFormatVersion);
 
 // With paths that hold from any folder. A pipe becomes "-".
 [[nodiscard]] std::vector<io::GenotypeSource> absolute_sources(std::vector<io::GenotypeSource> sources);

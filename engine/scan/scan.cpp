@@ -64,6 +64,7 @@ class Job {
       return counts();
     }
     if (!shards_.empty()) log_.note("{}: resuming after shard {}", file_name, shards_.size());
+    directory_.set_aside_results(options_.page);
     if (!file) file = io::open_genotypes(source_);
     const std::string timing = scan(*file, genotype_columns(setup_.cohort().samples, file->samples(), file_name));
     if (from_pipe()) replace_earlier_pipes();
@@ -173,6 +174,11 @@ ScanSetup set_up(const ScanOptions& options, const io::GenotypeFile& first_file,
 
 // Opens every file, and reads up to the first variant that would get a row. A pipe cannot be tried.
 bool has_testable_variant(const ScanOptions& options, const ScanSetup& setup) {
+  const std::vector<io::Region>& regions = options.selection.regions;
+  const auto has_records = [&](const io::GenotypeSource& source) {
+    return !io::chromosomes_in(source, regions).empty();
+  };
+  const bool anywhere = options.may_be_empty && std::ranges::any_of(options.sources, has_records);
   std::atomic<bool> found = false;
   for (const io::GenotypeSource& source : options.sources) {
     if (io::files_of(source).empty()) return true;
@@ -180,7 +186,7 @@ bool has_testable_variant(const ScanOptions& options, const ScanSetup& setup) {
       if (!setup.prepare(source, variant, calls).skip) found = true;
       return {};
     };
-    visit_variants(source, setup.cohort().samples, options.selection.regions,
+    visit_variants(source, setup.cohort().samples, anywhere ? std::vector<io::Region>() : regions,
                    {[&](const io::Variant& variant) { return !setup.filter().before_decoding(variant); }, take,
                     [&] { return found.load(); }});
   }
@@ -212,7 +218,7 @@ std::vector<std::string> run_scan(const ScanOptions& options, Log& log) {
 
   std::vector<std::string> names;
   std::ranges::transform(jobs, std::back_inserter(names), &Job::name);
-  if (counts.tested > 0 || options.selection.n_parts > 1) return names;
+  if (counts.tested > 0 || options.selection.n_parts > 1 || (options.may_be_empty && counts.total() > 0)) return names;
   for (const std::string& name : names) directory.remove_job(name);
   const std::string file = io::display_name(options.sources.front().path);
   if (counts.total() == 0) throw Error("{}: there is no variant to test. Check the file, --chr and --range.", file);

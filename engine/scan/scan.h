@@ -12,6 +12,8 @@ struct ScanOptions {
   bool overwrite = false;
   std::vector<io::GenotypeSource> condition_sources;  // searched for --condition in place of the sources, if any
   std::vector<io::GenotypeSource> kinship_sources;    // give the panel in place of the sources, if any
+  bool may_be_empty = false;   // as one chromosome of a larger scan, it may skip all of its variants
+  std::filesystem::path page;  // a report that new rows would outdate, besides those in `out`
 };
 
 // Scans each source as a job of the run in `out`, skipping what earlier attempts have finished. Returns their names.

@@ -57,6 +57,7 @@ void for_each_setting(ScanSettings& s, Visit visit) {
   visit("interaction", s.interaction);
   visit("condition", s.condition);
   visit("genome-build", s.genome_build);
+  visit("autosomes", s.karyotype.autosomes);
   visit("kinship", s.kinship);
   visit("kinship", s.kinship_file);
   visit("pcs", s.pcs);

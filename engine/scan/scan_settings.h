@@ -32,6 +32,7 @@ struct ScanSettings {
   std::string interaction;
   std::vector<std::string> condition;
   std::string genome_build;
+  io::Karyotype karyotype;
   Kinship kinship = Kinship::automatic;
   std::filesystem::path kinship_file;
   int pcs = 0;

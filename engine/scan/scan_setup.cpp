@@ -182,6 +182,7 @@ const ScanSetup::XChromosome& ScanSetup::x_chromosome(const io::GenotypeSource& 
 
   XChromosome x{source.path, find_sexes(cohort_.sexes, source, cohort_.samples, log_), autosomal_};
   const Index n = std::ssize(cohort_.samples);
+  x.male_share = static_cast<double>(std::ranges::count(x.sexes, io::Sex::male)) / static_cast<double>(n);
   if (const auto same = std::ranges::find(x_chromosomes_, x.sexes, &XChromosome::sexes); same != x_chromosomes_.end()) {
     x.stratum = same->stratum;
   } else if (!x.sexes.empty()) {
@@ -199,14 +200,13 @@ Prepared ScanSetup::prepare(const io::GenotypeSource& source, const io::Variant&
   double haploid_share = 0;
   if (const auto own = of_chromosome_.find(variant.chromosome); own != of_chromosome_.end())
     prepared.stratum = &own->second;
-  if (variant.chromosome == io::kChromosomeX) {
+  if (variant.chromosome == settings_.karyotype.x()) {
     const XChromosome& x = x_chromosome(source);
     if (x.sexes.empty()) return {.skip = Skip::unknown_sex};
     prepared.stratum = x.stratum.get();
-    if (is_haploid_in_males(variant, calls, settings_.genome_build)) {
+    if (is_haploid_in_males(variant, calls, settings_.karyotype, settings_.genome_build)) {
       double_hidden_haploid_dosages(calls, x.sexes);
-      haploid_share =
-          static_cast<double>(std::ranges::count(x.sexes, io::Sex::male)) / static_cast<double>(x.sexes.size());
+      haploid_share = x.male_share;
     }
   }
   if (takes_hard_calls_) {

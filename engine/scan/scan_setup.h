@@ -53,6 +53,7 @@ class ScanSetup {
     std::filesystem::path file;
     std::vector<io::Sex> sexes;
     std::shared_ptr<const Stratum> stratum;
+    double male_share = 0;
   };
 
   void add_phenotypes(Log& log);

@@ -39,7 +39,7 @@ std::vector<Sex> sexes_from_ploidy(const io::GenotypeSource& source, const std::
       for (std::size_t i = 0; i < ploidy.size(); ++i) haploid_lead[i] += ploidy[i] == 1 ? 1 : ploidy[i] == 2 ? -1 : 0;
     };
   };
-  visit_variants(source, samples, {{std::string(io::kChromosomeX)}},
+  visit_variants(source, samples, {{std::string(source.karyotype.x())}},
                  {[](const io::Variant&) { return true; }, vote, [&] { return n_voters >= kVoters; }});
   std::vector<Sex> sexes(samples.size());
   std::ranges::transform(haploid_lead, sexes.begin(), [](int lead) {
@@ -78,8 +78,10 @@ stats::Covariate sex_covariate(const std::vector<Sex>& sexes) {
   return {"sex", Vector::NullaryExpr(std::ssize(sexes), level), {"unknown", "male", "female"}};
 }
 
-bool is_haploid_in_males(const io::Variant& variant, const io::Calls& calls, const std::string& genome_build) {
+bool is_haploid_in_males(const io::Variant& variant, const io::Calls& calls, const io::Karyotype& karyotype,
+                         const std::string& genome_build) {
   if (std::ranges::find(calls.ploidy, 1) != calls.ploidy.end()) return true;
+  if (!karyotype.is_human()) return !variant.pseudo_autosomal;
   const std::uint32_t first_ends = genome_build == "GRCh38" ? 2'781'479 : 2'699'520;
   const std::uint32_t second_starts = genome_build == "GRCh37" ? 154'931'044 : 155'701'383;
   return !variant.pseudo_autosomal && variant.position > first_ends && variant.position < second_starts;

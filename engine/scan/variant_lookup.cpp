@@ -56,9 +56,9 @@ Vector with_mean_for_missing(std::span<const float> dosages) {
   return g.isNaN().select(mean, g);
 }
 
-std::optional<io::Region> parse_region(std::string_view text) {
+std::optional<io::Region> parse_region(std::string_view text, const io::Karyotype& karyotype) {
   const std::size_t colon = text.rfind(':');
-  io::Region region{std::string(io::standard_chromosome(text.substr(0, colon)))};
+  io::Region region{std::string(karyotype.standard(text.substr(0, colon)))};
   if (colon == std::string_view::npos) return region;
   std::string bounds(text.substr(colon + 1));
   std::erase(bounds, ',');

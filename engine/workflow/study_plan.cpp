@@ -35,11 +35,14 @@ void update_table(const fs::path& path, const std::string& table, bool current) 
 StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& page)
     : scan_(std::move(scan)), report_(std::move(report)), page_(page.empty() ? scan_.out / "report.html" : page) {
   report_.results.path = scan_.out;
+  report_.results.expect = named_chromosomes();
+  report_.results.ranges_are_meant = true;
+  scan_.page = page_;
   // A misspelt name should not wait for the end of the scan to be found.
   for (const fs::path& later : {report_.enrichment.against.path, report_.clinical.path}) {
     if (later.empty()) continue;
     static_cast<void>(io::InputFile(later));
-    for (const char* name : {"results.tsv.gz", "hits.tsv", "enrichment.tsv", "survival_cox.tsv"}) {
+    for (const char* name : io::kStudyResults) {
       if (std::error_code absent; !fs::equivalent(later, scan_.out / name, absent)) continue;
       throw Error("{}: this input has the name of one of the study's results. Move it, or choose another 'out'.",
                   later.string());
@@ -56,11 +59,39 @@ void StudyPlan::check_later_columns() const {
     static_cast<void>(clinical.column(name));
 }
 
-std::vector<std::string> StudyPlan::chromosomes() const {
+std::vector<std::string> StudyPlan::named_chromosomes() const {
   std::vector<std::string> names = report_.results.expect;
   if (names.empty())
     std::ranges::transform(scan_.selection.regions, std::back_inserter(names), &io::Region::chromosome);
-  return io::expand_chromosomes(names.empty() ? std::vector<std::string>{"1-22"} : names);
+  const io::Karyotype& karyotype = scan_.settings.karyotype;
+  if (names.empty() && has_file_per_chromosome()) names = {fmt::format("1-{}", karyotype.n_autosomes())};
+  return karyotype.expand(names);
+}
+
+std::vector<std::string> StudyPlan::chromosomes() const {
+  std::vector<std::string> names = named_chromosomes();
+  if (!names.empty()) return names;
+  for (const io::GenotypeSource& source : scan_.sources)
+    std::ranges::copy(io::chromosomes_in(source), std::back_inserter(names));
+  io::sort_chromosomes(names);
+  scan_.settings.karyotype.refuse_other_species(names, scan_.sources.front().path);
+  return names;
+}
+
+// A job may have found nothing to test, so the jobs count here, and not their rows. Runs of format 1 had jobs for the
+// autosomes alone.
+void StudyPlan::refuse_unscanned_chromosomes() const {
+  const io::RunDirectory directory(scan_.out);
+  const std::vector<io::JobRecord> jobs = directory.jobs();
+  if (directory.run().format_version == 1) return;
+  if (std::ranges::any_of(jobs, [](const io::JobRecord& job) { return job.regions.empty(); })) return;
+  std::vector<std::string> missing = chromosomes();
+  for (const io::JobRecord& job : jobs) {
+    for (const io::Region& region : job.regions) std::erase(missing, region.chromosome);
+  }
+  if (missing.empty()) return;
+  throw Error("{}: no job has scanned the chromosomes {}. Run each with --chr, or list the wanted ones under 'expect'.",
+              scan_.out.string(), io::abbreviate_chromosomes(missing));
 }
 
 bool StudyPlan::has_file_per_chromosome() const {
@@ -76,10 +107,10 @@ std::vector<io::GenotypeSource> StudyPlan::sources_for(const std::vector<std::st
     for (const io::GenotypeSource& pattern : scan_.sources) {
       const auto named = [&](const std::string& name) {
         return io::GenotypeSource{pattern.format, with_chromosome(pattern.path, name),
-                                  with_chromosome(pattern.sample_file, name), pattern.ref_last};
+                                  with_chromosome(pattern.sample_file, name), pattern.ref_last, pattern.karyotype};
       };
       const bool called_x =
-          chromosome == io::kChromosomeX &&
+          chromosome == pattern.karyotype.x() &&
           std::ranges::any_of(io::files_of(named("X")), [](const fs::path& file) { return fs::exists(file); });
       sources.push_back(named(called_x ? "X" : chromosome));
     }
@@ -95,7 +126,7 @@ fs::path StudyPlan::own_cache() const {
 
 ScanOptions StudyPlan::with_all_files() const {
   ScanOptions options = scan_;
-  options.sources = options.condition_sources = sources_for(chromosomes());
+  options.sources = options.condition_sources = sources_for(named_chromosomes());
   if (options.kinship_sources.empty()) options.kinship_sources = options.sources;
   if (options.settings.cache.empty() && fs::exists(own_cache())) options.settings.cache = own_cache();
   return options;
@@ -134,20 +165,19 @@ void StudyPlan::run(Log& log) const {
     }
     directory.remove_job(job.name);
   }
-  // Files that were read whole by this one process have no part that could be missing.
-  const bool named =
-      by_chromosome || has_file_per_chromosome() || !report_.results.expect.empty() || !scan_.selection.regions.empty();
-  finish(named ? chromosomes() : std::vector<std::string>{}, log);
+  finish(log);
 }
 
 std::vector<std::string> StudyPlan::scan_chromosome(const std::string& chromosome, Log& log) const {
-  const std::string name(io::standard_chromosome(chromosome));
-  if (std::ranges::count(chromosomes(), name) == 0) {
+  const std::string name(scan_.settings.karyotype.standard(chromosome));
+  const std::vector<std::string> named = named_chromosomes();
+  if (!named.empty() && std::ranges::count(named, name) == 0) {
     throw Error("--chr {} is not among the study's chromosomes, {}. List it under 'expect' in the study file.",
-                io::in_quotes(chromosome), io::abbreviate_chromosomes(chromosomes()));
+                io::in_quotes(chromosome), io::abbreviate_chromosomes(named));
   }
   ScanOptions job = with_all_files();
   job.sources = sources_for({name});
+  job.may_be_empty = named.empty();
   if (!has_file_per_chromosome()) {
     std::erase_if(job.selection.regions, [&](const io::Region& region) { return region.chromosome != name; });
     if (job.selection.regions.empty()) job.selection.regions = {{name}};
@@ -155,13 +185,12 @@ std::vector<std::string> StudyPlan::scan_chromosome(const std::string& chromosom
   return run_scan(job, log);
 }
 
-void StudyPlan::finish(const std::vector<std::string>& expected, Log& log) const {
-  ReportOptions options = report_;
-  options.results.expect = expected;
+void StudyPlan::finish(Log& log) const {
+  if (named_chromosomes().empty()) refuse_unscanned_chromosomes();
   const fs::path& out = scan_.out;
-  merge_results({options.results, out / "results.tsv.gz"}, log);
+  merge_results({report_.results, out / "results.tsv.gz"}, log);
   fs::remove_all(own_cache());
-  const Findings findings(options, log);
+  const Findings findings(report_, log);
   write_figure(out / "manhattan.png", findings.plots.manhattan());
   write_figure(out / "qq.png", findings.plots.qq());
   update_table(out / "hits.tsv", hits_table(findings.hits, *findings.results), findings.inputs.has_value());

@@ -10,7 +10,7 @@ class StudyPlan {
  public:
   StudyPlan(ScanOptions scan, ReportOptions report, const std::filesystem::path& page);
 
-  // Those of `expect`, else those of `chr` or `range`, else 1-22, as typed.
+  // Those that the study names, or else all that its files hold.
   [[nodiscard]] std::vector<std::string> chromosomes() const;
   [[nodiscard]] const std::filesystem::path& page() const { return page_; }
 
@@ -20,9 +20,12 @@ class StudyPlan {
   // A cluster's steps: one job that decides on kinship, one for each chromosome, and one after them all.
   void prepare(Log& log) const;
   std::vector<std::string> scan_chromosome(const std::string& chromosome, Log& log) const;
-  void finish(const std::vector<std::string>& expected, Log& log) const;
+  void finish(Log& log) const;
 
  private:
+  // Those of `expect`, else those of `chr` or `range`, else all autosomes where files have {chr}, else none.
+  [[nodiscard]] std::vector<std::string> named_chromosomes() const;
+  void refuse_unscanned_chromosomes() const;
   void check_later_columns() const;
   [[nodiscard]] std::filesystem::path own_cache() const;
   [[nodiscard]] ScanOptions with_all_files() const;

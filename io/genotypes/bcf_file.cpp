@@ -26,9 +26,18 @@ class BcfFile final : public GenotypeFile {
                   input_.name);
     }
     for (int i = 0; i < bcf_hdr_nsamples(header_); ++i) samples_.push_back({"", header_->samples[i]});
+    std::vector<std::string> contigs;
+    for (int i = 0; i < header_->n[BCF_DT_CTG]; ++i) {
+      if (const char* name = bcf_hdr_id2name(header_.get(), i)) contigs.emplace_back(name);
+    }
+    input_.karyotype.refuse_other_species(contigs, input_.name);
   }
 
   [[nodiscard]] const std::vector<SampleId>& samples() const override { return samples_; }
+
+  [[nodiscard]] std::optional<std::vector<std::string>> listed_chromosomes() const override {
+    return input_.indexed_chromosomes(header_.get());
+  }
 
   void select(const Selection& selection) override {
     input_.check_splittable(selection);
@@ -156,7 +165,7 @@ class BcfReader final : public BlockReader {
                         "its numbers of alleles or samples are impossible");
     }
     Variant variant{.other_allele = record.d.allele[0]};
-    locate(variant, chromosome, static_cast<std::uint32_t>(record.pos + 1), record.d.id);
+    locate(variant, file_.input_.karyotype, chromosome, static_cast<std::uint32_t>(record.pos + 1), record.d.id);
     alternates_.assign(record.d.allele + 1, record.d.allele + record.n_allele);
     qualities_.clear();
     for (const int id : quality_ids_) {

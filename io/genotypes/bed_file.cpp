@@ -4,6 +4,7 @@
 #include <array>
 
 #include "io/chromosome.h"
+#include "io/genotypes/corrupt_record.h"
 #include "io/genotypes/formats.h"
 #include "io/genotypes/sample_files.h"
 #include "io/input_file.h"
@@ -26,61 +27,64 @@ constexpr auto kDosagesOfByte = [] {
   return table;
 }();
 
-// A number above 26 shows another species, whose 23 to 26 must not pass for X, Y, XY and MT.
-std::uint64_t count_variants(const std::filesystem::path& bim) {
+struct VariantList {
   std::uint64_t count = 0;
-  unsigned highest = 0;
-  bool has_human_codes = false;
-  std::string chromosome;
+  std::vector<std::string> chromosomes;  // as the file spells them
+};
+
+VariantList list_variants(const std::filesystem::path& bim) {
+  VariantList list;
+  std::string start;
   LineReader lines(bim);
   for (std::string_view line; lines.next(line);) {
     line = trimmed(line);
-    count += line.empty() ? 0 : 1;
-    if (line.starts_with(chromosome) && !chromosome.empty()) continue;
+    list.count += line.empty() ? 0 : 1;
+    if (line.starts_with(start) && !start.empty()) continue;
     const std::size_t end = line.find_first_of(" \t");
     if (end == std::string_view::npos) continue;
-    chromosome = line.substr(0, end + 1);
-    const std::string_view name = line.substr(0, end);
-    const auto number = parse_exactly<unsigned>(name.substr(name.starts_with("chr") ? 3 : 0)).value_or(0);
-    highest = std::max(highest, number);
-    has_human_codes |= number >= 23 && number <= 26;
+    start = line.substr(0, end + 1);
+    list.chromosomes.emplace_back(line.substr(0, end));
   }
-  if (highest > 26 && has_human_codes) {
-    throw Error(
-        "{}: chromosome {} shows that this is no human genome, but 23 to 26 would be read as X, Y, XY and MT. Give the "
-        "autosomes other names in this file, such as BTA23.",
-        lines.name(), highest);
-  }
-  return count;
+  sort_chromosomes(list.chromosomes);
+  return list;
 }
 
 class BedFile final : public GenotypeFile {
  public:
-  explicit BedFile(const std::vector<std::filesystem::path>& files)
+  BedFile(const std::vector<std::filesystem::path>& files, Karyotype karyotype)
       : bed_(files[0]),
         bim_(files[1]),
         samples_(read_fam(files[2])),
         stride_((samples_.ids.size() + 3) / 4),
-        n_variants_(count_variants(files[1])) {
+        variants_(list_variants(files[1])),
+        karyotype_(karyotype) {
+    karyotype.refuse_other_species(variants_.chromosomes, bim_.name());
     if (bed_.read(0, std::min(bed_.size(), kMagic.size())) != kMagic) {
       throw Error("{}: this is not a variant-major PLINK .bed file. Write it again with plink --make-bed.",
                   bed_.name());
     }
-    if (const std::uint64_t expected = kMagic.size() + n_variants_ * stride_; bed_.size() != expected) {
+    if (const std::uint64_t expected = kMagic.size() + variants_.count * stride_; bed_.size() != expected) {
       throw Error(
           "{}: {} bytes, but {} variants in the .bim and {} samples in the .fam need {}. One of the three files is "
           "truncated or belongs to other data. Copy them again.",
-          bed_.name(), bed_.size(), n_variants_, samples_.ids.size(), expected);
+          bed_.name(), bed_.size(), variants_.count, samples_.ids.size(), expected);
     }
+    refuse_other_sample_count(files[2]);
   }
 
   [[nodiscard]] const std::vector<SampleId>& samples() const override { return samples_.ids; }
   [[nodiscard]] std::vector<Sex> sexes() const override { return samples_.sexes; }
 
+  [[nodiscard]] std::optional<std::vector<std::string>> listed_chromosomes() const override {
+    std::vector<std::string> names;
+    for (const std::string& name : variants_.chromosomes) names.emplace_back(karyotype_.of_genotypes(name));
+    return names;
+  }
+
   void select(const Selection& selection) override {
     selection_ = selection;
-    first_ = selection.part_start(selection.part - 1, n_variants_);
-    end_ = selection.part_start(selection.part, n_variants_);
+    first_ = selection.part_start(selection.part - 1, variants_.count);
+    end_ = selection.part_start(selection.part, variants_.count);
     for (const Cursor start = std::clamp(selection.resume_from, first_, end_); next_ < start; ++next_) next_bim_line();
   }
 
@@ -88,6 +92,29 @@ class BedFile final : public GenotypeFile {
 
  private:
   friend class BedReader;
+
+  // A .fam with a line too few or too many can still fit the size. Each variant's last byte then has calls where its
+  // padding should be, or padding where the last sample's calls should be.
+  void refuse_other_sample_count(const std::filesystem::path& fam) const {
+    constexpr std::uint64_t kMostRead = 300;
+    constexpr std::size_t kClearlyVaries = 40;
+    const std::size_t n_read = stride_ == 0 ? 0 : std::min(variants_.count, kMostRead);
+    std::array<std::array<std::size_t, 4>, 4> counts{};  // by place in the byte, and code
+    for (std::uint64_t i = 0; i < n_read; ++i) {
+      const std::uint64_t variant = i * variants_.count / n_read;
+      const auto byte = static_cast<std::uint8_t>(bed_.read(kMagic.size() + (variant + 1) * stride_ - 1, 1)[0]);
+      for (std::size_t place = 0; place < 4; ++place) ++counts[place][byte >> 2 * place & 3];
+    }
+    const auto variation = [&](std::size_t place) { return n_read - std::ranges::max(counts[place]); };
+    const std::size_t last = (samples_.ids.size() + 3) % 4;
+    const bool too_few = last < 3 && variation(last + 1) > 0 && 4 * variation(last + 1) >= variation(last);
+    const bool too_many = counts[last][0] == n_read && variation(0) >= kClearlyVaries;
+    if (!too_few && !too_many) return;
+    throw Error(
+        "{}: it lists {} samples, but {} holds the calls of {}, so people would get each other's genotypes. Give the "
+        ".fam that came with it, and leave people out with --remove.",
+        fam.string(), samples_.ids.size(), bed_.name(), too_few ? "more" : "fewer");
+  }
 
   std::string_view next_bim_line() {
     for (std::string_view line; bim_.next(line);) {
@@ -100,7 +127,8 @@ class BedFile final : public GenotypeFile {
   LineReader bim_;
   SampleList samples_;
   std::size_t stride_;
-  std::uint64_t n_variants_;
+  VariantList variants_;
+  Karyotype karyotype_;
   Selection selection_;
   Cursor first_ = 0;  // cursors count variants
   Cursor next_ = 0;
@@ -144,18 +172,20 @@ class BedReader final : public BlockReader {
   }
 
  private:
-  Variant parse_variant(std::string_view line, Cursor record) {
+  Variant parse_variant(std::string_view line, Cursor record) try {
     split_words(line, words_);
     if (words_.size() == 5) words_.insert(words_.begin() + 2, "0");  // the cM column is optional
-    const auto position = words_.size() == 6 ? parse_exactly<std::int64_t>(words_[3]) : std::nullopt;
-    if (!position || *position > std::numeric_limits<std::uint32_t>::max()) {
+    const auto position = words_.size() == 6 ? parse_position(words_[3]) : std::nullopt;
+    if (!position) {
       throw Error("{}, variant {}: expected chromosome, ID, cM, position, A1 and A2, but found {}. Mend the line.",
                   file_.bim_.name(), record + 1, in_quotes(line));
     }
     Variant variant{.effect_allele = words_[4], .other_allele = words_[5]};
-    locate(variant, from_plink_code(words_[0]), static_cast<std::uint32_t>(std::max<std::int64_t>(*position, 0)),
+    locate(variant, file_.karyotype_, words_[0], static_cast<std::uint32_t>(std::max<std::int64_t>(*position, 0)),
            words_[1]);
     return variant;
+  } catch (const RecordPastLimit& cause) {
+    throw Error("{}, variant {}: {}.", file_.bim_.name(), record + 1, cause.what());
   }
 
   void unpack(const char* bytes) {
@@ -190,7 +220,7 @@ std::unique_ptr<BlockReader> BedFile::reader(std::span<const std::uint32_t> colu
 }  // namespace
 
 std::unique_ptr<GenotypeFile> open_bed(const GenotypeSource& source) {
-  return std::make_unique<BedFile>(files_of(source));
+  return std::make_unique<BedFile>(files_of(source), source.karyotype);
 }
 
 }  // namespace composcan::io

@@ -39,7 +39,7 @@ void refuse_other_order(const std::vector<SampleId>& given, const std::vector<Sa
 class BgenFile final : public GenotypeFile {
  public:
   explicit BgenFile(const GenotypeSource& source)
-      : file_(source.path), header_(read_bgen_header(file_)), ref_last_(source.ref_last) {
+      : file_(source.path), header_(read_bgen_header(file_)), ref_last_(source.ref_last), karyotype_(source.karyotype) {
     const std::filesystem::path& sample_file = source.sample_file;
     if (sample_file.empty() && header_.samples.empty()) {
       throw Error("{}: the file holds no sample IDs. Give its .sample file with --sample.", file_.name());
@@ -55,10 +55,15 @@ class BgenFile final : public GenotypeFile {
   [[nodiscard]] const std::vector<SampleId>& samples() const override { return samples_.ids; }
   [[nodiscard]] std::vector<Sex> sexes() const override { return samples_.sexes; }
 
+  [[nodiscard]] std::optional<std::vector<std::string>> listed_chromosomes() const override {
+    return bgen_chromosomes(file_, karyotype_);
+  }
+
   void select(const Selection& selection) override {
     selection_ = selection;
     const Span whole{header_.first_variant, file_.size()};
-    const auto indexed = selection.regions.empty() ? std::nullopt : bgen_region_spans(file_, selection.regions);
+    const auto indexed =
+        selection.regions.empty() ? std::nullopt : bgen_region_spans(file_, selection.regions, karyotype_);
     const Span part{part_boundary(selection.part - 1), part_boundary(selection.part)};
     spans_ = Spans(indexed.value_or(std::vector{whole}), part);
     next_ = selection.resume_from;
@@ -134,6 +139,7 @@ class BgenFile final : public GenotypeFile {
   InputFile file_;
   BgenHeader header_;
   bool ref_last_;
+  Karyotype karyotype_;
   SampleList samples_;
   Selection selection_;
   Spans spans_;
@@ -182,7 +188,7 @@ class BgenReader final : public BlockReader {
   void hand_out_record(VariantSink& sink) {
     const std::span<const std::string_view> alleles = record_.alleles;
     Variant variant{.other_allele = file_.ref_last_ ? alleles.back() : alleles.front()};
-    locate(variant, record_.chromosome, record_.position, record_.id);
+    locate(variant, file_.karyotype_, record_.chromosome, record_.position, record_.id);
     hand_out(
         variant, alleles.subspan(file_.ref_last_ ? 0 : 1, alleles.size() - 1), {}, file_.selection_, sink,
         [&] { return dosages_.decode(record_); }, [&](std::size_t k) { return dosages_.calls(k); });

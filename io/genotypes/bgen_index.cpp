@@ -59,29 +59,47 @@ Database open_current_index(const InputFile& bgen) {
   return database;
 }
 
+// As the file spells them. A blank one may stand for any, so the index is then of no use.
+std::optional<std::vector<std::string>> stored_chromosomes(const Database& index) {
+  if (!index) return std::nullopt;
+  Query first(index, "SELECT MIN(chromosome) FROM Variant");
+  Query next(index, "SELECT MIN(chromosome) FROM Variant WHERE chromosome > ?");
+  if (!first.first_row()) return std::nullopt;
+  std::vector<std::string> names;
+  for (const Query* found = &first; !found->is_null(0); found = &next) {
+    const std::string name = found->bytes(0);
+    if (name <= (names.empty() ? "" : names.back()) || !next.first_row(names.emplace_back(name))) return std::nullopt;
+  }
+  return names;
+}
+
 }  // namespace
 
-std::optional<std::vector<Span>> bgen_region_spans(const InputFile& bgen, const std::vector<Region>& regions) {
+std::optional<std::vector<Span>> bgen_region_spans(const InputFile& bgen, const std::vector<Region>& regions,
+                                                   const Karyotype& karyotype) {
   const Database index = open_current_index(bgen);
-  if (!index) return std::nullopt;
-  Query first_chromosome(index, "SELECT MIN(chromosome) FROM Variant");
-  Query next_chromosome(index, "SELECT MIN(chromosome) FROM Variant WHERE chromosome > ?");
+  const auto stored_names = stored_chromosomes(index);
+  if (!stored_names) return std::nullopt;
   Query extent(index,
                "SELECT MIN(file_start_position), MAX(file_start_position + size_in_bytes) FROM Variant "
                "WHERE chromosome = ? AND position BETWEEN ? AND ?");
   std::vector<Span> spans;
-  if (!first_chromosome.first_row()) return std::nullopt;
-  for (const Query* found = &first_chromosome; !found->is_null(0); found = &next_chromosome) {
-    const std::string stored_name = found->bytes(0);
+  for (const std::string& stored_name : *stored_names) {
     for (const Region& region : regions) {
-      if (standard_chromosome(stored_name) != region.chromosome) continue;
+      if (karyotype.of_genotypes(stored_name) != region.chromosome) continue;
       if (!extent.first_row(stored_name, region.first, region.last)) return std::nullopt;
       spans.push_back({extent.number(0), extent.number(1)});
     }
-    if (!next_chromosome.first_row(stored_name)) return std::nullopt;
-    if (!next_chromosome.is_null(0) && next_chromosome.bytes(0) <= stored_name) return std::nullopt;
   }
   return spans;
+}
+
+std::optional<std::vector<std::string>> bgen_chromosomes(const InputFile& bgen, const Karyotype& karyotype) {
+  const auto stored_names = stored_chromosomes(open_current_index(bgen));
+  if (!stored_names) return std::nullopt;
+  std::vector<std::string> names;
+  for (const std::string& name : *stored_names) names.emplace_back(karyotype.of_genotypes(name));
+  return names;
 }
 
 std::optional<Cursor> bgen_variant_from(const InputFile& bgen, std::uint64_t byte) {

@@ -93,7 +93,7 @@ std::size_t parse_bgen_record(std::string_view bytes, const BgenHeader& header, 
   record.chromosome = fields.string<std::uint16_t>();
   // UK Biobank's haplotype files have the chromosome in place of the variant's ID.
   if (record.chromosome.empty() && variant_id.size() <= 2 && variant_id != record.id &&
-      parse_exactly<unsigned>(standard_chromosome(variant_id))) {
+      parse_exactly<unsigned>(Karyotype().standard(variant_id))) {
     record.chromosome = variant_id;
   }
   record.position = fields.number<std::uint32_t>();

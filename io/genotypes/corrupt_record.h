@@ -10,4 +10,10 @@ class CorruptRecord : public Error {
   using Error::Error;
 };
 
+// The same for a record that may be sound, but that we cannot hold.
+class RecordPastLimit : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace composcan::io

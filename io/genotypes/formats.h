@@ -10,14 +10,18 @@
 
 namespace composcan::io {
 
-[[nodiscard]] std::unique_ptr<GenotypeFile> open_vcf(const std::filesystem::path& path);
+[[nodiscard]] std::unique_ptr<GenotypeFile> open_vcf(const GenotypeSource& source);
 [[nodiscard]] std::unique_ptr<GenotypeFile> open_bgen(const GenotypeSource& source);
 [[nodiscard]] std::unique_ptr<GenotypeFile> open_bed(const GenotypeSource& source);
 
 inline constexpr float kMissingDosage = std::numeric_limits<float>::quiet_NaN();
 
+// Nothing if the text is no whole number. Throws RecordPastLimit.
+[[nodiscard]] std::optional<std::int64_t> parse_position(std::string_view text);
+
 // Sets the fields that every format spells in the same way.
-void locate(Variant& variant, std::string_view chromosome, std::uint32_t position, std::string_view id);
+void locate(Variant& variant, const Karyotype& karyotype, std::string_view chromosome, std::uint32_t position,
+            std::string_view id);
 
 // Whether to decode the variant's samples. One with an unknown allele is skipped here.
 [[nodiscard]] bool offer(const Variant& variant, const Selection& selection, VariantSink& sink);

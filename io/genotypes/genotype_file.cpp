@@ -3,10 +3,28 @@
 #include <algorithm>
 
 #include "io/chromosome.h"
+#include "io/genotypes/corrupt_record.h"
 #include "io/genotypes/formats.h"
 #include "io/input_file.h"
+#include "io/limits.h"
+#include "io/text.h"
+#include "support/pipeline.h"
 
 namespace composcan::io {
+namespace {
+
+struct ChromosomeSink final : VariantSink {
+  bool wants(const Variant& variant) override {
+    if (names.empty() || names.back() != variant.chromosome) names.emplace_back(variant.chromosome);
+    return false;
+  }
+  void take(const Variant&, const Calls&) override {}
+  void skip(const Variant&, Untestable) override {}
+
+  std::vector<std::string> names;
+};
+
+}  // namespace
 
 bool Selection::covers(const Variant& variant) const {
   return regions.empty() || std::ranges::any_of(regions, [&](const Region& region) {
@@ -19,9 +37,17 @@ std::uint64_t Selection::part_start(std::uint32_t index, std::uint64_t total) co
   return total / n_parts * index + total % n_parts * index / n_parts;
 }
 
-void locate(Variant& variant, std::string_view chromosome, std::uint32_t position, std::string_view id) {
-  variant.chromosome = standard_chromosome(chromosome);
-  variant.pseudo_autosomal = variant.chromosome == kChromosomeX && names_pseudo_autosomal_part(chromosome);
+std::optional<std::int64_t> parse_position(std::string_view text) {
+  const auto position = parse_exactly<std::int64_t>(text);
+  if (position > kLastPosition)
+    throw RecordPastLimit("its position is beyond the limit of {}. Split the chromosome into parts", kLastPosition);
+  return position;
+}
+
+void locate(Variant& variant, const Karyotype& karyotype, std::string_view chromosome, std::uint32_t position,
+            std::string_view id) {
+  variant.chromosome = karyotype.of_genotypes(chromosome);
+  variant.pseudo_autosomal = variant.chromosome == karyotype.x() && karyotype.names_pseudo_autosomal_part(chromosome);
   variant.position = position;
   variant.id = id == "." ? "" : id;
 }
@@ -37,7 +63,30 @@ bool offer(const Variant& variant, const Selection& selection, VariantSink& sink
 std::unique_ptr<GenotypeFile> open_genotypes(const GenotypeSource& source) {
   if (source.format == GenotypeFormat::bgen) return open_bgen(source);
   if (source.format == GenotypeFormat::bed) return open_bed(source);
-  return open_vcf(source.path);
+  return open_vcf(source);
+}
+
+std::vector<std::string> chromosomes_in(const GenotypeSource& source, const std::vector<Region>& regions) {
+  const auto file = open_genotypes(source);
+  std::optional<std::vector<std::string>> names = regions.empty() ? file->listed_chromosomes() : std::nullopt;
+  if (!names) {
+    names.emplace();
+    file->select({.regions = regions});
+    run_pipeline([&] {
+      const std::shared_ptr<BlockReader> reader = file->reader({});
+      const auto process = [&names, reader]() -> InOrder {
+        ChromosomeSink sink;
+        reader->decode(sink);
+        return [&names, found = std::move(sink.names)] {
+          names->insert(names->end(), found.begin(), found.end());
+          sort_chromosomes(*names);
+        };
+      };
+      return PipelineWorker{[reader] { return reader->fetch(); }, process};
+    });
+  }
+  sort_chromosomes(*names);
+  return *names;
 }
 
 std::vector<std::filesystem::path> files_of(const GenotypeSource& source) {

@@ -6,11 +6,13 @@
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/chromosome.h"
 #include "io/sample_id.h"
 
 namespace composcan::io {
@@ -22,6 +24,7 @@ struct GenotypeSource {
   std::filesystem::path path;         // "-" is standard input; for PLINK, the prefix of the three files
   std::filesystem::path sample_file;  // BGEN only, optional
   bool ref_last = false;              // BGEN only
+  Karyotype karyotype;
 };
 
 // One effect allele of a record, against all its others. The views last until the sink's call returns.
@@ -113,6 +116,8 @@ class GenotypeFile {
   // From the .fam or .sample file; empty where there is none.
   [[nodiscard]] virtual std::vector<Sex> sexes() const { return {}; }
 
+  // The standard names of those that have records, where an index or a list of variants tells without a pass.
+  [[nodiscard]] virtual std::optional<std::vector<std::string>> listed_chromosomes() const = 0;
   // Call once, before the first fetch. Indexes are used when present and current.
   virtual void select(const Selection& selection) = 0;
 
@@ -121,6 +126,10 @@ class GenotypeFile {
 };
 
 [[nodiscard]] std::unique_ptr<GenotypeFile> open_genotypes(const GenotypeSource& source);
+
+// The standard names, in order, of the chromosomes that have a record: anywhere, or in one of the regions.
+[[nodiscard]] std::vector<std::string> chromosomes_in(const GenotypeSource& source,
+                                                      const std::vector<Region>& regions = {});
 
 // The files that hold the source's calls, variants and samples, the calls first. None for a pipe.
 [[nodiscard]] std::vector<std::filesystem::path> files_of(const GenotypeSource& source);

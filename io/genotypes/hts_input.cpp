@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <functional>
 
 #include <htslib/hfile.h>
 #include <htslib/tbx.h>
@@ -37,9 +38,47 @@ Span query(const hts_idx_t* index, int contig, const Region& region) {
   return {found->off[0].u, found->off[found->n_off - 1].v};
 }
 
+// Of those that have records. False if there is no index, or it turns out to be another file's.
+bool for_each_indexed_contig(
+    const HtsInput& input, const bcf_hdr_t* header,
+    const std::function<void(std::string_view chromosome, const hts_idx_t* index, int contig)>& use) {
+  const auto index_path = input.size && input.is_bgzf() ? current_index(input.path) : std::nullopt;
+  if (!index_path) return false;
+  Handle<tbx_t, tbx_destroy> text_index;
+  Handle<hts_idx_t, hts_idx_destroy> binary_index;
+  Handle<const char*, std::free> contigs;
+  int n_contigs = 0;
+  if (header == nullptr) {
+    text_index.reset(tbx_index_load2("-", index_path->c_str()));
+    if (!text_index) return false;
+    contigs.reset(tbx_seqnames(text_index.get(), &n_contigs));
+  } else {
+    binary_index.reset(hts_idx_load2("-", index_path->c_str()));
+    if (!binary_index) return false;
+    n_contigs = std::min(header->n[BCF_DT_CTG], hts_idx_nseq(binary_index.get()));
+  }
+  const hts_idx_t* index = text_index ? text_index->idx : binary_index.get();
+
+  Cursor indexed_end = 0;
+  for (int contig = 0; contig < n_contigs; ++contig) {
+    const char* stored_name = text_index ? contigs.get()[contig] : bcf_hdr_id2name(header, contig);
+    if (stored_name == nullptr) continue;
+    const Cursor end = query(index, contig, {}).end;
+    indexed_end = std::max(indexed_end, end);
+    if (end > 0) use(input.karyotype.of_genotypes(stored_name), index, contig);
+  }
+  // The last record ends where the end marker starts or ends, or else within the block before it.
+  const std::uint64_t marker = *input.size - bgzf_end_marker().size();
+  const std::uint64_t last_block = indexed_end >> 16;
+  const bool inside_last_block =
+      (indexed_end & 0xffff) != 0 && last_block < marker && last_block + kBgzfLargestBlock >= marker;
+  return last_block == marker || last_block == *input.size || inside_last_block;
+}
+
 }  // namespace
 
-HtsInput::HtsInput(const fs::path& source) : path(source), name(display_name(source)) {
+HtsInput::HtsInput(const GenotypeSource& source)
+    : path(source.path), name(display_name(path)), karyotype(source.karyotype) {
   hts_set_log_level(HTS_LOG_OFF);
   hFILE* stream = hdopen(open_descriptor(path), "r");
   if (!is_pipe(path)) size = fs::file_size(path);
@@ -60,40 +99,19 @@ HtsInput::HtsInput(const fs::path& source) : path(source), name(display_name(sou
 
 std::optional<std::vector<Span>> HtsInput::indexed_spans(const std::vector<Region>& regions,
                                                          const bcf_hdr_t* header) const {
-  const auto index_path = size && is_bgzf() && !regions.empty() ? current_index(path) : std::nullopt;
-  if (!index_path) return std::nullopt;
-  Handle<tbx_t, tbx_destroy> text_index;
-  Handle<hts_idx_t, hts_idx_destroy> binary_index;
-  Handle<const char*, std::free> contigs;
-  int n_contigs = 0;
-  if (header == nullptr) {
-    text_index.reset(tbx_index_load2("-", index_path->c_str()));
-    if (!text_index) return std::nullopt;
-    contigs.reset(tbx_seqnames(text_index.get(), &n_contigs));
-  } else {
-    binary_index.reset(hts_idx_load2("-", index_path->c_str()));
-    if (!binary_index) return std::nullopt;
-    n_contigs = std::min(header->n[BCF_DT_CTG], hts_idx_nseq(binary_index.get()));
-  }
-  const hts_idx_t* index = text_index ? text_index->idx : binary_index.get();
-
   std::vector<Span> spans;
-  Cursor indexed_end = 0;
-  for (int contig = 0; contig < n_contigs; ++contig) {
-    const char* stored_name = text_index ? contigs.get()[contig] : bcf_hdr_id2name(header, contig);
-    if (stored_name == nullptr) continue;
-    indexed_end = std::max(indexed_end, query(index, contig, {}).end);
+  const auto add = [&](std::string_view chromosome, const hts_idx_t* index, int contig) {
     for (const Region& region : regions) {
-      if (region.chromosome == standard_chromosome(stored_name)) spans.push_back(query(index, contig, region));
+      if (region.chromosome == chromosome) spans.push_back(query(index, contig, region));
     }
-  }
-  // The last record ends where the end marker starts or ends, or else within the block before it.
-  const std::uint64_t marker = *size - bgzf_end_marker().size();
-  const std::uint64_t last_block = indexed_end >> 16;
-  const bool inside_last_block =
-      (indexed_end & 0xffff) != 0 && last_block < marker && last_block + kBgzfLargestBlock >= marker;
-  if (last_block != marker && last_block != *size && !inside_last_block) return std::nullopt;
-  return spans;
+  };
+  return !regions.empty() && for_each_indexed_contig(*this, header, add) ? std::optional(spans) : std::nullopt;
+}
+
+std::optional<std::vector<std::string>> HtsInput::indexed_chromosomes(const bcf_hdr_t* header) const {
+  std::vector<std::string> names;
+  const auto add = [&](std::string_view chromosome, const hts_idx_t*, int) { names.emplace_back(chromosome); };
+  return for_each_indexed_contig(*this, header, add) ? std::optional(names) : std::nullopt;
 }
 
 void HtsInput::fail(std::string_view place, std::string_view cause) const {

@@ -13,13 +13,15 @@
 namespace composcan::io {
 
 struct HtsInput {
-  explicit HtsInput(const std::filesystem::path& source);
+  explicit HtsInput(const GenotypeSource& source);
 
   [[nodiscard]] bool is_bgzf() const { return hts_get_format(file.get())->compression == bgzf; }
 
   // Virtual offsets that hold the regions, from a .tbi or .csi; nothing without a current index. BCF needs its header.
   [[nodiscard]] std::optional<std::vector<Span>> indexed_spans(const std::vector<Region>& regions,
                                                                const bcf_hdr_t* header) const;
+
+  [[nodiscard]] std::optional<std::vector<std::string>> indexed_chromosomes(const bcf_hdr_t* header) const;
 
   [[noreturn]] void fail(std::string_view place, std::string_view cause) const;
   [[noreturn]] void fail_without_end_marker() const;
@@ -29,6 +31,7 @@ struct HtsInput {
 
   std::filesystem::path path;
   std::string name;
+  Karyotype karyotype;
   std::optional<std::uint64_t> size;  // none for a pipe
   Handle<htsFile, hts_close> file;
 };

@@ -2,11 +2,20 @@
 
 #include <algorithm>
 
+#include "io/limits.h"
 #include "io/line_reader.h"
 #include "io/text.h"
 #include "support/error.h"
 
 namespace composcan::io {
+namespace {
+
+void check_sample_limit(const SampleList& samples, const LineReader& lines) {
+  if (samples.ids.size() > kMostGenotypedSamples)
+    throw Error("{}: more than the limit of {} samples. Take a subset first.", lines.name(), kMostGenotypedSamples);
+}
+
+}  // namespace
 
 SampleList read_fam(const std::filesystem::path& path) {
   SampleList samples;
@@ -18,6 +27,7 @@ SampleList read_fam(const std::filesystem::path& path) {
     }
     samples.ids.push_back(plink_sample_id(words[0], words[1]));
     samples.sexes.push_back(parse_sex(words[4]));
+    check_sample_limit(samples, lines);
   }
   return samples;
 }
@@ -42,6 +52,7 @@ SampleList read_oxford_samples(const std::filesystem::path& path) {
     samples.ids.push_back(has_family && words[1] != "NA" ? plink_sample_id(words[0], words[1])
                                                          : plink_sample_id("", words[0]));
     if (sex_column < names.size()) samples.sexes.push_back(parse_sex(words[sex_column]));
+    check_sample_limit(samples, lines);
   }
   return samples;
 }

@@ -19,12 +19,17 @@ class VcfFile final : public GenotypeFile {
  public:
   explicit VcfFile(HtsInput input) : input_(std::move(input)) {
     std::string_view line;
+    std::vector<std::string> contigs;
     do {
       kstring_t& buffer = input_.file->line;
       if (hts_getline(input_.file.get(), KS_SEP_LINE, &buffer) < 0) input_.fail("header", "it has no #CHROM line");
       line = {buffer.s, buffer.l};
+      constexpr std::string_view kContig = "##contig=<ID=";
+      if (line.starts_with(kContig))
+        contigs.emplace_back(line.substr(kContig.size(), line.find_first_of(",>") - kContig.size()));
     } while (line.empty() || line.starts_with("##"));
     if (!line.starts_with("#CHROM\t")) input_.fail("header", "it has no tab-separated #CHROM line");
+    input_.karyotype.refuse_other_species(contigs, input_.name);
     std::vector<std::string_view> names;
     split(trimmed(line), '\t', names);
     if (names.size() > kFixedColumns + kMostGenotypedSamples) {
@@ -34,6 +39,10 @@ class VcfFile final : public GenotypeFile {
   }
 
   [[nodiscard]] const std::vector<SampleId>& samples() const override { return samples_; }
+
+  [[nodiscard]] std::optional<std::vector<std::string>> listed_chromosomes() const override {
+    return input_.indexed_chromosomes(nullptr);
+  }
 
   void select(const Selection& selection) override {
     constexpr std::size_t kUsualSampleBytes = 12;
@@ -58,7 +67,9 @@ class VcfFile final : public GenotypeFile {
 class VcfReader final : public BlockReader {
  public:
   VcfReader(VcfFile& file, std::span<const std::uint32_t> columns)
-      : input_(file.input_), source_(*file.source_), parser_(file.samples_.size(), columns, file.selection_) {}
+      : input_(file.input_),
+        source_(*file.source_),
+        parser_(file.samples_.size(), columns, file.selection_, input_.karyotype) {}
 
   bool fetch() override { return source_.fetch(block_); }
 
@@ -113,6 +124,8 @@ class VcfReader final : public BlockReader {
         parser_.parse(line, sink);
       } catch (const CorruptRecord& cause) {
         input_.fail(place_of(line), cause.what());
+      } catch (const RecordPastLimit& cause) {
+        throw Error("{}, {}: {}.", input_.name, place_of(line), cause.what());
       }
       start = end + 1;
     }
@@ -150,8 +163,8 @@ void fail_on_unended_line(const HtsInput& input) {
               input.name);
 }
 
-std::unique_ptr<GenotypeFile> open_vcf(const std::filesystem::path& path) {
-  HtsInput input(path);
+std::unique_ptr<GenotypeFile> open_vcf(const GenotypeSource& source) {
+  HtsInput input(source);
   if (hts_get_format(input.file.get())->format == bcf) return open_bcf(std::move(input));
   return std::make_unique<VcfFile>(std::move(input));
 }

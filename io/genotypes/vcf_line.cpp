@@ -70,15 +70,17 @@ void VcfLineParser::parse(std::string_view line, VariantSink& sink) {
   if (line.empty()) return;
   std::array<std::string_view, kFixedColumns> fixed;
   for (std::string_view& column : fixed) column = take_field(line, '\t');
-  const auto position = parse_exactly<std::uint32_t>(fixed[kPos]);
-  if (!position) throw CorruptRecord("POS is not a position, or the columns are not separated by tabs");
+  const auto position = parse_position(fixed[kPos]);
+  if (position.value_or(-1) < 0) throw CorruptRecord("POS is not a position, or the columns are not separated by tabs");
   if (line.empty()) throw CorruptRecord("it ends before its samples");
 
   Variant variant{.other_allele = fixed[kRef]};
-  locate(variant, fixed[kChrom], *position, fixed[kId]);
+  locate(variant, karyotype_, fixed[kChrom], static_cast<std::uint32_t>(*position), fixed[kId]);
   if (!selection_.covers(variant)) return;
   split(fixed[kAlt], ',', alternates_);
-  if (alternates_.size() >= kMostAlleles) throw CorruptRecord("it has more than the limit of {} alleles", kMostAlleles);
+  if (alternates_.size() >= kMostAlleles)
+    throw RecordPastLimit("it has more than the limit of {} alleles. Split it with bcftools norm -m -any",
+                          kMostAlleles);
   read_quality(fixed[kInfo]);
   if (fixed[kFormat] != format_) read_format(fixed[kFormat]);
   hand_out(

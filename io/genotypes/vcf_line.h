@@ -10,10 +10,11 @@ class VcfLineParser {
   // This many readable bytes must follow a line.
   static constexpr std::size_t kPadding = 64;
 
-  VcfLineParser(std::size_t n_samples, std::span<const std::uint32_t> columns, const Selection& selection)
-      : n_samples_(n_samples), columns_(columns), selection_(selection) {}
+  VcfLineParser(std::size_t n_samples, std::span<const std::uint32_t> columns, const Selection& selection,
+                Karyotype karyotype)
+      : n_samples_(n_samples), columns_(columns), selection_(selection), karyotype_(karyotype) {}
 
-  // The line comes without its line end. Throws CorruptRecord.
+  // The line comes without its line end. Throws CorruptRecord or RecordPastLimit.
   void parse(std::string_view line, VariantSink& sink);
 
  private:
@@ -28,6 +29,7 @@ class VcfLineParser {
   std::size_t n_samples_;
   std::span<const std::uint32_t> columns_;
   const Selection& selection_;
+  Karyotype karyotype_;
 
   std::string format_ = "?";
   std::size_t n_fields_ = 0;

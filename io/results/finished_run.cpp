@@ -19,14 +19,42 @@ std::string split_of(JobRecord job) {
   return job.flags() + content_part(job.fingerprint);
 }
 
+bool is_at_hand(const GenotypeSource& source) {
+  const std::vector<std::filesystem::path> files = files_of(source);
+  return !files.empty() && std::filesystem::exists(files[0]);
+}
+
+struct JobRange {
+  Region region;
+  const JobRecord* job;
+};
+
+// What the ranges leave of their chromosome.
+std::vector<Region> gaps_between(std::vector<JobRange> ranges) {
+  std::ranges::sort(ranges, {}, [](const JobRange& range) { return range.region.first; });
+  const std::string& chromosome = ranges[0].region.chromosome;
+  std::vector<Region> gaps;
+  std::uint64_t next = 1;
+  for (const auto& [region, job] : ranges) {
+    if (region.first > next) gaps.push_back({chromosome, static_cast<std::uint32_t>(next), region.first - 1});
+    next = std::max(next, std::uint64_t{region.last} + 1);
+  }
+  if (next <= Region().last) gaps.push_back({chromosome, static_cast<std::uint32_t>(next)});
+  return gaps;
+}
+
 class RunCheck {
  public:
-  RunCheck(const ResultsSource& source, Log& log)
-      : source_(source), log_(log), run_{.directory = RunDirectory(source.path)} {
+  RunCheck(ResultsSource source, Log& log)
+      : source_(std::move(source)), log_(log), run_{.directory = RunDirectory(source_.path)} {
     run_.run = run_.directory.run();
     run_.jobs = run_.directory.jobs();
     std::ranges::sort(run_.jobs, {},
                       [](const JobRecord& job) { return std::tuple(job.source.path.filename(), job.part, job.name); });
+    for (const JobRecord& job : run_.jobs) {
+      for (const Region& region : job.regions) ranges_[region.chromosome].push_back({region, &job});
+    }
+    if (!run_.jobs.empty()) source_.karyotype = run_.jobs[0].source.karyotype;
   }
 
   FinishedRun finish() {
@@ -38,6 +66,7 @@ class RunCheck {
     check_parts();
     if (source_.expect.empty()) check_gaps();
     check_ranges();
+    check_species();
     check_expected(source_, run_.chromosomes, log_);
     if (std::ranges::any_of(run_.jobs, &JobRecord::unchecked))
       refuse_inflated_scan(run_.shards, source_.path.string(), log_);
@@ -89,50 +118,76 @@ class RunCheck {
 
   // Among autosomes that had commands of their own, one that is absent has probably failed to start.
   void check_gaps() const {
-    constexpr unsigned kLastAutosome = 22;
     std::map<std::string, std::set<std::string>> chromosomes_of_job;
     for (const ShardRecord& shard : run_.shards) {
       if (shard.job.n_files > 1 && shard.job.regions.empty()) continue;
       for (const Piece& piece : shard.pieces) chromosomes_of_job[shard.job.name].insert(piece.chromosome);
     }
-    std::set<unsigned> alone;
+    std::set<int> alone;
     for (const auto& [job, chromosomes] : chromosomes_of_job) {
-      const auto number = parse_exactly<unsigned>(*chromosomes.begin());
-      if (chromosomes.size() == 1 && number && *number <= kLastAutosome) alone.insert(*number);
+      const auto number = parse_exactly<int>(*chromosomes.begin());
+      if (chromosomes.size() == 1 && number && *number > 0 && *number <= source_.karyotype.n_autosomes())
+        alone.insert(*number);
     }
     if (alone.empty()) return;
-    for (unsigned number = *alone.begin(); number < *alone.rbegin(); ++number) {
-      if (std::ranges::count(run_.chromosomes, std::to_string(number)) > 0) continue;
+    std::optional<std::vector<std::string>> possible;
+    for (int number = *alone.begin(); number < *alone.rbegin(); ++number) {
+      if (std::ranges::count(run_.chromosomes, std::to_string(number)) > 0 || ranges_.contains(std::to_string(number)))
+        continue;
+      if (!possible) possible = possible_chromosomes();
+      if (std::ranges::count(*possible, std::to_string(number)) == 0) continue;
       refuse(fmt::format("chromosome {} is missing among those that were run one by one", number),
              fmt::format("Run its job (--chr {}), name the wanted ones with --expect", number));
     }
   }
 
-  // Separate loci may be meant, so a gap between two jobs' ranges is refused only on a chromosome that is expected.
-  void check_ranges() const {
-    std::vector<std::pair<Region, const JobRecord*>> ranges;
-    for (const JobRecord& job : run_.jobs) {
-      for (const Region& region : job.regions) ranges.emplace_back(region, &job);
+  // Those of the genotypes, if every job was given the same files and they are at hand. Otherwise any autosome.
+  [[nodiscard]] std::vector<std::string> possible_chromosomes() const {
+    std::map<std::filesystem::path, GenotypeSource> files;
+    for (const JobRecord& job : run_.jobs) files[job.source.path] = run_.directory.locate(job.source);
+    std::vector<std::string> names;
+    for (const auto& [path, file] : files) {
+      if (files.size() != run_.jobs[0].n_files || !is_at_hand(file))
+        return source_.karyotype.expand({fmt::format("1-{}", source_.karyotype.n_autosomes())});
+      std::ranges::copy(chromosomes_in(file), std::back_inserter(names));
     }
-    std::ranges::sort(ranges, {},
-                      [](const auto& range) { return std::tie(range.first.chromosome, range.first.first); });
-    std::uint64_t reach = 0;
-    for (std::size_t i = 1; i < ranges.size(); ++i) {
-      const Region& next = ranges[i].first;
-      reach = next.chromosome == ranges[i - 1].first.chromosome
-                  ? std::max<std::uint64_t>(reach, ranges[i - 1].first.last)
-                  : 0;
-      if (reach == 0 || next.first <= reach + 1 || ranges[i].second->regions.size() > 1) continue;
-      const std::string gap = fmt::format("{}:{}-{}", next.chromosome, reach + 1, next.first - 1);
-      if (std::ranges::count(expand_chromosomes(source_.expect), next.chromosome) > 0)
-        refuse("no job has scanned " + gap, "Run it with --range " + gap);
-      log_.note("no job has scanned {}", gap);
+    return names;
+  }
+
+  // Separate loci may be meant, so what lies outside the ranges is asked for only on a chromosome that is expected.
+  void check_ranges() const {
+    for (const std::string& chromosome : source_.karyotype.expand(source_.expect)) {
+      if (source_.ranges_are_meant || !ranges_.contains(chromosome)) continue;
+      const std::vector<JobRange>& ranges = ranges_.at(chromosome);
+      std::map<std::filesystem::path, GenotypeSource> files;
+      for (const JobRange& range : ranges) files[range.job->source.path] = run_.directory.locate(range.job->source);
+      for (const Region& gap : gaps_between(ranges)) {
+        for (const auto& [path, file] : files) check_gap(gap, file);
+      }
     }
   }
 
-  const ResultsSource& source_;
+  void check_gap(const Region& gap, const GenotypeSource& file) const {
+    const bool readable = is_at_hand(file);
+    const bool at_an_end = gap.first == 1 || gap.last == Region().last;
+    if (at_an_end && readable && chromosomes_in(file, {gap}).empty()) return;
+    const std::string range = fmt::format("{}:{}-{}", gap.chromosome, gap.first, gap.last);
+    refuse(fmt::format("no job has scanned {}, where {} {} variants", range, display_name(file.path),
+                       at_an_end && readable ? "has" : "may have"),
+           "Run it with --range " + range + ", leave out --expect");
+  }
+
+  // A BGEN has no list of its chromosomes that could have shown this earlier. Runs of format 1 open as they are.
+  void check_species() const {
+    std::vector<std::string> names = run_.chromosomes;
+    if (run_.variants().skipped.contains("x_without_sex")) names.emplace_back("23");
+    if (run_.run.format_version > 1) source_.karyotype.refuse_other_species(names, source_.path.string());
+  }
+
+  ResultsSource source_;
   Log& log_;
   FinishedRun run_;
+  std::map<std::string, std::vector<JobRange>> ranges_;  // by chromosome
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/results/column_names.h"
+#include "io/text.h"
 #include "support/error.h"
 
 namespace composcan {
@@ -23,7 +24,8 @@ using nlohmann::json;
 NLOHMANN_JSON_SERIALIZE_ENUM(GenotypeFormat, {{GenotypeFormat::vcf, "vcf"},
                                               {GenotypeFormat::bgen, "bgen"},
                                               {GenotypeFormat::bed, "bfile"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, ref_last)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Karyotype, autosomes, plink_codes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, ref_last, karyotype)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, summary, close_pairs, alpha, heritabilities, panel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, format_version, numerics, program_version, settings, inputs,
@@ -37,7 +39,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShardRecord, job, number, last, begin, end, c
 
 namespace {
 
+void convert_strings(json& value, std::string (*convert)(std::string_view)) {
+  for (std::vector<json*> open{&value}; !open.empty();) {
+    json& next = *open.back();
+    open.pop_back();
+    if (next.is_string()) next = convert(next.get_ref<const std::string&>());
+    if (!next.is_structured()) continue;
+    for (json& part : next) open.push_back(&part);
+  }
+}
+
 std::string versioned_text(json record) {
+  convert_strings(record, with_bytes_escaped);
   record["format_version"] = kRunFormatVersion;
   return record.dump(1, ' ', false, json::error_handler_t::replace) + '\n';
 }
@@ -48,6 +61,10 @@ void migrate(json& record, int version) {
   record["numerics"] = 1;
   record["kinship"] = KinshipRecord{.summary = "The samples were taken to be unrelated, without a check."};
   record["unchecked"] = record["job"]["unchecked"] = false;
+  for (json* job : {&record, &record["job"]}) {
+    json& source = (*job)["source"];
+    source["karyotype"] = Karyotype{Karyotype::kHumanAutosomes, source["format"] == "bfile"};
+  }
   for (json& piece : record["pieces"]) piece["n_rows"] = piece["n_nominal"] = 0;
   for (json& column : record["columns"]) column = column_from_name(column.get<std::string>());
 }
@@ -114,6 +131,7 @@ Record parse_record(const std::string& text, const std::filesystem::path& path) 
                   path.string(), version, kRunFormatVersion);
     }
     migrate(record, version);
+    convert_strings(record, with_bytes_restored);
     return record.get<Record>();
   } catch (const json::exception&) {
     throw Error("{}: this record is damaged. Delete it, and rerun the job that wrote it.", path.string());

@@ -26,7 +26,10 @@ std::vector<ResultColumn> read_header(LineReader& lines) {
 class MergedResults final : public Results {
  public:
   MergedResults(ResultsSource source, std::unique_ptr<LineReader> lines, Log& log)
-      : Results(lines->name(), read_header(*lines)), source_(std::move(source)), lines_(std::move(lines)), log_(log) {}
+      : Results(lines->name(), read_header(*lines), source.karyotype),
+        source_(std::move(source)),
+        lines_(std::move(lines)),
+        log_(log) {}
 
   void read(const BlockTask& task) override {
     run_pipeline([&] {

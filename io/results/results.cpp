@@ -72,7 +72,8 @@ void check_expected(const ResultsSource& source, const std::vector<std::string>&
   if (found.empty()) throw Error("{}: it holds no tested variant. Check the jobs' logs for the reasons.", name);
   log.note("{}: chromosomes {}", name, abbreviate_chromosomes(found));
   std::vector<std::string> absent;
-  std::ranges::set_difference(expand_chromosomes(source.expect), found, std::back_inserter(absent), chromosome_before);
+  std::ranges::set_difference(source.karyotype.expand(source.expect), found, std::back_inserter(absent),
+                              chromosome_before);
   if (absent.empty()) return;
   const std::string list = abbreviate_chromosomes(absent);
   if (!source.partial) {

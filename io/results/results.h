@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/chromosome.h"
 #include "io/results/column_names.h"
 #include "support/log.h"
 #include "support/pipeline.h"
@@ -21,6 +22,8 @@ struct ResultsSource {
   std::filesystem::path path;
   std::vector<std::string> expect;  // chromosomes that must be there, as typed
   bool partial = false;             // read the finished part of an unfinished run
+  bool ranges_are_meant = false;    // an expected chromosome need not have been scanned whole
+  Karyotype karyotype;              // of a merged file
 };
 
 // Every results table starts with these columns.
@@ -46,6 +49,7 @@ class Results {
   virtual ~Results() = default;
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Karyotype& karyotype() const { return karyotype_; }
   [[nodiscard]] const std::vector<ResultColumn>& columns() const { return columns_; }
 
   // The named columns of p-values, or all if none is named. "distance_p" also names every "distance_p.NAME".
@@ -59,19 +63,23 @@ class Results {
 
   // A merged file can be read once, and a run directory many times.
   virtual void read(const BlockTask& task) = 0;
+  // Says how many rows of the last reading repeated a variant, if any did.
+  virtual void note_repeats(Log&) const {}
 
   // Gives the fields of each line of a block, having checked that it has every column.
   void for_each_row(std::string_view lines, const std::function<void(const std::vector<std::string_view>&)>& use) const;
   [[nodiscard]] std::uint32_t position(const std::vector<std::string_view>& fields) const;
 
  protected:
-  Results(std::string name, std::vector<ResultColumn> columns) : name_(std::move(name)), columns_(std::move(columns)) {}
+  Results(std::string name, std::vector<ResultColumn> columns, Karyotype karyotype)
+      : name_(std::move(name)), columns_(std::move(columns)), karyotype_(karyotype) {}
 
   [[noreturn]] void fail_on_row(std::string_view line) const;
 
  private:
   std::string name_;
   std::vector<ResultColumn> columns_;
+  Karyotype karyotype_;
 };
 
 // Refuses a run that is unfinished, damaged or less than expected, and names the job to rerun.

@@ -219,6 +219,22 @@ std::string RunDirectory::read_shard(const ShardRecord& shard) const {
               shard_file(shard.job.name, shard.number).string(), shard.job.flags());
 }
 
+void RunDirectory::set_aside_results(const fs::path& page) const {
+  std::vector<fs::path> results{page};
+  for (const char* name : kStudyResults) results.push_back(path_ / name);
+  std::error_code ignored;  // another job may be moving them too
+  for (const fs::path& file : results) {
+    const auto is_this = [&](const fs::path& input) { return fs::equivalent(input, file, ignored); };
+    if (!fs::is_regular_file(file, ignored) || std::ranges::any_of(inputs(), is_this)) continue;
+    const fs::path kept = path_ / "superseded" / file.filename();
+    fs::create_directory(kept.parent_path(), ignored);
+    fs::rename(file, kept, ignored);
+    if (ignored == std::errc::cross_device_link &&
+        fs::copy_file(file, kept, fs::copy_options::overwrite_existing, ignored))
+      fs::remove(file, ignored);
+  }
+}
+
 void RunDirectory::remove_shards(const std::string& job, std::uint32_t from_number) const {
   for (const fs::path& file : files_in(path_ / "shards")) {
     const std::string unfinished = OutputFile::intended_name(file);

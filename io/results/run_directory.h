@@ -3,11 +3,17 @@
 // The files of a run. Jobs share the directory without locks: each has names of its own, gives a file its name only
 // when it is complete, and writes the same bytes as an earlier attempt at the same job would.
 
+#include <array>
 #include <optional>
 
 #include "io/results/manifest.h"
 
 namespace composcan::io {
+
+// What `composcan run` writes into the directory once the scan is finished.
+inline constexpr std::array kStudyResults{"results.tsv.gz", "results.tsv.gz.tbi", "results.tsv.gz.csi", "hits.tsv",
+                                          "enrichment.tsv", "survival_cox.tsv",   "manhattan.png",      "qq.png",
+                                          "report.html"};
 
 class RunDirectory {
  public:
@@ -23,8 +29,10 @@ class RunDirectory {
 
   // Where one of the run's input files is now: where it was, or else as far from the directory as it was.
   [[nodiscard]] std::filesystem::path locate(const std::filesystem::path& input) const;
-  [[nodiscard]] GenotypeSource locate(const GenotypeSource& source) const {
-    return {source.format, locate(source.path), locate(source.sample_file), source.ref_last};
+  [[nodiscard]] GenotypeSource locate(GenotypeSource source) const {
+    source.path = locate(source.path);
+    source.sample_file = locate(source.sample_file);
+    return source;
   }
 
   // Every file that the run has read.
@@ -48,6 +56,8 @@ class RunDirectory {
   // The checked text of a shard, header included.
   [[nodiscard]] std::string read_shard(const ShardRecord& shard) const;
 
+  // Moves what was made from the run's earlier rows into its folder "superseded": the study's results, and the page.
+  void set_aside_results(const std::filesystem::path& page) const;
   void remove_shards(const std::string& job, std::uint32_t from_number) const;
   void remove_job(const std::string& job) const;
 

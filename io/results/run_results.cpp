@@ -2,10 +2,13 @@
 // their genotype file, so the table is the same however the work was split.
 
 #include <algorithm>
+#include <atomic>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
 #include "io/results/finished_run.h"
+#include "io/results/shard_writer.h"
 #include "io/text.h"
 #include "support/error.h"
 
@@ -37,18 +40,26 @@ std::pair<std::string_view, std::string_view> sorted_alleles(std::string_view li
 class RunResults final : public Results {
  public:
   explicit RunResults(FinishedRun run)
-      : Results(run.directory.path(), run.shards.front().columns), run_(std::move(run)) {
+      : Results(run.directory.path(), run.shards.front().columns, run.jobs.front().source.karyotype),
+        run_(std::move(run)) {
     for (const std::string& chromosome : run_.chromosomes) first_key_.emplace(chromosome, Key{first_key_.size()} << 32);
   }
 
   void read(const BlockTask& task) override {
     const std::vector<Window> windows = plan();
     std::size_t next = 0;
+    n_dropped_ = n_kept_twice_ = 0;
     run_pipeline([&] {
       const auto own = std::make_shared<std::size_t>();
       return PipelineWorker{[&, own] { return (*own = next++) < windows.size(); },
                             [&, own] { return task(text_of(windows[*own])); }};
     });
+  }
+
+  void note_repeats(Log& log) const override {
+    if (n_dropped_ > 0) log.note("{} rows repeat another, and are left out", n_dropped_.load());
+    if (n_kept_twice_ > 0)
+      log.note("{} rows have the position and alleles of another, but their own ID or genotypes", n_kept_twice_.load());
   }
 
  private:
@@ -96,14 +107,14 @@ class RunResults final : public Results {
     return windows;
   }
 
-  [[nodiscard]] std::string text_of(const Window& window) const {
+  [[nodiscard]] std::string text_of(const Window& window) {
     std::vector<std::string> texts(window.shards.size());
     std::vector<Row> rows;
     for (std::size_t i = 0; i < texts.size(); ++i) collect(run_.shards[window.shards[i]], window, texts[i], rows);
     const bool sorted = std::ranges::is_sorted(rows, {}, &Row::key);
-    if (sorted && texts.size() == 1) return std::move(texts[0]);
     if (!sorted) std::ranges::stable_sort(rows, {}, &Row::key);
-    refuse_overlap(rows);
+    const bool all_kept = drop_repeats(rows) == 0;
+    if (sorted && all_kept && texts.size() == 1) return std::move(texts[0]);
     std::size_t size = 0;
     for (const std::string& text : texts) size += text.size();
     std::string merged;
@@ -149,26 +160,58 @@ class RunResults final : public Results {
     }
   }
 
-  void refuse_overlap(const std::vector<Row>& rows) const {
-    for (std::size_t i = 1; i < rows.size(); ++i) {
-      for (std::size_t j = i; j-- > 0 && rows[j].key == rows[i].key;) {
-        const JobRecord& a = rows[j].shard->job;
-        const JobRecord& b = rows[i].shard->job;
-        if (a.name == b.name || sorted_alleles(rows[i].line) != sorted_alleles(rows[j].line) ||
-            are_parts_of_one_split(a, b))
-          continue;
-        std::string_view fields = rows[i].line;
-        const std::string_view chromosome = take_field(fields, '\t');
-        throw Error(
-            "{}: two jobs overlap at {}:{}, one with {} and one with {}. Delete the files named {}.* or {}.* in "
-            "its folders, and rerun what is then missing.",
-            name(), chromosome, take_field(fields, '\t'), a.flags(), b.flags(), a.name, b.name);
+  std::size_t drop_repeats(std::vector<Row>& rows) {
+    std::map<std::pair<std::string_view, std::string_view>, std::vector<const Row*>> at_position;  // by alleles
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const bool starts_position = i == 0 || rows[i - 1].key != rows[i].key;
+      if (starts_position && (i + 1 == rows.size() || rows[i + 1].key != rows[i].key)) continue;
+      if (starts_position) at_position.clear();
+      std::vector<const Row*>& earlier = at_position[sorted_alleles(rows[i].line)];
+      // Unplaced variants all have position 0, so only the latest few are compared.
+      const auto latest = std::span(earlier).last(std::min<std::size_t>(earlier.size(), 16));
+      if (std::ranges::any_of(latest, [&](const Row* other) { return repeats(rows[i], *other); })) {
+        rows[i].line = {};
+        continue;
+      }
+      n_kept_twice_ += earlier.empty() ? 0 : 1;
+      earlier.push_back(&rows[i]);
+    }
+    const std::size_t count = std::erase_if(rows, [](const Row& row) { return row.line.empty(); });
+    n_dropped_ += count;
+    return count;
+  }
+
+  // Of two rows with one position and the same alleles. Chunks of a chromosome often share the variant where they meet.
+  [[nodiscard]] bool repeats(const Row& row, const Row& earlier) const {
+    const JobRecord& a = earlier.shard->job;
+    const JobRecord& b = row.shard->job;
+    if (a.name == b.name || are_parts_of_one_split(a, b)) return row.line == earlier.line;
+    const auto [a_first, a_last] = extent_of(a, row.key);
+    const auto [b_first, b_last] = extent_of(b, row.key);
+    if (a_last == b_first || b_last == a_first) return true;
+    std::string_view fields = row.line;
+    const std::string_view chromosome = take_field(fields, '\t');
+    throw Error(
+        "{}: two jobs overlap at {}:{}, one with {} and one with {}. Delete the files named {}.* or {}.* in "
+        "its folders, and rerun what is then missing.",
+        name(), chromosome, take_field(fields, '\t'), a.flags(), b.flags(), a.name, b.name);
+  }
+
+  // The job's first and last position on the key's chromosome.
+  [[nodiscard]] std::pair<std::uint32_t, std::uint32_t> extent_of(const JobRecord& job, Key key) const {
+    std::vector<Piece> pieces;
+    for (const ShardRecord& shard : run_.shards) {
+      for (const Piece& piece : shard.pieces) {
+        if (shard.job.name == job.name && piece.chromosome == run_.chromosomes[key >> 32]) add_piece(pieces, piece);
       }
     }
+    return pieces.empty() ? std::pair(0U, 0U) : std::pair(pieces[0].first, pieces[0].last);
   }
 
   FinishedRun run_;
   std::unordered_map<std::string, Key> first_key_;
+  std::atomic<std::size_t> n_dropped_ = 0;
+  std::atomic<std::size_t> n_kept_twice_ = 0;
 };
 
 }  // namespace

@@ -12,15 +12,20 @@
 namespace composcan::io {
 namespace {
 
+void set_chromosome(SummaryRow& row, std::string_view name, const Karyotype& karyotype) {
+  row.chromosome = karyotype.standard(name);
+  row.plink_chromosome = karyotype.of_genotypes(name);
+}
+
 // IDs such as 7:12345, chr7:12345:A:G and 7_12345_A_G.
-void locate_by_id(SummaryRow& row) {
+void locate_by_id(SummaryRow& row, const Karyotype& karyotype) {
   const std::size_t mark = row.id.find_first_of(":_");
   if (mark == std::string_view::npos) return;
-  const std::string_view chromosome = standard_chromosome(row.id.substr(0, mark));
+  const std::string_view chromosome = row.id.substr(0, mark);
   const std::string_view rest = row.id.substr(mark + 1);
   const auto position = parse_exactly<std::uint32_t>(rest.substr(0, rest.find_first_of(":_")));
-  if (!position || !parse_exactly<unsigned>(chromosome)) return;
-  row.chromosome = chromosome;
+  if (!position || !parse_exactly<unsigned>(Karyotype().standard(chromosome))) return;
+  set_chromosome(row, chromosome, karyotype);
   row.position = *position;
   if (!row.alleles[0].empty()) return;
   std::string_view alleles = rest;
@@ -36,7 +41,8 @@ void locate_by_id(SummaryRow& row) {
 
 }  // namespace
 
-SummaryStatistics::SummaryStatistics(const SummarySource& source) : table_(ByteStream(source.path)) {
+SummaryStatistics::SummaryStatistics(const SummarySource& source, Karyotype karyotype)
+    : table_(ByteStream(source.path)), karyotype_(karyotype) {
   // In order of preference: BOLT's GENPOS is a map distance, and SAIGE's p.value.NA is not the corrected p.
   id_ = find(source.id_column,
              {"rsid", "id", "snp", "markername", "markerid", "snpid", "variantid", "marker", "rsids", "variant"});
@@ -129,12 +135,11 @@ bool SummaryStatistics::parse(const Fields& fields, std::size_t line, SummaryRow
     }
     const std::string_view chromosome = fields[*chromosome_];  // pandas writes 7.0 once a column has a missing value
     if (position)
-      row.chromosome =
-          standard_chromosome(chromosome.ends_with(".0") ? chromosome.substr(0, chromosome.size() - 2) : chromosome);
+      set_chromosome(row, chromosome.substr(0, chromosome.size() - (chromosome.ends_with(".0") ? 2 : 0)), karyotype_);
     row.position = position.value_or(0);
   }
   row.id_first = match_by_id_;
-  if (row.chromosome.empty()) locate_by_id(row);
+  if (row.chromosome.empty()) locate_by_id(row, karyotype_);
   return true;
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "io/chromosome.h"
 #include "io/tables/table_reader.h"
 #include "support/pipeline.h"
 
@@ -20,7 +21,8 @@ struct SummarySource {
 
 struct SummaryRow {
   std::string_view id;
-  std::string_view chromosome;  // the standard name; empty if the row has no position
+  std::string_view chromosome;        // the standard name; empty if the row has no position
+  std::string_view plink_chromosome;  // the same by PLINK's codes: its 25 is XY, where that of GWAS-SSF is MT
   std::uint32_t position = 0;
   std::string_view alleles[2];  // empty if not given
   bool id_first = false;        // the position is only what the ID spells
@@ -30,7 +32,7 @@ struct SummaryRow {
 // Another GWAS's results as a stream: METAL, plink, plink2, regenie, SAIGE, BOLT, SNPTEST, gwasurvivr or GWAS Catalog.
 class SummaryStatistics {
  public:
-  explicit SummaryStatistics(const SummarySource& source);
+  explicit SummaryStatistics(const SummarySource& source, Karyotype karyotype = {});
 
   [[nodiscard]] const std::string& name() const { return table_.name(); }
   [[nodiscard]] std::string describe_columns() const;
@@ -52,6 +54,7 @@ class SummaryStatistics {
   [[nodiscard]] double parse_p(std::string_view cell, std::size_t line) const;
 
   TableReader table_;
+  Karyotype karyotype_;
   Place id_, chromosome_, position_, p_, test_, tested_allele_;
   Place alleles_[2];
   bool p_is_log_ = false;

@@ -130,6 +130,14 @@ std::string as_cell(std::string_view text) {
   return text.find('"') == std::string_view::npos ? cell : '"' + cell + '"';
 }
 
+std::string from_cell(std::string_view cell) {
+  if (cell.size() > 1 && cell.starts_with('"')) cell = cell.substr(1, cell.size() - 2);
+  if (cell.starts_with('\'') && is_formula(cell.substr(1))) cell.remove_prefix(1);
+  std::string text;
+  for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) text += cell[i];
+  return text;
+}
+
 std::string probability_text(double log_p) {
   std::array<char, kLongestNumber> text{};
   return {text.data(), print_probability(text.data(), log_p)};

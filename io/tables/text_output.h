@@ -14,6 +14,8 @@ namespace composcan::io {
 // formula gets a leading apostrophe.
 [[nodiscard]] std::string as_cell(std::string_view text);
 [[nodiscard]] bool is_plain_cell(std::string_view text);
+// Takes those quotes and that apostrophe off again.
+[[nodiscard]] std::string from_cell(std::string_view cell);
 
 // Each writes at most kLongestNumber bytes and returns the end. NaN is NA.
 inline constexpr std::size_t kLongestNumber = 40;

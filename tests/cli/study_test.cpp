@@ -75,8 +75,8 @@ TEST_F(WholeStudy, TheExampleFilesHaveOnlyKnownKeys) {
   for (const auto& entry : std::filesystem::directory_iterator(source_directory() / "configs")) {
     if (entry.path().extension() != ".toml") continue;
     EXPECT_THAT(succeed("touch survival_gwas.txt.gz clinical.tsv; cp '" + entry.path().string() +
-                        "' x.toml; composcan run x.toml --print chromosomes"),
-                HasSubstr("22\n"));
+                        "' x.toml; composcan run x.toml --print report"),
+                HasSubstr(".html\n"));
   }
 }
 

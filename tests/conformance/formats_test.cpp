@@ -53,7 +53,7 @@ TEST_F(FormatConformance, EveryFileIsReadAsExpectedOrSkippedForTheTrueReason) {
     io::split(row.at("alleles"), ',', alleles);
     const bool bed = row.at("field") == "bed";
     const auto variant = std::ranges::find_if(variants, [&](const ReadVariant& v) {
-      return v.chromosome == io::standard_chromosome(row.at("chrom")) && v.position == row.number("pos") &&
+      return v.chromosome == io::Karyotype().standard(row.at("chrom")) && v.position == row.number("pos") &&
              (v.id == row.at("id") || row.at("id") == ".") && v.effect_allele == alleles[bed ? 0 : 1] &&
              v.other_allele == alleles[bed ? 1 : 0];
     });
