@@ -56,13 +56,14 @@ void compare_at_landmarks(const SurvivalOptions& survival, const LandmarkOptions
   const Composition& composition = cohort.composition();
   const stats::PermutationOptions permutations{options.permutations, survival.seed};
   io::RowWriter table;
-  table.row(
-      {"years", "method", "model", "n", "n_short", "statistic", "p_value", "permutations", "r2", "majority_share"});
+  table.row({"years", "method", "model", "n", "n_short", "statistic", "p_value", "permutations", "r2", "majority_share",
+             "adjusted_for"});
   std::vector<draw::ChartRow> chart;
   const auto add_row = [&](const Groups& groups, const char* method, const std::string& model, double statistic,
                            const stats::PermutationResult& test) -> io::RowWriter& {
     const double significance = -std::log10(test.p);
-    chart.push_back({.name = fmt::format("{} years, {}", groups.years, model),
+    chart.push_back({.name = fmt::format("{} year{}, {}", groups.years, groups.years == 1 ? "" : "s",
+                                         method == std::string_view("svm") ? "SVM, unadjusted" : model),
                      .value = significance,
                      .high = significance,
                      .stressed = test.p < 0.05,
@@ -77,12 +78,16 @@ void compare_at_landmarks(const SurvivalOptions& survival, const LandmarkOptions
     const Index n = std::ssize(groups.samples);
     const Vector is_long = Eigen::Map<const Eigen::VectorXi>(groups.is_long.data(), n).cast<double>();
     const stats::TestDesign design{{"long survival", is_long, {}}, cohort.covariates(groups.samples, log)};
+    std::string adjusted_for;
+    for (const stats::Covariate& covariate : design.covariates)
+      adjusted_for += (adjusted_for.empty() ? "" : ",") + covariate.name;
     for (const Metric& metric : runs("permanova") ? metrics : std::vector<Metric>{}) {
       const stats::AssociationResult result =
           stats::permanova(distances.distances(metric, false)(groups.samples, groups.samples), design, permutations);
       add_row(groups, "permanova", metric.name, result.statistic, result.permutations)
           .number<12>(result.details[0].second)
           .text("NA")
+          .text(adjusted_for.empty() ? "none" : adjusted_for)
           .end_row();
     }
     if (!runs("svm")) continue;
@@ -94,10 +99,9 @@ void compare_at_landmarks(const SurvivalOptions& survival, const LandmarkOptions
     add_row(groups, "svm", "log-ratios", svm.accuracy, svm.permutations)
         .text("NA")
         .number<12>(std::max(is_long.mean(), 1 - is_long.mean()))
+        .text("none")
         .end_row();
   }
-  if (runs("svm") && !survival.clinical.covariate_names.empty())
-    log.note("the SVM is not adjusted for covariates; PERMANOVA is");
   io::write_file(survival.out, table.view());
   write_figure(survival.plot,
                draw::row_chart(std::move(chart), -std::log10(0.05), "−log₁₀ p, long against short survival"));
