@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Fuzzes our parsers under the address and undefined-behaviour sanitizers. Findings land in build-fuzz/.
 #
-#   scripts/fuzz.sh [SECONDS [PARSER...]]     default: 600 seconds each of bgen, vcf, newick, table and shard
+#   scripts/fuzz.sh [SECONDS [PARSER...]]     default: 600 seconds for each of the parsers below
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 seconds=${1:-600}
 parsers=("${@:2}")
-((${#parsers[@]})) || parsers=(bgen vcf newick table shard)
+((${#parsers[@]})) || parsers=(bgen vcf bed biom newick table shard)
 
 install_packages build test sanitize
 [[ -x $composcan ]] || build_project
@@ -17,7 +17,7 @@ cd "$root/build-fuzz"
 
 # Small sound files to start from.
 seed_corpora() {
-  mkdir -p corpus/{bgen,vcf,newick,table,shard}
+  mkdir -p corpus/{bgen,vcf,bed,biom,newick,table,shard}
   "$composcan" simulate --out seed --samples 8 --variants 3 --missing-rate 0.2 --format bgen
   "$composcan" simulate --out seed --samples 8 --variants 3 --missing-rate 0.2
   cp seed/genotypes.bgen corpus/bgen/
@@ -27,6 +27,18 @@ seed_corpora() {
     bcftools annotate -x "^FORMAT/$field" seed/genotypes.vcf.gz | sed '2,${/^##/d}' >"corpus/vcf/${field//\//}"
   done
   gzip -dc seed/genotypes.vcf.gz | sed '2,${/^##/d}' >corpus/vcf/minimac
+  "$composcan" simulate --out seed --samples 9 --variants 3 --missing-rate 0.2 --format bed
+  (cat seed/genotypes.fam && printf '\f' && cat seed/genotypes.bim && printf '\f' && cat seed/genotypes.bed) >corpus/bed/three
+  printf '#OTU ID\ta\tb\ttaxonomy\nu\t1\t0\tk__A; p__B\nv\t2\t5\tk__A; p__C\n' >seed/taxa.tsv
+  mkdir -p seed/uuid/data && touch seed/uuid/metadata.yaml
+  for form in json hdf5; do
+    biom convert -i seed/taxa.tsv -o corpus/biom/$form --to-$form --table-type 'OTU table' --process-obs-metadata taxonomy
+    cp corpus/biom/$form seed/uuid/data/table && (cd seed && zip -qr ../corpus/biom/$form.qza uuid)
+  done
+  zstd -q corpus/biom/json
+  (printf r && cat seed/taxa.tsv) >corpus/table/taxonomy
+  printf 'rclade_name\ta\tb\nk__A\t9\t9\nk__A|p__B\t4\t1\nk__A|p__C\t5\t8\n' >corpus/table/nested
+  printf 't"","donor","type"\n"1","a","T"\n"2","a","T"\n"3","b","B"\n' >corpus/table/cells
   cp "$root/configs/lm22.nwk" corpus/newick/
   printf "('a b':1,[c](d,'e''f')g:2e-1);" >corpus/newick/quoted
   printf 'c"","T cells",B,RMSE\r\n"1",0.5,0.5,1\r\n"2",0.1,0.9,1\r\n' >corpus/table/composition
@@ -47,5 +59,5 @@ TMPDIR=$(mktemp -d -p /dev/shm)
 export TMPDIR
 trap 'rm -rf "$TMPDIR"' EXIT
 printf '%s\n' "${parsers[@]}" | xargs -P "${JOBS:-$(nproc)}" -I {} sh -c \
-  "tests/fuzz_{} corpus/{} -max_total_time=$seconds -max_len=4096 -timeout=10 -malloc_limit_mb=600 -artifact_prefix={}- >{}.log 2>&1;
+  "tests/fuzz_{} corpus/{} -max_total_time=$seconds -max_len=\$([ {} = biom ] && echo 65536 || echo 4096) -timeout=10 -malloc_limit_mb=600 -artifact_prefix={}- >{}.log 2>&1;
    status=\$?; echo {}: \$(grep -E '^Done|^SUMMARY' {}.log); exit \$status"
