@@ -20,7 +20,7 @@ bool is_part_of(const fs::path& output, const fs::path& input) {
   };
   if (fs::exists(input / "run.json", absent) && std::ranges::any_of(io::RunDirectory(input).inputs(), is)) return true;
   return is(input) || is(input / "run.json") || is_in("shards") || is_in("jobs") ||
-         std::ranges::any_of(std::array{".bed", ".bim", ".fam"},
+         std::ranges::any_of(std::array{".bed", ".bim", ".fam", ".pgen", ".pvar", ".pvar.zst", ".psam"},
                              [&](const char* ending) { return is(input.string() + ending); });
 }
 

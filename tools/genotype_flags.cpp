@@ -21,6 +21,11 @@ void GenotypeFlags::declare(Flags& flags) {
       .input()
       .excludes("--vcf")
       .excludes("--bgen");
+  flags.add("--pfile", pfile_, "Prefixes of PLINK 2 .pgen, .pvar or .pvar.zst, and .psam files")
+      .input()
+      .excludes("--vcf")
+      .excludes("--bgen")
+      .excludes("--bfile");
   flags.add("--autosomes", karyotype_.autosomes, "Of another species than human: chromosomes 1 to this are ordinary")
       .within(1, 1000);
 }
@@ -30,7 +35,8 @@ std::vector<io::GenotypeSource> GenotypeFlags::sources() const {
   for (const auto& path : vcf_) sources.push_back({GenotypeFormat::vcf, path});
   for (const auto& path : bgen_) sources.push_back({GenotypeFormat::bgen, path, sample_, ref_last_});
   for (const auto& path : bfile_) sources.push_back({GenotypeFormat::bed, path});
-  if (sources.empty()) throw Error("No genotypes were given. Give them with --vcf, --bgen or --bfile.");
+  for (const auto& path : pfile_) sources.push_back({GenotypeFormat::pgen, path});
+  if (sources.empty()) throw Error("No genotypes were given. Give them with --vcf, --bgen, --bfile or --pfile.");
   for (io::GenotypeSource& source : sources) source.karyotype = karyotype_;
   return sources;
 }
@@ -41,8 +47,13 @@ std::vector<io::GenotypeSource> GenotypeFlags::sources_by_name(const std::vector
     if (path.extension() == ".bgen") {
       sources.push_back({GenotypeFormat::bgen, path, sample_, ref_last_});
     } else {
-      const bool is_plink = path.extension() == ".bed" || std::filesystem::exists(path.string() + ".bed");
-      sources.push_back({is_plink ? GenotypeFormat::bed : GenotypeFormat::vcf, path});
+      const auto is = [&](const char* ending) {
+        return path.extension() == ending || std::filesystem::exists(path.string() + ending);
+      };
+      sources.push_back({is(".pgen") && (!is(".bed") || !pfile_.empty()) ? GenotypeFormat::pgen
+                         : is(".bed")                                    ? GenotypeFormat::bed
+                                                                         : GenotypeFormat::vcf,
+                         path});
     }
   }
   for (io::GenotypeSource& source : sources) source.karyotype = karyotype_;

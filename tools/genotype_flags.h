@@ -24,6 +24,7 @@ class GenotypeFlags {
   std::vector<std::filesystem::path> vcf_;
   std::vector<std::filesystem::path> bgen_;
   std::vector<std::filesystem::path> bfile_;
+  std::vector<std::filesystem::path> pfile_;
   std::filesystem::path sample_;
   bool ref_last_ = false;
   io::Karyotype karyotype_;

@@ -58,7 +58,7 @@ std::vector<Sex> find_sexes(std::vector<Sex> from_table, const io::GenotypeSourc
     sexes = sexes_beside(source, samples);
     origin = "the genotypes' sample file";
   }
-  if (!mostly_known(sexes) && source.format != io::GenotypeFormat::bed && !io::files_of(source).empty()) {
+  if (!mostly_known(sexes) && !source.is_plink() && !io::files_of(source).empty()) {
     sexes = sexes_from_ploidy(source, samples);
     origin = "the ploidy of the calls";
   }

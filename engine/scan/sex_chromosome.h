@@ -6,8 +6,8 @@
 
 namespace composcan::engine {
 
-// The first of these that knows most samples' sex: the covariate table, the .fam or .sample, the ploidy of the calls
-// on X. Empty if none does.
+// The first of these that knows most samples' sex: the covariate table, the .fam, .psam or .sample, the ploidy of the
+// calls on X. Empty if none does.
 [[nodiscard]] std::vector<io::Sex> find_sexes(std::vector<io::Sex> from_table, const io::GenotypeSource& source,
                                               const std::vector<io::SampleId>& samples, Log& log);
 

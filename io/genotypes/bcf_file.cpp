@@ -174,7 +174,7 @@ class BcfReader final : public BlockReader {
     }
     hand_out(
         variant, alternates_, qualities_, file_.selection_, sink, [&] { return decode_samples(record); },
-        [&](std::size_t k) { return calls_.calls(k); });
+        [&](std::size_t k) { sink.take(variant, calls_.calls(k)); });
   }
 
   std::optional<Untestable> decode_samples(bcf1_t& record) {

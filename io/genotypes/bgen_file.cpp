@@ -191,7 +191,7 @@ class BgenReader final : public BlockReader {
     locate(variant, file_.karyotype_, record_.chromosome, record_.position, record_.id);
     hand_out(
         variant, alleles.subspan(file_.ref_last_ ? 0 : 1, alleles.size() - 1), {}, file_.selection_, sink,
-        [&] { return dosages_.decode(record_); }, [&](std::size_t k) { return dosages_.calls(k); });
+        [&] { return dosages_.decode(record_); }, [&](std::size_t k) { sink.take(variant, dosages_.calls(k)); });
   }
 
   BgenFile& file_;

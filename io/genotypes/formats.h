@@ -12,13 +12,15 @@ namespace composcan::io {
 
 [[nodiscard]] std::unique_ptr<GenotypeFile> open_vcf(const GenotypeSource& source);
 [[nodiscard]] std::unique_ptr<GenotypeFile> open_bgen(const GenotypeSource& source);
-[[nodiscard]] std::unique_ptr<GenotypeFile> open_bed(const GenotypeSource& source);
+[[nodiscard]] std::unique_ptr<GenotypeFile> open_plink(const GenotypeSource& source);
 
 inline constexpr float kMissingDosage = std::numeric_limits<float>::quiet_NaN();
 
 // Nothing if the text is no whole number. Throws RecordPastLimit.
 [[nodiscard]] std::optional<std::int64_t> parse_position(std::string_view text);
 
+// The imputation quality that an INFO field states, for the record or for each of its ALT alleles.
+void read_qualities(std::string_view info, std::vector<float>& qualities);
 // Sets the fields that every format spells in the same way.
 void locate(Variant& variant, const Karyotype& karyotype, std::string_view chromosome, std::uint32_t position,
             std::string_view id);
@@ -27,10 +29,10 @@ void locate(Variant& variant, const Karyotype& karyotype, std::string_view chrom
 [[nodiscard]] bool offer(const Variant& variant, const Selection& selection, VariantSink& sink);
 
 // Hands out one variant for each effect allele. decode() runs at most once, only if some allele is wanted, and
-// returns why the record is untestable, if it is; calls(k) then gives the k-th allele's.
-template <class Decode, class CallsOf>
+// returns why the record is untestable, if it is; give(k) then gives the k-th allele's calls to the sink.
+template <class Decode, class Give>
 void hand_out(Variant& variant, std::span<const std::string_view> effect_alleles, std::span<const float> infos,
-              const Selection& selection, VariantSink& sink, Decode decode, CallsOf calls) {
+              const Selection& selection, VariantSink& sink, Decode decode, Give give) {
   bool decoded = false;
   std::optional<Untestable> fault;
   for (std::size_t k = 0; k == 0 || k < effect_alleles.size(); ++k) {
@@ -41,7 +43,7 @@ void hand_out(Variant& variant, std::span<const std::string_view> effect_alleles
     if (fault) {
       sink.skip(variant, *fault);
     } else {
-      sink.take(variant, calls(k));
+      give(k);
     }
   }
 }

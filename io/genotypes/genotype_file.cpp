@@ -1,10 +1,12 @@
 #include "io/genotypes/genotype_file.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/chromosome.h"
 #include "io/genotypes/corrupt_record.h"
 #include "io/genotypes/formats.h"
+#include "io/genotypes/vcf_calls.h"
 #include "io/input_file.h"
 #include "io/limits.h"
 #include "io/text.h"
@@ -44,6 +46,20 @@ std::optional<std::int64_t> parse_position(std::string_view text) {
   return position;
 }
 
+void read_qualities(std::string_view info, std::vector<float>& qualities) {
+  qualities.clear();
+  const auto* best = kQualityKeys.end();
+  std::string_view values;
+  while (!info.empty()) {
+    std::string_view entry = take_field(info, ';');
+    const auto* key = std::find(kQualityKeys.begin(), best, take_field(entry, '='));
+    if (key == best) continue;
+    best = key;
+    values = entry;
+  }
+  while (!values.empty()) qualities.push_back(parse_exactly<float>(take_field(values, ',')).value_or(std::nanf("")));
+}
+
 void locate(Variant& variant, const Karyotype& karyotype, std::string_view chromosome, std::uint32_t position,
             std::string_view id) {
   variant.chromosome = karyotype.of_genotypes(chromosome);
@@ -62,7 +78,7 @@ bool offer(const Variant& variant, const Selection& selection, VariantSink& sink
 
 std::unique_ptr<GenotypeFile> open_genotypes(const GenotypeSource& source) {
   if (source.format == GenotypeFormat::bgen) return open_bgen(source);
-  if (source.format == GenotypeFormat::bed) return open_bed(source);
+  if (source.is_plink()) return open_plink(source);
   return open_vcf(source);
 }
 
@@ -90,10 +106,14 @@ std::vector<std::string> chromosomes_in(const GenotypeSource& source, const std:
 }
 
 std::vector<std::filesystem::path> files_of(const GenotypeSource& source) {
-  if (source.format == GenotypeFormat::bed) {
+  if (source.is_plink()) {
+    const std::string ending = source.format == GenotypeFormat::bed ? ".bed" : ".pgen";
     std::string prefix = source.path.string();
-    if (prefix.ends_with(".bed") && !std::filesystem::exists(prefix + ".bed")) prefix.resize(prefix.size() - 4);
-    return {prefix + ".bed", prefix + ".bim", prefix + ".fam"};
+    if (prefix.ends_with(ending) && !std::filesystem::exists(prefix + ending))
+      prefix.resize(prefix.size() - ending.size());
+    if (source.format == GenotypeFormat::bed) return {prefix + ".bed", prefix + ".bim", prefix + ".fam"};
+    const bool compressed = !std::filesystem::exists(prefix + ".pvar") && std::filesystem::exists(prefix + ".pvar.zst");
+    return {prefix + ".pgen", prefix + (compressed ? ".pvar.zst" : ".pvar"), prefix + ".psam"};
   }
   if (is_pipe(source.path)) return {};
   if (source.sample_file.empty()) return {source.path};

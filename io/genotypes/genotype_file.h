@@ -2,6 +2,7 @@
 
 // The one interface behind which VCF, BCF, BGEN and PLINK files hand out dosages.
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <limits>
@@ -17,7 +18,7 @@
 
 namespace composcan::io {
 
-enum class GenotypeFormat : std::uint8_t { vcf, bgen, bed };
+enum class GenotypeFormat : std::uint8_t { vcf, bgen, bed, pgen };
 
 struct GenotypeSource {
   GenotypeFormat format = GenotypeFormat::vcf;
@@ -25,6 +26,8 @@ struct GenotypeSource {
   std::filesystem::path sample_file;  // BGEN only, optional
   bool ref_last = false;              // BGEN only
   Karyotype karyotype;
+
+  [[nodiscard]] bool is_plink() const { return format == GenotypeFormat::bed || format == GenotypeFormat::pgen; }
 };
 
 // One effect allele of a record, against all its others. The views last until the sink's call returns.
@@ -44,6 +47,12 @@ struct Calls {
   bool ploidy_hidden = false;            // DS alone: haploid samples whose ploidy does not show are still on 0..1
 };
 
+// Of all the file's samples, in its order: four codes a byte, the first in the lowest bits.
+struct HardCalls {
+  std::span<const std::uint8_t> codes;
+  std::array<float, 4> dosage_of_code;
+};
+
 enum class Untestable : std::uint8_t {
   no_genotypes,
   no_alternate_allele,
@@ -57,9 +66,11 @@ class VariantSink {
  public:
   virtual ~VariantSink() = default;
 
-  // Asked before the samples are decoded. If true, exactly one of take() and skip() follows.
+  // Asked before the samples are decoded. If true, the variant is then either taken or skipped.
   [[nodiscard]] virtual bool wants(const Variant& variant) = 0;
   virtual void take(const Variant& variant, const Calls& calls) = 0;
+  // Tried before take() where the file holds hard calls. True if that was all that the sink needs.
+  [[nodiscard]] virtual bool take_packed(const Variant& /*variant*/, const HardCalls& /*calls*/) { return false; }
   virtual void skip(const Variant& variant, Untestable reason) = 0;
 
   // A reader may leave the rest of its block alone once this is true.
@@ -113,7 +124,7 @@ class GenotypeFile {
 
   [[nodiscard]] virtual const std::vector<SampleId>& samples() const = 0;
 
-  // From the .fam or .sample file; empty where there is none.
+  // From the .fam, .psam or .sample file; empty where there is none.
   [[nodiscard]] virtual std::vector<Sex> sexes() const { return {}; }
 
   // The standard names of those that have records, where an index or a list of variants tells without a pass.

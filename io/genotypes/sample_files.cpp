@@ -32,6 +32,29 @@ SampleList read_fam(const std::filesystem::path& path) {
   return samples;
 }
 
+SampleList read_psam(const std::filesystem::path& path) {
+  LineReader lines(path);
+  std::vector<std::string_view> words;
+  std::vector<std::string> names;
+  while (names.empty() && lines.next_words(words) && words[0].starts_with('#')) {
+    if (words[0] == "#FID" || words[0] == "#IID") std::ranges::transform(words, std::back_inserter(names), loose_name);
+  }
+  if (names.empty()) return read_fam(path);
+  const bool has_family = names[0] == "fid";
+  const auto sex_column = static_cast<std::size_t>(std::ranges::find(names, "sex") - names.begin());
+  SampleList samples;
+  while (lines.next_words(words)) {
+    if (words.size() < std::max<std::size_t>(names.size(), has_family ? 2 : 1)) {
+      throw Error("{}, line {}: {} fields, but the header has {}. Write NA for a missing value.", lines.name(),
+                  lines.line_number(), words.size(), names.size());
+    }
+    samples.ids.push_back(has_family ? plink_sample_id(words[0], words[1]) : plink_sample_id("", words[0]));
+    if (sex_column < names.size()) samples.sexes.push_back(parse_sex(words[sex_column]));
+    check_sample_limit(samples, lines);
+  }
+  return samples;
+}
+
 SampleList read_oxford_samples(const std::filesystem::path& path) {
   LineReader lines(path);
   std::vector<std::string_view> words;

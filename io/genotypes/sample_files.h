@@ -14,6 +14,7 @@ struct SampleList {
 
 [[nodiscard]] SampleList read_fam(const std::filesystem::path& path);
 
+[[nodiscard]] SampleList read_psam(const std::filesystem::path& path);
 // The Oxford .sample file, in its classic form or QCTOOL's.
 [[nodiscard]] SampleList read_oxford_samples(const std::filesystem::path& path);
 

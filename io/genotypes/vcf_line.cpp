@@ -81,25 +81,11 @@ void VcfLineParser::parse(std::string_view line, VariantSink& sink) {
   if (alternates_.size() >= kMostAlleles)
     throw RecordPastLimit("it has more than the limit of {} alleles. Split it with bcftools norm -m -any",
                           kMostAlleles);
-  read_quality(fixed[kInfo]);
+  read_qualities(fixed[kInfo], qualities_);
   if (fixed[kFormat] != format_) read_format(fixed[kFormat]);
   hand_out(
       variant, alternates_, qualities_, selection_, sink, [&] { return decode(line); },
-      [&](std::size_t k) { return calls_.calls(k); });
-}
-
-void VcfLineParser::read_quality(std::string_view info) {
-  qualities_.clear();
-  const auto* best = kQualityKeys.end();
-  std::string_view values;
-  while (!info.empty()) {
-    std::string_view entry = take_field(info, ';');
-    const auto* key = std::find(kQualityKeys.begin(), best, take_field(entry, '='));
-    if (key == best) continue;
-    best = key;
-    values = entry;
-  }
-  while (!values.empty()) qualities_.push_back(parse_exactly<float>(take_field(values, ',')).value_or(std::nanf("")));
+      [&](std::size_t k) { sink.take(variant, calls_.calls(k)); });
 }
 
 void VcfLineParser::read_format(std::string_view format) {

@@ -18,7 +18,6 @@ class VcfLineParser {
   void parse(std::string_view line, VariantSink& sink);
 
  private:
-  void read_quality(std::string_view info);
   void read_format(std::string_view format);
   [[nodiscard]] std::optional<Untestable> decode(std::string_view samples);
   [[nodiscard]] bool find_fields(std::string_view samples);

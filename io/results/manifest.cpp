@@ -23,7 +23,8 @@ using nlohmann::json;
 
 NLOHMANN_JSON_SERIALIZE_ENUM(GenotypeFormat, {{GenotypeFormat::vcf, "vcf"},
                                               {GenotypeFormat::bgen, "bgen"},
-                                              {GenotypeFormat::bed, "bfile"}})
+                                              {GenotypeFormat::bed, "bfile"},
+                                              {GenotypeFormat::pgen, "pfile"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Karyotype, autosomes, plink_codes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, ref_last, karyotype)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
