@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 seconds=${1:-600}
 parsers=("${@:2}")
-((${#parsers[@]})) || parsers=(bgen vcf bed biom newick table shard)
+((${#parsers[@]})) || parsers=(bgen vcf bed pgen biom newick table shard)
 
 install_packages build test sanitize
 [[ -x $composcan ]] || build_project
@@ -17,7 +17,7 @@ cd "$root/build-fuzz"
 
 # Small sound files to start from.
 seed_corpora() {
-  mkdir -p corpus/{bgen,vcf,bed,biom,newick,table,shard}
+  mkdir -p corpus/{bgen,vcf,bed,pgen,biom,newick,table,shard}
   "$composcan" simulate --out seed --samples 8 --variants 3 --missing-rate 0.2 --format bgen
   "$composcan" simulate --out seed --samples 8 --variants 3 --missing-rate 0.2
   cp seed/genotypes.bgen corpus/bgen/
@@ -29,6 +29,13 @@ seed_corpora() {
   gzip -dc seed/genotypes.vcf.gz | sed '2,${/^##/d}' >corpus/vcf/minimac
   "$composcan" simulate --out seed --samples 9 --variants 3 --missing-rate 0.2 --format bed
   (cat seed/genotypes.fam && printf '\f' && cat seed/genotypes.bim && printf '\f' && cat seed/genotypes.bed) >corpus/bed/three
+  plink2 --dummy 40 6 0.1 dosage-freq=0.3 phase-freq=0.5 --seed 1 --out seed/dosages >&2
+  plink2 --dummy 70 12 0.02 --seed 1 --out seed/calls >&2
+  printf '##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\tc\n1\t5\t.\tA\tC,G,T\t.\t.\tR2=1\tGT\t0/2\t2|3\t1/1\n' >seed/alleles.vcf
+  plink2 --vcf seed/alleles.vcf --out seed/alleles >&2
+  for name in dosages calls alleles; do
+    (cat seed/$name.psam && printf '\f' && cat seed/$name.pvar && printf '\f' && cat seed/$name.pgen) >corpus/pgen/$name
+  done
   printf '#OTU ID\ta\tb\ttaxonomy\nu\t1\t0\tk__A; p__B\nv\t2\t5\tk__A; p__C\n' >seed/taxa.tsv
   mkdir -p seed/uuid/data && touch seed/uuid/metadata.yaml
   for form in json hdf5; do

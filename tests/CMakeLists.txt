@@ -27,7 +27,7 @@ gtest_discover_tests(composcan_tests DISCOVERY_MODE PRE_TEST)
 # Every build compiles the fuzz targets, so that they keep up; only scripts/fuzz.sh links them with libFuzzer.
 add_library(composcan_fuzz_support OBJECT fuzz/harness.cpp)
 target_link_libraries(composcan_fuzz_support PUBLIC composcan_io)
-foreach(parser bgen vcf bed biom newick table shard)
+foreach(parser bgen vcf bed pgen biom newick table shard)
   if(COMPOSCAN_SANITIZE MATCHES "fuzzer")
     add_executable(fuzz_${parser} fuzz/${parser}_fuzzer.cpp)
     target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)

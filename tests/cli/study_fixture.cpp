@@ -4,7 +4,8 @@ namespace composcan::test {
 namespace {
 
 std::string with_genotypes(const std::string& flags) {
-  const bool named = flags.find("--vcf") != std::string::npos || flags.find("--b") != std::string::npos;
+  const bool named = flags.find("--vcf") != std::string::npos || flags.find("--b") != std::string::npos ||
+                     flags.find("--pfile") != std::string::npos;
   return named ? flags : "--vcf genotypes.vcf.gz " + flags;
 }
 

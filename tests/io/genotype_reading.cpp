@@ -45,9 +45,10 @@ std::vector<ReadVariant> read_variants(const io::GenotypeSource& source, const i
 
 io::GenotypeSource source_of(const std::filesystem::path& path) {
   using io::GenotypeFormat;
-  return {path.extension() == ".bgen"  ? GenotypeFormat::bgen
-          : path.extension() == ".bed" ? GenotypeFormat::bed
-                                       : GenotypeFormat::vcf,
+  return {path.extension() == ".bgen"   ? GenotypeFormat::bgen
+          : path.extension() == ".pgen" ? GenotypeFormat::pgen
+          : path.extension() == ".bed"  ? GenotypeFormat::bed
+                                        : GenotypeFormat::vcf,
           path};
 }
 
