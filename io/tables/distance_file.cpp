@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
+#include "io/input_file.h"
 #include "io/limits.h"
 #include "io/output_file.h"
 #include "io/tables/record_reader.h"
@@ -71,11 +73,15 @@ class MatrixParser {
       throw Error("{}: {} samples are beyond the limit of {}. Take a subset.", reader_.name(), n_,
                   kMostAnalysedSamples);
     }
-
-    read_rows();
   }
 
-  DistanceFile finish(const std::filesystem::path& ids_file) {
+  [[nodiscard]] std::size_t size() const { return n_; }
+
+  DistanceFile read(std::vector<std::size_t> rows, const std::filesystem::path& ids_file) {
+    held_ = std::move(rows);
+    place_of_row_.assign(n_, kNotHeld);
+    for (std::size_t place = 0; place < held_.size(); ++place) place_of_row_.at(held_[place]) = place;
+    read_rows();
     DistanceFile matrix;
     if (!layout_.row_labels) labels_ = layout_.column_labels;
     for (const std::string& label : labels_) matrix.ids.push_back({"", label});
@@ -96,6 +102,8 @@ class MatrixParser {
   }
 
  private:
+  static constexpr std::size_t kNotHeld = std::string::npos;
+
   struct Row {
     std::size_t line;
     std::string text;
@@ -129,11 +137,11 @@ class MatrixParser {
     n_rows_ += batch.size();
     if (n_rows_ > n_) fail_on_shape(fmt::format("more rows, from line {}", batch[n_ - first].line));
     if (first == 0) {  // by now the file has all its rows, or megabytes of them
-      require_memory(static_cast<double>(sizeof(double) * n_ * n_), reader_.name());
-      values_.reserve(n_ * n_);
-      prefer_huge_pages(values_.data(), sizeof(double) * n_ * n_);
+      require_memory(static_cast<double>(sizeof(double) * held_.size() * n_), reader_.name());
+      values_.reserve(held_.size() * n_);
+      prefer_huge_pages(values_.data(), sizeof(double) * held_.size() * n_);
+      values_.resize(held_.size() * n_);
     }
-    values_.resize(n_rows_ * n_);
     labels_.resize(n_rows_);
     decimals_.resize(n_rows_);
     parallel_for(std::ssize(batch), [&](std::ptrdiff_t i) { parse_row(batch[i], first + i); });
@@ -141,7 +149,16 @@ class MatrixParser {
   }
 
   void parse_row(const Row& row, std::size_t i) {
+    constexpr std::size_t kLabelAndMore = 256;
+    const std::size_t place = place_of_row_[i];
     Fields fields;
+    // A triangle has part of each row in the rows below it.
+    const bool label_alone = place == kNotHeld && (!layout_.triangle || held_.empty());
+    if (label_alone && fields.split(std::string_view(row.text).substr(0, kLabelAndMore), reader_.separator()) &&
+        fields.size() > 1) {
+      if (layout_.row_labels) labels_[i] = fields[0];
+      return;
+    }
     fields.split(row.text, reader_.separator());
     const std::size_t skip = layout_.row_labels ? 1 : 0;
     const std::size_t count = layout_.triangle ? i : n_;
@@ -150,6 +167,8 @@ class MatrixParser {
     }
     if (layout_.row_labels) labels_[i] = fields[0];
     for (std::size_t j = 0; j < count; ++j) {
+      const std::size_t mirror = layout_.triangle ? place_of_row_[j] : kNotHeld;
+      if (place == kNotHeld && mirror == kNotHeld) continue;
       const std::string_view cell = fields[skip + j];
       const auto value = reader_.numbers().parse(cell);
       if (!value || *value < -1e-9) {
@@ -160,7 +179,8 @@ class MatrixParser {
                         ? in_quotes(cell) + " is no distance. Recompute the matrix, or remove the sample from it."
                         : reader_.numbers().complaint(cell));
       }
-      values_[i * n_ + j] = std::max(*value, 0.0);
+      if (place != kNotHeld) values_[place * n_ + j] = std::max(*value, 0.0);
+      if (mirror != kNotHeld) values_[mirror * n_ + i] = std::max(*value, 0.0);
       decimals_[i] = std::max(decimals_[i], cell.size() - std::min(cell.find_first_of(".,"), cell.size() - 1) - 1);
     }
   }
@@ -188,25 +208,27 @@ class MatrixParser {
   // Rounding is a unit in the fifth significant digit of the largest value, or in the last of three or more decimals.
   void symmetrise() {
     constexpr std::size_t kTile = 64;
-    if (n_ == 0) return;
+    if (held_.empty()) return;
     const std::size_t decimals = std::ranges::max(decimals_);
     const double rounding =
         std::max(2e-5 * std::ranges::max(values_), decimals < 3 ? 0 : 1.01 * std::pow(0.1, decimals));
-    parallel_for(static_cast<std::ptrdiff_t>((n_ + kTile - 1) / kTile), [&](std::ptrdiff_t tile) {
-      const std::size_t end = std::min(n_, (tile + 1) * kTile);
-      for (std::size_t j = 0; j < end; ++j) {
-        for (std::size_t i = std::max(j, tile * kTile); i < end; ++i) {
-          double& lower = values_[i * n_ + j];
-          double& upper = values_[j * n_ + i];
+    parallel_for(static_cast<std::ptrdiff_t>((held_.size() + kTile - 1) / kTile), [&](std::ptrdiff_t tile) {
+      const std::size_t end = std::min(held_.size(), (tile + 1) * kTile);
+      for (std::size_t b = 0; b < end; ++b) {
+        for (std::size_t a = std::max(b, tile * kTile); a < end; ++a) {
+          const std::size_t i = held_[a];
+          const std::size_t j = held_[b];
+          double& lower = values_[a * n_ + j];
+          double& upper = values_[b * n_ + i];
           if (i == j && lower > rounding) {
             throw Error("{}: the distance of {} from itself is {}, not 0. Check that these are distances.",
                         reader_.name(), in_quotes(labels_[i]), lower);
           }
-          if (!layout_.triangle && std::abs(lower - upper) > rounding) {
+          if (std::abs(lower - upper) > rounding) {
             throw Error("{}: the matrix is asymmetric: row {}, column {} is {}, but the reverse is {}. Recompute it.",
                         reader_.name(), in_quotes(labels_[i]), in_quotes(labels_[j]), lower, upper);
           }
-          lower = upper = i == j ? 0 : layout_.triangle ? lower : (lower + upper) / 2;
+          lower = upper = i == j ? 0 : (lower + upper) / 2;
         }
       }
     });
@@ -216,6 +238,8 @@ class MatrixParser {
   Layout layout_;
   std::size_t n_;
   std::size_t n_rows_ = 0;
+  std::vector<std::size_t> held_;
+  std::vector<std::size_t> place_of_row_;
   std::vector<double> values_;
   std::vector<std::string> labels_;
   std::vector<std::size_t> decimals_;  // the most in each row
@@ -224,7 +248,16 @@ class MatrixParser {
 }  // namespace
 
 DistanceFile read_distance_file(const std::filesystem::path& path, const std::filesystem::path& ids_file) {
-  return MatrixParser(path).finish(ids_file);
+  constexpr std::size_t kLargestHeld = 2000;
+  MatrixParser parser(path);
+  std::vector<std::size_t> rows(parser.size() <= kLargestHeld || is_pipe(path) ? parser.size() : 0);
+  std::iota(rows.begin(), rows.end(), 0);
+  return parser.read(std::move(rows), ids_file);
+}
+
+DistanceFile read_distance_rows(const std::filesystem::path& path, const std::filesystem::path& ids_file,
+                                const std::vector<std::size_t>& rows) {
+  return MatrixParser(path).read(rows, ids_file);
 }
 
 void write_distance_file(const std::filesystem::path& path, const std::vector<SampleId>& ids,
