@@ -15,9 +15,9 @@ struct FeatureView {
   double alpha;
 };
 
-// Each writes the distances from sample j to the samples before it.
+// Each writes the distances from one sample, whose features lie side by side, to the first `count` of the others.
 struct DistanceLoops {
-  using Loop = void (*)(const FeatureView& features, std::size_t j, double* out);
+  using Loop = void (*)(const double* own, const FeatureView& others, std::size_t count, double* out);
   Loop generalised_unifrac;
   Loop unweighted_unifrac;
   Loop squared_euclidean;

@@ -18,20 +18,20 @@ struct Share {
 
 // sum_f weight above(a, b) / sum_f weight below(a, b), with a run of samples in the vector lanes.
 template <bool kDivide, class Term>
-void sum_features(const FeatureView& features, std::size_t j, double* out, Term term) {
+void sum_features(const double* own, const FeatureView& features, std::size_t n_others, double* out, Term term) {
   constexpr std::size_t kRun = 256;
-  for (std::size_t first = 0; first < j; first += kRun) {
-    const std::size_t count = j - first < kRun ? j - first : kRun;
+  for (std::size_t first = 0; first < n_others; first += kRun) {
+    const std::size_t count = n_others - first < kRun ? n_others - first : kRun;
     double above[kRun] = {};
     double below[kRun] = {};
     for (std::size_t f = 0; f < features.n_features; ++f) {
       const double* column = features.values + f * features.n_samples;
       const double weight = features.weights[f];
-      const double own = column[j];
+      const double value = own[f];
 #pragma omp simd
       for (std::size_t i = 0; i < count; ++i) {
-        above[i] += weight * term(own, column[first + i]).above;
-        if (kDivide) below[i] += weight * term(own, column[first + i]).below;
+        above[i] += weight * term(value, column[first + i]).above;
+        if (kDivide) below[i] += weight * term(value, column[first + i]).below;
       }
     }
     for (std::size_t i = 0; i < count; ++i) out[first + i] = kDivide && below[i] > 0 ? above[i] / below[i] : above[i];
@@ -40,31 +40,32 @@ void sum_features(const FeatureView& features, std::size_t j, double* out, Term 
 
 // Branches that are empty in both samples count for nothing, also at alpha = 0.
 template <class Power>
-void unifrac_with(const FeatureView& features, std::size_t j, double* out, Power power_less_one) {
-  sum_features<true>(features, j, out, [=](double a, double b) {
+void unifrac_with(const double* own, const FeatureView& features, std::size_t n_others, double* out,
+                  Power power_less_one) {
+  sum_features<true>(own, features, n_others, out, [=](double a, double b) {
     const double scale = power_less_one(a + b + 1e-300);
     return Share{scale * __builtin_fabs(a - b), scale * (a + b)};
   });
 }
 
-void generalised_unifrac(const FeatureView& features, std::size_t j, double* out) {
+void generalised_unifrac(const double* own, const FeatureView& features, std::size_t n_others, double* out) {
   const double alpha = features.alpha;
-  if (alpha == 1) return unifrac_with(features, j, out, [](double) { return 1.0; });
-  if (alpha == 0) return unifrac_with(features, j, out, [](double s) { return 1 / s; });
-  if (alpha == 0.5) return unifrac_with(features, j, out, [](double s) { return 1 / __builtin_sqrt(s); });
-  unifrac_with(features, j, out, [alpha](double s) { return pow(s, alpha - 1); });
+  if (alpha == 1) return unifrac_with(own, features, n_others, out, [](double) { return 1.0; });
+  if (alpha == 0) return unifrac_with(own, features, n_others, out, [](double s) { return 1 / s; });
+  if (alpha == 0.5) return unifrac_with(own, features, n_others, out, [](double s) { return 1 / __builtin_sqrt(s); });
+  unifrac_with(own, features, n_others, out, [alpha](double s) { return pow(s, alpha - 1); });
 }
 
-void unweighted_unifrac(const FeatureView& features, std::size_t j, double* out) {
-  sum_features<true>(features, j, out, [](double a, double b) {
+void unweighted_unifrac(const double* own, const FeatureView& features, std::size_t n_others, double* out) {
+  sum_features<true>(own, features, n_others, out, [](double a, double b) {
     const double in_a = a > 0 ? 1 : 0;
     const double in_b = b > 0 ? 1 : 0;
     return Share{__builtin_fabs(in_a - in_b), in_a + in_b - in_a * in_b};
   });
 }
 
-void squared_euclidean(const FeatureView& features, std::size_t j, double* out) {
-  sum_features<false>(features, j, out, [](double a, double b) { return Share{(a - b) * (a - b), 0}; });
+void squared_euclidean(const double* own, const FeatureView& features, std::size_t n_others, double* out) {
+  sum_features<false>(own, features, n_others, out, [](double a, double b) { return Share{(a - b) * (a - b), 0}; });
 }
 
 }  // namespace

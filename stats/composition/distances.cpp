@@ -1,10 +1,10 @@
 #include "stats/composition/distances.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <vector>
 
-#include "stats/composition/distance_loops.h"
 #include "stats/linear_algebra.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -12,18 +12,70 @@
 namespace composcan::stats {
 namespace {
 
-Matrix all_pairs(DistanceLoops::Loop loop, const Matrix& features, const Vector& weights, double alpha,
-                 bool take_root) {
-  const Index n = features.rows();
+// The sample's own 0, if it is among the distances, is among the smallest and adds nothing.
+double mean_of_nearest(const Eigen::Ref<const Vector>& distances, Index k, bool has_own) {
+  std::vector<double> nearest(k + (has_own ? 1 : 0));
+  std::partial_sort_copy(distances.begin(), distances.end(), nearest.begin(), nearest.end());
+  return std::accumulate(nearest.begin(), nearest.end(), 0.0) / static_cast<double>(k);
+}
 
-  const FeatureView view{features.data(), weights.data(), static_cast<std::size_t>(n),
-                         static_cast<std::size_t>(features.cols()), alpha};
+Vector checked_radii(Index n, Index k, const std::function<void(Vector&)>& fill) {
+  if (k >= n)
+    throw Error("The nearest-neighbour form asks for {} neighbours among {} samples. Choose a smaller K.", k, n);
+  Vector radii(n);
+  fill(radii);
+  if (radii.minCoeff() <= 0) {
+    throw Error(
+        "More than {} samples have one composition, so their nearest neighbours set no scale. Choose a larger K.", k);
+  }
+  return radii;
+}
+
+}  // namespace
+
+MetricSpace MetricSpace::generalised_unifrac(Matrix nodes, Vector lengths, double alpha, InstructionSet set) {
+  return {loops_for<DistanceLoops>(set).generalised_unifrac, std::move(nodes), std::move(lengths), alpha, false};
+}
+
+MetricSpace MetricSpace::unweighted_unifrac(Matrix nodes, Vector lengths, InstructionSet set) {
+  return {loops_for<DistanceLoops>(set).unweighted_unifrac, std::move(nodes), std::move(lengths), 0, false};
+}
+
+MetricSpace MetricSpace::euclidean(const Matrix& rows, InstructionSet set) {
+  return {loops_for<DistanceLoops>(set).squared_euclidean, rows, Vector::Ones(rows.cols()), 0, true};
+}
+
+// It is weighted UniFrac on a star with equal branches.
+MetricSpace MetricSpace::bray_curtis(const Matrix& rows) {
+  return generalised_unifrac(rows, Vector::Ones(rows.cols()), 1);
+}
+
+// Between centred rows of length 1, the squared distance is 2 (1 - r).
+MetricSpace MetricSpace::correlation(const Matrix& rows) {
+  return {loops_for<DistanceLoops>().squared_euclidean,
+          (rows.colwise() - rows.rowwise().mean()).eval().rowwise().normalized(), Vector::Constant(rows.cols(), 0.25),
+          0, false};
+}
+
+MetricSpace MetricSpace::subset(const std::vector<Index>& samples) const {
+  return {loop_, features_(samples, Eigen::all), weights_, alpha_, takes_root_};
+}
+
+void MetricSpace::measure(const Vector& own, Index count, double* out) const {
+  loop_(own.data(),
+        {features_.data(), weights_.data(), static_cast<std::size_t>(size()),
+         static_cast<std::size_t>(features_.cols()), alpha_},
+        count, out);
+  if (Eigen::Map<Vector> distances(out, count); takes_root_) distances = distances.cwiseSqrt();
+}
+
+Matrix MetricSpace::all_pairs() const {
+  const Index n = size();
   Matrix distances = sample_matrix(n);
   for_each_strip(n, [&](Index reversed, Index count) {
     const Index first = n - reversed - count;  // the longest columns start first
     for (Index j = first; j < first + count; ++j) {
-      loop(view, j, distances.col(j).data());
-      if (take_root) distances.col(j).head(j) = distances.col(j).head(j).cwiseSqrt();
+      measure(features_.row(j), j, distances.col(j).data());
       distances(j, j) = 0;
     }
     for (Index i = 0; i < first + count; ++i) {
@@ -33,28 +85,11 @@ Matrix all_pairs(DistanceLoops::Loop loop, const Matrix& features, const Vector&
   return distances;
 }
 
-}  // namespace
-
-Matrix generalised_unifrac(const Matrix& nodes, const Vector& lengths, double alpha, InstructionSet set) {
-  return all_pairs(loops_for<DistanceLoops>(set).generalised_unifrac, nodes, lengths, alpha, false);
-}
-
-Matrix unweighted_unifrac(const Matrix& nodes, const Vector& lengths, InstructionSet set) {
-  return all_pairs(loops_for<DistanceLoops>(set).unweighted_unifrac, nodes, lengths, 0, false);
-}
-
-Matrix euclidean_distances(const Matrix& rows, InstructionSet set) {
-  return all_pairs(loops_for<DistanceLoops>(set).squared_euclidean, rows, Vector::Ones(rows.cols()), 0, true);
-}
-
-// It is weighted UniFrac on a star with equal branches.
-Matrix bray_curtis_distances(const Matrix& rows) { return generalised_unifrac(rows, Vector::Ones(rows.cols()), 1); }
-
-// Between centred rows of length 1, the squared distance is 2 (1 - r).
-Matrix correlation_distances(const Matrix& rows) {
-  const Matrix standard = (rows.colwise() - rows.rowwise().mean()).eval().rowwise().normalized();
-  return all_pairs(loops_for<DistanceLoops>().squared_euclidean, standard, Vector::Constant(rows.cols(), 0.25), 0,
-                   false);
+Matrix MetricSpace::to_subset(const std::vector<Index>& samples, const MetricSpace& subset) const {
+  Matrix distances(subset.size(), std::ssize(samples));
+  for (Index j = 0; j < distances.cols(); ++j)
+    subset.measure(features_.row(samples[j]), subset.size(), distances.col(j).data());
+  return distances;
 }
 
 Matrix centred_log_ratios(const Matrix& positive) {
@@ -63,29 +98,33 @@ Matrix centred_log_ratios(const Matrix& positive) {
 }
 
 Vector neighbourhood_radii(const Matrix& distances, Index k) {
-  const Index n = distances.rows();
-  if (k >= n)
-    throw Error("The nearest-neighbour form asks for {} neighbours among {} samples. Choose a smaller K.", k, n);
-  Vector radii(n);
-  parallel_for(n, [&](Index j) {
-    // The sample's own 0 is among the k + 1 smallest, and adds nothing.
-    std::vector<double> nearest(k + 1);
-    std::partial_sort_copy(distances.col(j).begin(), distances.col(j).end(), nearest.begin(), nearest.end());
-    radii[j] = std::accumulate(nearest.begin(), nearest.end(), 0.0) / static_cast<double>(k);
+  return checked_radii(distances.rows(), k, [&](Vector& radii) {
+    parallel_for(radii.size(), [&](Index j) { radii[j] = mean_of_nearest(distances.col(j), k, true); });
   });
-  if (radii.minCoeff() <= 0) {
-    throw Error(
-        "More than {} samples have one composition, so their nearest neighbours set no scale. Choose a larger K.", k);
-  }
-  return radii;
 }
 
-Matrix nearest_neighbour_form(const Matrix& distances, const Vector& radii, double sigma) {
-  Matrix scaled = sample_matrix(distances.rows());
-  parallel_for(scaled.cols(), [&](Index j) {
-    scaled.col(j) = 2 * (distances.col(j).array() / (sigma * (radii.array() + radii[j]))).square();
+Vector neighbourhood_radii(const MetricSpace& space, const std::vector<Index>& references, Index k) {
+  constexpr Index kFewestNeighbours = 5;
+  const Index m = std::ssize(references);
+  const Index scaled =
+      std::min(std::max((k * m + space.size() / 2) / space.size(), std::min(k, kFewestNeighbours)), m - 1);
+  const MetricSpace subset = space.subset(references);
+  std::vector<bool> is_reference(space.size());
+  for (const Index sample : references) is_reference[sample] = true;
+  return checked_radii(space.size(), k, [&](Vector& radii) {
+    for_each_strip(space.size(), [&](Index first, Index count) {
+      for (Index i = first; i < first + count; ++i)
+        radii[i] = mean_of_nearest(space.to_subset({i}, subset).col(0), scaled, is_reference[i]);
+    });
   });
-  return scaled;
+}
+
+Matrix nearest_neighbour_form(Matrix distances, const Vector& row_radii, const Vector& column_radii, double sigma) {
+  for_each_strip(distances.cols(), [&](Index first, Index count) {
+    for (Index j = first; j < first + count; ++j)
+      distances.col(j) = 2 * (distances.col(j).array() / (sigma * (row_radii.array() + column_radii[j]))).square();
+  });
+  return distances;
 }
 
 }  // namespace composcan::stats

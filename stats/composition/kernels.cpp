@@ -26,7 +26,7 @@ Matrix exponential_kernel(const Matrix& distances, double bandwidth, int power) 
 }
 
 Matrix nearest_neighbour_kernel(const Matrix& distances, const Vector& radii, double sigma) {
-  Matrix kernel = nearest_neighbour_form(distances, radii, sigma);
+  Matrix kernel = nearest_neighbour_form(distances, radii, radii, sigma);
   const double scale = sigma / 2 * std::sqrt(2 * std::numbers::pi);
   for (Index j = 0; j < kernel.cols(); ++j)
     kernel.col(j) = (-kernel.col(j)).array().exp() / (scale * (radii.array() + radii[j]));

@@ -72,7 +72,7 @@ bool rejects(const CodakScenario& scenario, Index data_set) {
   if (scenario.design != "i") design.covariates = {{"z", z, {"0", "1"}}};
   const Matrix distances =
       scenario.test == "braycurtis"
-          ? stats::bray_curtis_distances(p)
+          ? stats::MetricSpace::bray_curtis(p).all_pairs()
           : stats::euclidean_distances(scenario.test == "euclidean" ? p : stats::centred_log_ratios(p));
   const auto adjustment = scenario.test == "stratified"     ? stats::Adjustment::stratified
                           : scenario.test == "kennedy_cade" ? stats::Adjustment::kennedy_cade

@@ -29,19 +29,23 @@ TEST_P(Distances, EqualTheirDefinitions) {
   nodes.col(0).setOnes();
   const Matrix present = (nodes.array() > 0).cast<double>();
   const Vector lengths = random_matrix(9, 1, random).cwiseAbs();
-  const auto check = [&](const Matrix& actual, const std::function<double(Index, Index)>& expected) {
+  const auto check = [&](const stats::MetricSpace& space, const std::function<double(Index, Index)>& expected) {
+    const Matrix actual = space.all_pairs();
+    const std::vector<Index> some{200, 3, 77};
+    const std::vector<Index> others{5, 3, 269, 8};
+    EXPECT_LT((space.to_subset(some, space.subset(others)) - actual(others, some)).norm(), 1e-13);
     EXPECT_TRUE(actual == actual.transpose());
     for (Index i = 0; i < kSamples; ++i) {
       for (const Index j : {Index{0}, Index{131}, kSamples - 1}) ASSERT_NEAR(actual(i, j), expected(i, j), 1e-13);
     }
   };
   for (const double alpha : {0.0, 0.3, 0.5, 1.0}) {
-    check(stats::generalised_unifrac(nodes, lengths, alpha, GetParam()),
+    check(stats::MetricSpace::generalised_unifrac(nodes, lengths, alpha, GetParam()),
           [&](Index i, Index j) { return naive_unifrac(nodes.row(i), nodes.row(j), lengths, alpha); });
   }
-  check(stats::unweighted_unifrac(nodes, lengths, GetParam()),
+  check(stats::MetricSpace::unweighted_unifrac(nodes, lengths, GetParam()),
         [&](Index i, Index j) { return naive_unifrac(present.row(i), present.row(j), lengths, 0); });
-  check(stats::euclidean_distances(nodes, GetParam()),
+  check(stats::MetricSpace::euclidean(nodes, GetParam()),
         [&](Index i, Index j) { return (nodes.row(i) - nodes.row(j)).norm(); });
 }
 
@@ -50,6 +54,7 @@ INSTANTIATE_TEST_SUITE_P(EverySet, Distances, ::testing::ValuesIn(available_inst
 TEST(Distances, ASampleIsNotItsOwnNeighbourButItsDuplicateIs) {
   const Vector radii = stats::neighbourhood_radii(gap_matrix(Vector{{0.0, 0, 1, 5}}), 2);
   EXPECT_EQ(radii, (Vector{{0.5, 0.5, 1, 4.5}}));
+  EXPECT_EQ(stats::neighbourhood_radii(stats::MetricSpace::euclidean(Vector{{0.0, 0, 1, 5}}), {3, 1, 0, 2}, 2), radii);
 }
 
 TEST(Lineage, BranchesAreMeanDistancesToTheNearestSibling) {
