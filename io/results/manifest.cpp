@@ -30,13 +30,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, re
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, summary, close_pairs, alpha, heritabilities, panel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, format_version, numerics, program_version, settings, inputs,
-                                   directory, n_samples, notes, kinship)
+                                   directory, n_samples, large_cohort, notes, kinship)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint, regions, part, n_parts, n_files,
                                    unchecked)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, chromosome, first, last, text_bytes, n_rows, n_nominal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantCounts, tested, skipped)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShardRecord, job, number, last, begin, end, columns, screen_ranks, variants, pieces,
-                                   text_bytes, file_bytes, crc32)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShardRecord, job, number, last, begin, end, columns, variants, pieces, text_bytes,
+                                   file_bytes, crc32)
 
 namespace {
 
@@ -60,6 +60,7 @@ std::string versioned_text(json record) {
 void migrate(json& record, int version) {
   if (version >= 2) return;
   record["numerics"] = 1;
+  record["large_cohort"] = false;
   record["kinship"] = KinshipRecord{.summary = "The samples were taken to be unrelated, without a check."};
   record["unchecked"] = record["job"]["unchecked"] = false;
   for (json* job : {&record, &record["job"]}) {

@@ -39,6 +39,7 @@ struct RunRecord {
   Settings inputs;                  // absolute paths
   std::filesystem::path directory;  // where the run was, should it move together with its inputs
   std::uint64_t n_samples = 0;
+  bool large_cohort = false;       // the tests were defined by traits, and not on all pairs of samples
   std::vector<std::string> notes;  // how the samples and covariates were chosen
   KinshipRecord kinship;
 };
@@ -90,7 +91,6 @@ struct ShardRecord {
   Cursor begin = 0;
   Cursor end = 0;
   std::vector<ResultColumn> columns;
-  std::map<std::string, std::int64_t> screen_ranks;
   VariantCounts variants;
   std::vector<Piece> pieces;
   std::uint64_t text_bytes = 0;
