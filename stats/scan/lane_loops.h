@@ -45,11 +45,6 @@ struct Comparator {
   std::uint32_t high;
 };
 
-struct LevelledSample {
-  std::uint32_t sample;
-  std::uint32_t level;
-};
-
 // The term tan(pi (1/2 - p)) of a t test has a pole at the correlation rho = 0, but |rho| times the term is smooth.
 // This is its Chebyshev series in 2 (rho / largest_correlation)^2 - 1.
 struct CauchySeries {
@@ -80,8 +75,8 @@ struct LaneLoops {
   void (*sort)(const Comparator* network, std::size_t n_comparators, const LaneRow* group, std::size_t n,
                LaneKeys* keys, LaneRow* sorted);
 
-  // For each lane, the sums of M_ij = |x_i - x_j|. The rows ascend, and each stands for `counts` samples if not null.
-  void (*gap_sums)(const LaneRow* sorted, const LaneRow* counts, std::size_t n_rows, PairSums* out);
+  // For each lane, the sums of M_ij = |x_i - x_j|. The rows ascend.
+  void (*gap_sums)(const LaneRow* sorted, std::size_t n_rows, PairSums* out);
 
   // For one group after another: out[k] = sum_i panels_ik x_i. The columns come by tiles of samples; a tile, in
   // panels of kPanel columns; and a panel, sample by sample.
@@ -101,17 +96,6 @@ struct LaneLoops {
 
   void (*sum_cauchy_terms)(const LaneTotals* correlations, std::size_t count, const CauchySeries& series,
                            CauchySums* out);
-
-  // squares = x^2, with the sums of x^4.
-  void (*square)(const LaneRow* group, std::size_t n_padded, LaneRow* squares, LaneTotals* fourth_powers);
-
-  // levels = (x - origin) scale, rounded.
-  void (*level)(const float* x, std::size_t n, float origin, float scale, std::uint16_t* levels);
-
-  // With C(t) the sum of the samples' rows whose level is t or more: out = sum over t = 1 ... n_levels - 1 of C(t)^2.
-  // Rows have `width` values, a multiple of kSamplePadding. `table` is scratch space for 2 n_levels rows.
-  void (*sum_squared_tails)(const float* rows, std::size_t width, const LevelledSample* samples, std::size_t count,
-                            std::size_t n_levels, float* table, float* out);
 
   // For each of several consecutive groups: sum_{j<=i} T_ij min(x_i, x_j), and sum_{j<=i} T_ij x_i x_j.
   using PairLoop = void (*)(const float* triangle, std::size_t n_padded, const LaneRow* groups, std::size_t n_groups,

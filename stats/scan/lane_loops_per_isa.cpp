@@ -1,68 +1,13 @@
 #include <utility>
 
 #include "stats/scan/lane_loops.h"
+#include "stats/scan/vectors.h"
 
 namespace composcan::stats {
 namespace {
 
-#if defined(__AVX512F__)
-constexpr std::size_t kWidth = 16;
-#elif defined(__AVX2__)
-constexpr std::size_t kWidth = 8;
-#else
-constexpr std::size_t kWidth = 4;
-#endif
-constexpr std::size_t kHalf = kWidth / 2;
-
 // Two vectors by kPanel rows make the eight independent sums that keep two multiply-add units busy.
 constexpr std::size_t kAbreast = 2;
-
-using Floats = float __attribute__((vector_size(4 * kWidth)));
-using Ints = std::int32_t __attribute__((vector_size(4 * kWidth)));
-using Shorts = std::int16_t __attribute__((vector_size(4 * kWidth)));
-using NarrowShorts = std::int16_t __attribute__((vector_size(2 * kWidth)));
-using HalfFloats = float __attribute__((vector_size(4 * kHalf)));
-using Doubles = double __attribute__((vector_size(8 * kHalf)));
-using WideDoubles = double __attribute__((vector_size(8 * kWidth)));
-
-template <class V, class T>
-V load(const T* values) {
-  V vector;
-  __builtin_memcpy(&vector, values, sizeof vector);
-  return vector;
-}
-
-template <class V, class T>
-void store(T* values, V vector) {
-  __builtin_memcpy(values, &vector, sizeof vector);
-}
-
-std::size_t smaller(std::size_t a, std::size_t b) { return a < b ? a : b; }
-Floats smaller(Floats a, Floats b) { return a < b ? a : b; }
-Floats larger(Floats a, Floats b) { return a > b ? a : b; }
-Ints is_number(Floats x) { return x == x; }  // NOLINT(misc-redundant-expression)
-Doubles load_widened(const float* values) { return __builtin_convertvector(load<HalfFloats>(values), Doubles); }
-
-// Single precision holds short sums; their totals are doubles.
-void add_to(double* totals, Floats sums) {
-  WideDoubles wide;
-  __builtin_memcpy(&wide, totals, sizeof wide);
-  wide += __builtin_convertvector(sums, WideDoubles);
-  __builtin_memcpy(totals, &wide, sizeof wide);
-}
-
-// Calls use(vector, i) along the dosages, the last vector filled up with NaN.
-template <class Use>
-void for_each_vector(const float* dosages, std::size_t n, Use use) {
-  std::size_t i = 0;
-  for (; i + kWidth <= n; i += kWidth) use(load<Floats>(dosages + i), i);
-  if (i == n) return;
-  Ints place{};
-  for (std::size_t k = 0; k < kWidth; ++k) place[k] = static_cast<std::int32_t>(k);
-  Floats last{};
-  __builtin_memcpy(&last, dosages + i, (n - i) * sizeof(float));
-  use(place < static_cast<std::int32_t>(n - i) ? last : Floats{} + __builtin_nanf(""), i);
-}
 
 DosageSummary summarise(const float* dosages, std::size_t n) {
   double sums[kWidth] = {};
@@ -166,47 +111,42 @@ void sort(const Comparator* network, std::size_t n_comparators, const LaneRow* g
 
 // For a value y, below_k sums (y - x)^k over smaller x, and above_k sums (z - y)^k over larger z. A triangle
 // x < y < z adds (y - x)(z - y)(z - x) = (y - x)^2 (z - y) + (y - x)(z - y)^2 to the trace, in six orders.
-template <bool kCounted>
-void gap_sums_at(const LaneRow* sorted, const LaneRow* counts, std::size_t n_rows, std::size_t lane, PairSums* out) {
-  const auto count_at = [=](std::size_t i) { return kCounted ? load_widened(counts[i].of + lane) : Doubles{} + 1; };
+void gap_sums_at(const LaneRow* sorted, std::size_t n_rows, std::size_t lane, PairSums* out) {
   // Three loops, so that each keeps its sums in 16 registers.
-  Doubles n{}, total1{}, total2{};
+  const Doubles n = Doubles{} + static_cast<double>(n_rows);
+  Doubles total1{}, total2{};
   for (std::size_t i = 0; i < n_rows; ++i) {
     const Doubles y = load_widened(sorted[i].of + lane);
-    n += count_at(i);
-    total1 += count_at(i) * y;
-    total2 += count_at(i) * y * y;
+    total1 += y;
+    total2 += y * y;
   }
   Doubles s1{}, s3{}, r2{}, r3{}, m3{}, t3{}, p3{};
   Doubles before0{}, before1{}, before2{}, before_r{}, before_ry{};
   for (std::size_t i = 0; i < n_rows; ++i) {
     const Doubles y = load_widened(sorted[i].of + lane);
-    const Doubles count = count_at(i);
     const Doubles below1 = before0 * y - before1;
     const Doubles below2 = y * (below1 - before1) + before2;
     const Doubles balance = total1 - n * y;
     const Doubles above2 = total2 - y * (total1 + balance) - below2;
-    s3 += count * y * (below2 - above2);  // |y - x|^3 = (y - x)^2 (y - x), split between its two ends
-    t3 += count * (below2 * (balance + below1) + below1 * above2);
-    before0 += count;
-    before1 += count * y;
-    before2 += count * y * y;
+    s3 += y * (below2 - above2);  // |y - x|^3 = (y - x)^2 (y - x), split between its two ends
+    t3 += below2 * (balance + below1) + below1 * above2;
+    before0 += 1;
+    before1 += y;
+    before2 += y * y;
   }
   // A row of M sums to r = slope y + offset.
   Doubles slope = -n, offset = total1;
   for (std::size_t i = 0; i < n_rows; ++i) {
     const Doubles y = load_widened(sorted[i].of + lane);
-    const Doubles count = count_at(i);
     const Doubles r = slope * y + offset;
-    const Doubles counted_r = count * r;
-    r2 += counted_r * r;
-    r3 += counted_r * r * r;
-    m3 += counted_r * y * y;
-    p3 += counted_r * (y * before_r - before_ry);
-    slope += 2 * count;
-    offset -= 2 * count * y;
-    before_r += counted_r;
-    before_ry += counted_r * y;
+    r2 += r * r;
+    r3 += r * r * r;
+    m3 += r * y * y;
+    p3 += r * (y * before_r - before_ry);
+    slope += 2;
+    offset -= 2 * y;
+    before_r += r;
+    before_ry += r * y;
   }
   s1 = before_r;
   m3 = n * m3 - 2 * total1 * before_ry + total2 * s1;
@@ -215,10 +155,8 @@ void gap_sums_at(const LaneRow* sorted, const LaneRow* counts, std::size_t n_row
     out[lane + k] = {s1[k], s2[k], 2 * s3[k], r2[k], r3[k], m3[k], 6 * t3[k], 2 * p3[k]};
 }
 
-void gap_sums(const LaneRow* sorted, const LaneRow* counts, std::size_t n_rows, PairSums* out) {
-  for (std::size_t lane = 0; lane < kLanes; lane += kHalf) {
-    (counts == nullptr ? gap_sums_at<false> : gap_sums_at<true>)(sorted, counts, n_rows, lane, out);
-  }
+void gap_sums(const LaneRow* sorted, std::size_t n_rows, PairSums* out) {
+  for (std::size_t lane = 0; lane < kLanes; lane += kHalf) gap_sums_at(sorted, n_rows, lane, out);
 }
 
 struct PanelSums {
@@ -348,47 +286,6 @@ void sum_cauchy_terms(const LaneTotals* correlations, std::size_t count, const C
   *out = sums;
 }
 
-void square(const LaneRow* group, std::size_t n_padded, LaneRow* squares, LaneTotals* fourth_powers) {
-  *fourth_powers = {};
-  for (std::size_t first = 0; first < n_padded; first += kSamplePadding) {
-    for (std::size_t i = first; i < first + kSamplePadding; ++i) {
-      for (std::size_t lane = 0; lane < kLanes; lane += kWidth)
-        store(squares[i].of + lane, load<Floats>(group[i].of + lane) * load<Floats>(group[i].of + lane));
-    }
-    add_squares(squares + first, kSamplePadding, fourth_powers);
-  }
-}
-
-void level(const float* x, std::size_t n, float origin, float scale, std::uint16_t* levels) {
-  for (std::size_t i = 0; i < n; ++i)
-    levels[i] = static_cast<std::uint16_t>((x[i] - origin) * scale + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
-}
-
-// Most samples share a few levels, so two tables take them in turn, and an addition need not wait for the last.
-void sum_squared_tails(const float* rows, std::size_t width, const LevelledSample* samples, std::size_t count,
-                       std::size_t n_levels, float* table, float* out) {
-  __builtin_memset(table, 0, 2 * n_levels * width * sizeof(float));
-  for (std::size_t i = 0; i < count; ++i) {
-    const float* row = rows + samples[i].sample * width;
-    const float* later = rows + samples[smaller(i + 24, count - 1)].sample * width;
-    float* sums = table + (2 * samples[i].level + i % 2) * width;
-    for (std::size_t line = 0; line < width; line += kSamplePadding) {
-      __builtin_prefetch(later + line);
-      for (std::size_t k = line; k < line + kSamplePadding; k += kWidth)
-        store(sums + k, load<Floats>(sums + k) + load<Floats>(row + k));
-    }
-  }
-  for (std::size_t k = 0; k < width; k += kWidth) {
-    Floats tail{};
-    Floats squares{};
-    for (std::size_t t = n_levels - 1; t > 0; --t) {
-      tail += load<Floats>(table + 2 * t * width + k) + load<Floats>(table + (2 * t + 1) * width + k);
-      squares += tail * tail;
-    }
-    store(out + k, squares);
-  }
-}
-
 // One panel, whose own samples are x_i, against the columns x.
 template <bool kMinima>
 void add_panel(const float* panel, const LaneRow* x_i, const LaneRow* x, std::size_t n_columns, LaneTotals& out) {
@@ -444,9 +341,6 @@ const LaneLoops& compiled_for<LaneLoops, InstructionSet::COMPOSCAN_ISA>() {
                                     normalise,
                                     sum_squared_mixtures,
                                     sum_cauchy_terms,
-                                    square,
-                                    level,
-                                    sum_squared_tails,
                                     sum_pairs<true>,
                                     sum_pairs<false>};
   return kTable;
