@@ -4,6 +4,7 @@
 #include "stats/composition/kernels.h"
 #include "stats/scan/adjusted_distance.h"
 #include "stats/scan/gap_statistic.h"
+#include "stats/scan/lane_batch.h"
 
 namespace composcan::stats {
 namespace {
@@ -35,7 +36,7 @@ PermutationResult permute_numbers(Matrix a, const Vector& values, const Blocks& 
   const SampleSpace space(Matrix(n, 0));
   constexpr std::size_t kGroups = 4;
   const auto compute = [&](std::span<const int> arrangements, std::span<double> out) {
-    VariantBatch batch(space, kGroups);
+    LaneBatch batch(space, kGroups);
     for (std::size_t b = 0; b < out.size(); ++b) {
       const Eigen::VectorXf moved = x(arrangements.subspan(b * n, n)).cast<float>();
       batch.add({moved.data(), space.n}, 0);

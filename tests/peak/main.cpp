@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "stats/scan/lane_batch.h"
 #include "stats/scan/packed.h"
-#include "stats/scan/variant_batch.h"
 #include "tests/peak/peak_loop.h"
 
 namespace composcan::stats {
@@ -30,7 +30,7 @@ void print_shares(InstructionSet set) {
   const PeakLoop& peak_kernel = loops_for<PeakLoop>(set);
   const double peak = rate(peak_kernel.multiply_adds, [&] { peak_kernel.run(); });
   for (const std::size_t n : {318, 3000, 10000}) {
-    const std::size_t n_groups = VariantBatch::groups_for(n);
+    const std::size_t n_groups = LaneBatch::groups_for(n);
     const std::vector<float> triangle = pack_triangle(Matrix::Ones(static_cast<Index>(n), static_cast<Index>(n)));
     const std::vector<LaneRow> groups(n_groups * padded(n));
     std::vector<LaneTotals> totals(n_groups);

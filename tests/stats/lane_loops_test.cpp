@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "stats/low_rank.h"
 #include "stats/scan/adjusted_distance.h"
 #include "stats/scan/gap_statistic.h"
-#include "stats/scan/screen.h"
+#include "stats/scan/lane_batch.h"
+#include "stats/scan/permutation_moments.h"
 #include "tests/stats/naive.h"
 
 namespace composcan::test {
@@ -29,7 +29,7 @@ class LaneLoops : public ::testing::TestWithParam<std::tuple<InstructionSet, Ind
   Index n = std::get<1>(GetParam());
   Random random{1};
   stats::SampleSpace space{stats::orthonormal_basis(random_matrix(n, 4, random))};
-  VariantBatch batch{space, 2, loops};
+  stats::LaneBatch batch{space, 2, loops};
   std::vector<Vector> dosages;
   std::vector<std::size_t> checked{0, 15, 31, 32, 35};
 };
@@ -75,35 +75,10 @@ TEST_P(LaneLoops, SummariseAroundMissingCalls) {
   EXPECT_EQ(summary.highest, called.maxCoeff());
 }
 
-// A matrix of low rank leaves the screen only the rounding of its ladder, whose size it must state truly.
-using ScreenLoops = LaneLoops;
-
-TEST_P(ScreenLoops, EstimateGapSumsFromALadder) {
-  Matrix factors = random_matrix(n, 3, random);
-  Matrix a = naive_centred(factors * factors.transpose() + 50 * gap_matrix(Vector::Unit(n, 0)) +
-                           factors.col(0).replicate(1, n) + factors.col(0).transpose().replicate(n, 1));
-  Matrix rest = a;
-  const Vector row_effects = stats::split_row_effects(rest);
-  const auto screen = stats::DistanceScreen::build(
-      row_effects, rest, [&](Index count) { return stats::leading_eigenpairs(rest, count, 2); });
-  ASSERT_TRUE(screen);
-  stats::DosageLadder ladder;
-  std::vector<stats::LaneRow> scratch;
-  for (const std::size_t v : checked) {
-    ladder.fill(batch.row(v), loops);
-    const stats::Estimate estimate = screen->estimate(ladder, loops, scratch);
-    const double sd = std::hypot(estimate.error_sd, screen->truncation_sd(batch.centred_gap_sums(v)));
-    EXPECT_NEAR(estimate.value, a.cwiseProduct(gap_matrix(dosages[v])).sum() / 2, 4 * sd);
-    EXPECT_LT(sd, 0.02 * a.norm());
-  }
-}
-
 // The sizes fall short of, on and beyond the padding and the tile.
 INSTANTIATE_TEST_SUITE_P(EverySet, LaneLoops,
                          ::testing::Combine(::testing::ValuesIn(available_instruction_sets()),
                                             ::testing::Values(11, 64, 275)));
-INSTANTIATE_TEST_SUITE_P(EverySet, ScreenLoops,
-                         ::testing::Combine(::testing::ValuesIn(available_instruction_sets()), ::testing::Values(275)));
 
 }  // namespace
 }  // namespace composcan::test
