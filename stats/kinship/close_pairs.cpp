@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "stats/kinship/pair_loops.h"
 #include "stats/linear_algebra.h"
@@ -11,12 +12,20 @@
 namespace composcan::stats {
 namespace {
 
+double fewer_heterozygous(PairCounts c) {
+  return c.both_heterozygous + std::min(c.only_first_heterozygous, c.only_second_heterozygous);
+}
+
+double squared_distance(PairCounts c) {
+  return 4 * c.opposite_homozygous + c.only_first_heterozygous + c.only_second_heterozygous;
+}
+
 // NaN if one of the two has no heterozygous call.
 double kinship_of(PairCounts c) {
-  const double fewer = c.both_heterozygous + std::min(c.only_first_heterozygous, c.only_second_heterozygous);
-  const double squared_distance = 4.0 * c.opposite_homozygous + c.only_first_heterozygous + c.only_second_heterozygous;
-  return fewer > 0 ? 0.5 - squared_distance / (4 * fewer) : std::nan("");
+  return fewer_heterozygous(c) > 0 ? 0.5 - squared_distance(c) / (4 * fewer_heterozygous(c)) : std::nan("");
 }
+
+bool is_above(PairCounts c, double kinship) { return squared_distance(c) < (2 - 4 * kinship) * fewer_heterozygous(c); }
 
 void add_to(PairCounts& sum, PairCounts part) {
   sum.both_heterozygous += part.both_heterozygous;
@@ -25,18 +34,22 @@ void add_to(PairCounts& sum, PairCounts part) {
   sum.opposite_homozygous += part.opposite_homozygous;
 }
 
+// With the variants in a scattered order, any first words sample the whole genome.
 class Calls {
  public:
-  Calls(const Panel& panel, InstructionSet set)
-      : n_words((panel.size() + 63) / 64), bits_(panel.n_samples() * n_words), count_(loops_for<PairLoops>(set).count) {
+  Calls(const Panel& panel, Index n_samples, bool scatters, InstructionSet set)
+      : n_words((panel.size() + 63) / 64), bits_(n_samples * n_words), count_(loops_for<PairLoops>(set).count) {
     constexpr unsigned kHalf = Panel::kStepsPerAllele / 2;
-    for_each_strip(panel.n_samples(), [&](Index first, Index count) {
+    auto stride = static_cast<Index>(0.618 * static_cast<double>(panel.size())) + 1;
+    while (std::gcd(stride, panel.size()) != 1) ++stride;
+    for_each_strip(n_samples, [&](Index first, Index count) {
+      std::vector<std::uint8_t> buffer;
       for (Index v = 0; v < panel.size(); ++v) {
-        const std::span<const std::uint8_t> codes = panel.codes(v);
-        for (Index i = first; i < first + count; ++i) {
+        const std::uint8_t* codes = panel.codes(scatters ? v * stride % panel.size() : v, first, count, buffer);
+        for (Index i = 0; i < count; ++i) {
           const std::uint64_t called = codes[i] != Panel::kMissing ? 1 : 0;
           const std::uint64_t one = codes[i] - kHalf < 2 * kHalf ? 1 : 0;
-          CallBits& word = bits_[i * n_words + v / 64];
+          CallBits& word = bits_[(first + i) * n_words + v / 64];
           word.heterozygous |= one << v % 64;
           word.homozygous |= (called & ~one) << v % 64;
           word.two_copies |= std::uint64_t{codes[i] >= 3 * kHalf ? 1U : 0U} << v % 64;
@@ -60,7 +73,7 @@ class Calls {
 double noise(const Calls& calls, Index n_samples) {
   double squares = 0;
   double count = 0;
-  for (Index i = 1; i < std::min<Index>(n_samples, 64); ++i) {
+  for (Index i = 1; i < n_samples; ++i) {
     for (Index j = 0; j < i; ++j) {
       std::array<PairCounts, 2> halves{};
       for (Index word = 0; word < calls.n_words; ++word) add_to(halves[word % 2], calls.compare(i, j, word, 1));
@@ -73,22 +86,54 @@ double noise(const Calls& calls, Index n_samples) {
   return count > 0 ? std::sqrt(squares / count) / 2 : 1;
 }
 
+// After its words, a pair goes on only if its kinship so far is above the bar.
+struct Stage {
+  Index first_word, n_words;
+  double bar;
+};
+
+// A typical pair of the last degree, at sqrt(2) times the cut, passes each stage with about three standard errors to
+// spare. A stage is worth its cost once its bar stops most unrelated pairs. `error` is that of the whole panel.
+std::vector<Stage> stages_for(Index n_words, double error, double cut) {
+  std::vector<Stage> stages;
+  Index done = 0;
+  for (Index words = 4; words < n_words; words += (words + 1) / 2) {
+    const double own_error = error * std::sqrt(static_cast<double>(n_words - words) / static_cast<double>(words));
+    const double bar = std::min(std::sqrt(2.0) * cut - 3 * own_error, cut - own_error);
+    if (bar < own_error) continue;
+    stages.push_back({done, words - done, bar});
+    done = words;
+  }
+  stages.push_back({done, n_words - done, cut});
+  return stages;
+}
+
 }  // namespace
 
 // The bounds between degrees lie at odd powers of sqrt(1/2).
 int ClosePair::degree() const { return static_cast<int>(std::floor(-std::log2(kinship) - 0.5)); }
 
 ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set) {
-  constexpr double kStandardErrors = 5;
+  constexpr Index kFewestToStage = 2000;
+  constexpr Index kSamplesForNoise = 64;
   const Index n = panel.n_samples();
-  const Calls calls(panel, set);
-  ClosePairs found{.cut = std::clamp(kStandardErrors * noise(calls, n), std::exp2(-degree - 1.5), 0.45)};
+  const bool staged = n >= kFewestToStage;
+  const Calls calls(panel, n, staged, set);
+  const double error = noise(Calls(panel, std::min(n, kSamplesForNoise), false, set), std::min(n, kSamplesForNoise));
+  // Of n^2 / 2 unrelated pairs, hardly any should pass.
+  const double standard_errors = std::max(5.0, std::sqrt(2 * std::log(static_cast<double>(n * n) / 200 + 1)));
+  ClosePairs found{.cut = std::clamp(standard_errors * error, std::exp2(-degree - 1.5), 0.45)};
+  const std::vector<Stage> stages = stages_for(calls.n_words, staged ? error : 1, found.cut);
   std::vector<std::vector<ClosePair>> of_strip((n + kStrip - 1) / kStrip);
   for_each_strip(n, [&](Index first, Index count) {
     for (Index j = first + 1; j < n; ++j) {
       for (Index i = first; i < std::min(first + count, j); ++i) {
-        const PairCounts counts = calls.compare(i, j, 0, calls.n_words);
-        if (!(kinship_of(counts) > found.cut)) continue;
+        PairCounts counts{};
+        const auto passes = [&](const Stage& stage) {
+          add_to(counts, calls.compare(i, j, stage.first_word, stage.n_words));
+          return is_above(counts, stage.bar);
+        };
+        if (!std::ranges::all_of(stages, passes)) continue;
         of_strip[first / kStrip].push_back(
             {i, j, kinship_of(counts), counts.opposite_homozygous / static_cast<double>(panel.size())});
       }

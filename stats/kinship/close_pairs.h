@@ -22,7 +22,8 @@ struct ClosePairs {
   double cut = 0;  // of kinship
 };
 
-// Pairs up to the given degree, or closer ones only if the panel's noise would pass for that degree.
+// Pairs up to the given degree, or closer ones only if the panel's noise would pass for that degree. In a large
+// cohort, a pair is given up as soon as a part of the panel shows that it is far from that degree.
 [[nodiscard]] ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set = instruction_set());
 
 }  // namespace composcan::stats

@@ -3,7 +3,6 @@
 #include <boost/math/distributions/students_t.hpp>
 
 #include "stats/centring.h"
-#include "support/parallel.h"
 
 namespace composcan::stats {
 namespace {
@@ -53,16 +52,22 @@ struct ChromosomeSums {
   double count = 0;
 };
 
-ChromosomeSums sum_statistics(const Panel& panel, const std::string& chromosome, const Matrix& columns,
-                              const Matrix& basis) {
-  const Eigen::MatrixXf z = panel.standardised(panel.variants_of(chromosome));
-  const Eigen::ArrayXf before = z.colwise().squaredNorm();
-  const Eigen::ArrayXf after =
-      before - (basis.cast<float>().transpose() * z).colwise().squaredNorm().transpose().array();
-  const auto degrees = static_cast<float>(basis.rows() - basis.cols());
-  const Eigen::VectorXf weights = (after > 1e-3F * before).select(degrees / after, 0);
-  const Eigen::MatrixXf products = columns.cast<float>().transpose() * z;
-  return {(products.cwiseAbs2() * weights).cast<double>(), static_cast<double>((weights.array() > 0).count())};
+std::vector<ChromosomeSums> sum_statistics(const Panel& panel, const Matrix& columns, const Matrix& basis) {
+  Eigen::MatrixXf both(basis.rows(), columns.cols() + basis.cols());
+  both << columns.cast<float>(), basis.cast<float>();
+  const Matrix products = panel.loadings(panel.variants_of(), both).cast<double>();
+  const Eigen::ArrayXd before = products.rightCols<1>();
+  const Eigen::ArrayXd after =
+      before - products.middleCols(columns.cols(), basis.cols()).rowwise().squaredNorm().array();
+  const Vector weights = (after > 1e-3 * before).select(static_cast<double>(basis.rows() - basis.cols()) / after, 0);
+  std::vector<ChromosomeSums> sums;
+  for (const std::string& chromosome : panel.main_chromosomes()) {
+    const std::vector<Index> own = panel.variants_of(chromosome);
+    const Matrix squares = products(own, Eigen::seqN(0, columns.cols())).cwiseAbs2();
+    sums.push_back(
+        {squares.transpose() * Vector(weights(own)), static_cast<double>((weights(own).array() > 0).count())});
+  }
+  return sums;
 }
 
 // The standard error is the jackknife's over chromosomes, so that one true locus, however strong, does not count.
@@ -78,10 +83,7 @@ std::optional<Inflation> find_inflation(const Traits& traits, const Panel& panel
   constexpr double kFalseAlarms = 0.015;  // among the tests, and as many among the single lineages
   const Statistics statistics(traits);
   if (statistics.list.empty()) return std::nullopt;
-  const std::vector<std::string> chromosomes = panel.main_chromosomes();
-  std::vector<ChromosomeSums> sums(chromosomes.size());
-  parallel_for(std::ssize(sums),
-               [&](Index c) { sums[c] = sum_statistics(panel, chromosomes[c], statistics.columns, traits.basis()); });
+  const std::vector<ChromosomeSums> sums = sum_statistics(panel, statistics.columns, traits.basis());
   const Vector counts = Vector::NullaryExpr(std::ssize(sums), [&](Index c) { return sums[c].count; });
 
   // A pair's genotypes correlate by twice its kinship, and the pair counts in both orders.

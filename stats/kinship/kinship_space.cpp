@@ -21,20 +21,56 @@ KinshipSpace::KinshipSpace(Matrix kinship, const Matrix& basis) {
         "The kinship matrix has no variation once the covariates are taken out. Check it, or pass --kinship none.");
   values /= values.mean();
   vectors_ = narrow.rightCols(m);
-  inverse_variances_ = Matrix::NullaryExpr(
-      m, kHeritabilities, [&](Index k, Index step) { return 1 / (1 + heritability(step) * (values[k] - 1)); });
+  set_eigenvalues(values);
+}
+
+KinshipSpace::KinshipSpace(const Families& families, double alpha) : families_(families.list.size()) {
+  Vector values = Vector::Ones(families.n_samples);
+  parallel_for(std::ssize(families_), [&](Index f) {
+    const Eigensystem system = symmetric_eigensystem(with_shared_environment(families.list[f].relatedness, alpha));
+    families_[f] = {system.vectors.cast<float>()};
+    values(families.list[f].members) = system.values.cwiseMax(0);
+  });
+  for (const Families::Family& family : families.list)
+    related_.insert(related_.end(), family.members.begin(), family.members.end());
+  set_eigenvalues(values);
+}
+
+void KinshipSpace::set_eigenvalues(const Vector& values) {
+  inverse_variances_ = Matrix::NullaryExpr(values.size(), kHeritabilities, [&](Index k, Index step) {
+    return 1 / (1 + heritability(step) * (values[k] - 1));
+  });
+}
+
+Matrix KinshipSpace::turned_by_family(Matrix columns, bool back) const {
+  std::vector<double> own;
+  for (auto column : columns.colwise()) {
+    const Index* members = related_.data();
+    for (const Family& family : families_) {
+      const Index size = family.vectors.rows();
+      own.assign(size, 0);
+      for (Index i = 0; i < size; ++i) {
+        for (Index k = 0; k < size; ++k)
+          own[k] += (back ? family.vectors(k, i) : family.vectors(i, k)) * column[members[i]];
+      }
+      for (const double value : own) column[*members++] = value;
+    }
+  }
+  return columns;
 }
 
 Matrix KinshipSpace::rotated(const Matrix& columns) const {
+  if (has_families()) return turned_by_family(columns, false);
   return (vectors_.transpose() * Eigen::MatrixXf(columns.cast<float>())).cast<double>();
 }
 
 Matrix KinshipSpace::unrotated(const Matrix& columns) const {
+  if (has_families()) return turned_by_family(columns, true);
   return (vectors_ * Eigen::MatrixXf(columns.cast<float>())).cast<double>();
 }
 
 Matrix KinshipSpace::log_likelihoods(const Matrix& rotated_traits) const {
-  const auto m = static_cast<double>(vectors_.cols());
+  const auto m = static_cast<double>(inverse_variances_.rows());
   const Matrix squares = inverse_variances_.transpose() * rotated_traits.cwiseAbs2();
   const Vector log_determinants = inverse_variances_.array().log().colwise().sum();
   return ((-m * squares.array().max(1e-300).log()).colwise() + log_determinants.array()) / 2;
@@ -55,11 +91,11 @@ Matrix with_shared_environment(Matrix kinship, double alpha) {
   return kinship;
 }
 
-KinshipFit fit_kinship(const Eigen::MatrixXf& kinship, const std::vector<double>& alphas, const Matrix& basis,
+KinshipFit fit_kinship(const std::function<KinshipSpace(double alpha)>& space_at, const std::vector<double>& alphas,
                        const Matrix& profile, const Matrix& traits) {
   std::vector<std::pair<double, KinshipFit>> fits(alphas.size());
   parallel_for(std::ssize(alphas), [&](Index a) {
-    const KinshipSpace space(with_shared_environment(kinship.cast<double>(), alphas[a]), basis);
+    const KinshipSpace space = space_at(alphas[a]);
     const std::vector<Index> steps = traits.cols() > 0 ? space.fit(space.rotated(traits)) : std::vector<Index>();
     fits[a] = {
         profile.cols() > 0 ? space.log_likelihoods(space.rotated(profile)).colwise().maxCoeff().sum() : 0,

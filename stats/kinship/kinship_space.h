@@ -2,6 +2,9 @@
 
 // The mixed model: a trait's covariance is proportional to h2 Phi + (1 - h2) I, with a heritability h2 of its own.
 
+#include <functional>
+
+#include "stats/kinship/families.h"
 #include "stats/matrix.h"
 
 namespace composcan::stats {
@@ -15,6 +18,16 @@ class KinshipSpace {
   [[nodiscard]] static double heritability(Index step) { return 0.025 * static_cast<double>(step); }
 
   KinshipSpace(Matrix kinship, const Matrix& basis);
+  // For a Phi that is 0 between families. Each is decomposed alone, and its members' places become those of its
+  // eigenvectors. The covariates stay in the space, which matters little in a large cohort.
+  KinshipSpace(const Families& families, double alpha);
+
+  struct Family {
+    Eigen::MatrixXf vectors;
+  };
+  [[nodiscard]] bool has_families() const { return vectors_.size() == 0; }
+  [[nodiscard]] const std::vector<Family>& families() const { return families_; }
+  [[nodiscard]] const std::vector<Index>& related() const { return related_; }  // their members, family by family
 
   [[nodiscard]] const Eigen::MatrixXf& vectors() const { return vectors_; }
   [[nodiscard]] const Matrix& inverse_variances() const { return inverse_variances_; }  // 1 / v for each step
@@ -29,6 +42,11 @@ class KinshipSpace {
   [[nodiscard]] std::vector<Index> fit(const Matrix& rotated_traits) const;
 
  private:
+  void set_eigenvalues(const Vector& values);
+  [[nodiscard]] Matrix turned_by_family(Matrix columns, bool back) const;
+
+  std::vector<Family> families_;
+  std::vector<Index> related_;
   Eigen::MatrixXf vectors_;
   Matrix inverse_variances_;
 };
@@ -37,6 +55,10 @@ class KinshipSpace {
 // such as a home or a cage.
 [[nodiscard]] Matrix with_shared_environment(Matrix kinship, double alpha);
 
+[[nodiscard]] inline KinshipSpace dense_space(const Eigen::MatrixXf& kinship, double alpha, const Matrix& basis) {
+  return {with_shared_environment(kinship.cast<double>(), alpha), basis};
+}
+
 struct KinshipFit {
   double alpha = 0;
   Vector heritabilities;
@@ -44,7 +66,7 @@ struct KinshipFit {
 
 // Of the given values of alpha, the one with the largest summed likelihood of `profile`; and under it, the
 // heritabilities of `traits`.
-[[nodiscard]] KinshipFit fit_kinship(const Eigen::MatrixXf& kinship, const std::vector<double>& alphas,
-                                     const Matrix& basis, const Matrix& profile, const Matrix& traits);
+[[nodiscard]] KinshipFit fit_kinship(const std::function<KinshipSpace(double alpha)>& space_at,
+                                     const std::vector<double>& alphas, const Matrix& profile, const Matrix& traits);
 
 }  // namespace composcan::stats

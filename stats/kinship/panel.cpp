@@ -1,35 +1,90 @@
 #include "stats/kinship/panel.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
 
-#include "stats/low_rank.h"
+#include "stats/linear_algebra.h"
 #include "support/parallel.h"
 
 namespace composcan::stats {
+namespace {
 
-std::vector<std::uint8_t> Panel::encode(std::span<const float> dosages) {
-  std::vector<std::uint8_t> codes(dosages.size());
-  std::ranges::transform(dosages, codes.begin(), [](float g) {
-    const float steps = std::clamp(g, 0.0F, 2.0F) * kStepsPerAllele;
-    return std::isnan(g) ? kMissing : static_cast<std::uint8_t>(steps + 0.5F);  // NOLINT(bugprone-incorrect-roundings)
-  });
-  return codes;
+// The parts of Z that are standardised at once, so that they stay in the cache.
+constexpr Index kTileSamples = 1024;
+constexpr Index kTileVariants = 64;
+
+constexpr auto kCodesOfByte = [] {
+  std::array<std::array<std::uint8_t, 4>, 256> table{};
+  for (unsigned byte = 0; byte < table.size(); ++byte) {
+    for (unsigned i = 0; i < 4; ++i) {
+      const unsigned call = byte >> 2 * i & 3;
+      table[byte][i] = call == 3 ? Panel::kMissing : static_cast<std::uint8_t>(call * Panel::kStepsPerAllele);
+    }
+  }
+  return table;
+}();
+
+}  // namespace
+
+Panel::Calls Panel::encode(std::span<const float> dosages) const {
+  const bool packs = form_ == Form::hard_calls;
+  const float steps = packs ? 1 : kStepsPerAllele;
+  const float missing = packs ? 3 : kMissing;
+  std::vector<std::uint8_t> codes(dosages.size() + (packs ? 3 : 0));
+  std::uint8_t* out = codes.data();
+#pragma omp simd
+  for (std::size_t i = 0; i < dosages.size(); ++i) {
+    const float g = dosages[i];
+    out[i] = static_cast<std::uint8_t>(
+        static_cast<int>(std::isnan(g) ? missing : std::min(std::max(g, 0.0F), 2.0F) * steps + 0.5F));
+  }
+  if (!packs) return from_bytes(std::move(codes));
+  std::vector<std::uint8_t> bytes(codes.size() / 4);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    std::uint32_t four = 0;
+    std::memcpy(&four, &codes[4 * i], sizeof four);
+    bytes[i] = static_cast<std::uint8_t>(four | four >> 6 | four >> 12 | four >> 18);
+  }
+  return from_bytes(std::move(bytes));
 }
 
-void Panel::add(std::string_view chromosome, std::span<const std::uint8_t> codes) {
+Panel::Calls Panel::from_bytes(std::vector<std::uint8_t> bytes) const {
+  std::vector<std::uint8_t> buffer;
+  const std::uint8_t* own = codes_in(bytes, 0, n_, buffer);
+  std::uint32_t sum = 0;
+  std::uint32_t n_missing = 0;
+#pragma omp simd reduction(+ : sum, n_missing)
+  for (Index i = 0; i < n_; ++i) {
+    sum += own[i];
+    n_missing += own[i] == kMissing ? 1 : 0;
+  }
+  return {std::move(bytes), static_cast<float>(sum - n_missing * kMissing) / static_cast<float>(n_ - n_missing)};
+}
+
+const std::uint8_t* Panel::codes_in(const std::vector<std::uint8_t>& bytes, Index first, Index count,
+                                    std::vector<std::uint8_t>& buffer) const {
+  if (form_ == Form::dosages) return &bytes[first];
+  buffer.resize(count + 3);
+  const std::uint8_t* in = &bytes[first / 4];
+  std::uint8_t* out = buffer.data();
+  for (Index i = 0; 4 * i < count; ++i) std::memcpy(out + 4 * i, kCodesOfByte[in[i]].data(), 4);
+  return out;
+}
+
+void Panel::add(std::string_view chromosome, Calls calls) {
   const auto place = std::ranges::find(names_, chromosome) - names_.begin();
   if (place == std::ssize(names_)) names_.emplace_back(chromosome);
   chromosome_of_.push_back(static_cast<std::uint32_t>(place));
-  codes_.insert(codes_.end(), codes.begin(), codes.end());
+  calls_.push_back(std::move(calls));
 }
 
-Panel Panel::thinned(Index most) const {
-  Panel kept(n_);
-  const Index count = std::min(most, size());
-  kept.codes_.reserve(count * n_);
-  for (Index k = 0; k < count; ++k) kept.add(chromosome(k * size() / count), codes(k * size() / count));
-  return kept;
+void Panel::thin(Index most) {
+  if (size() <= most) return;
+  Panel kept(n_, form_);
+  for (Index k = 0; k < most; ++k) kept.add(chromosome(k * size() / most), std::move(calls_[k * size() / most]));
+  *this = std::move(kept);
 }
 
 std::vector<std::string> Panel::main_chromosomes() const {
@@ -50,22 +105,17 @@ std::vector<Index> Panel::variants_of(const std::string& chromosome) const {
   return variants;
 }
 
-Eigen::MatrixXf Panel::standardised(std::span<const Index> variants) const {
-  Eigen::MatrixXf z(n_, std::ssize(variants));
+Eigen::MatrixXf Panel::standardised(std::span<const Index> variants, Index first, Index count) const {
+  Eigen::MatrixXf z(count, std::ssize(variants));
+  std::vector<std::uint8_t> buffer;
   for (Index k = 0; k < z.cols(); ++k) {
-    const std::span<const std::uint8_t> own = codes(variants[k]);
-    std::uint32_t sum = 0;
-    std::uint32_t n_missing = 0;
-#pragma omp simd reduction(+ : sum, n_missing)
-    for (Index i = 0; i < n_; ++i) {
-      sum += own[i];
-      n_missing += own[i] == kMissing ? 1 : 0;
-    }
-    const float mean = static_cast<float>(sum - n_missing * kMissing) / static_cast<float>(n_ - n_missing);
-    const float scale = 1 / std::sqrt(mean * (2 * kStepsPerAllele - mean) / 2);
+    const std::uint8_t* own = codes(variants[k], first, count, buffer);
+    const float mean = calls_[variants[k]].mean;
+    const float variance = mean * (2 * kStepsPerAllele - mean) / 2;  // 0 if rounding left no carrier
+    const float scale = variance > 0 ? 1 / std::sqrt(variance) : 0;
     float* out = z.col(k).data();
 #pragma omp simd
-    for (std::size_t i = 0; i < own.size(); ++i)
+    for (Index i = 0; i < count; ++i)
       out[i] = (static_cast<float>(own[i]) - mean) * scale * static_cast<float>(own[i] != kMissing);
   }
   return z;
@@ -75,7 +125,7 @@ Eigen::MatrixXf Panel::sum_of_products(std::span<const Index> variants) const {
   constexpr std::size_t kAtOnce = 1024;
   Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(n_, n_);
   for (std::size_t start = 0; start < variants.size(); start += kAtOnce) {
-    const Eigen::MatrixXf z = standardised(variants.subspan(start, std::min(kAtOnce, variants.size() - start)));
+    const Eigen::MatrixXf z = standardised(variants.subspan(start, std::min(kAtOnce, variants.size() - start)), 0, n_);
     for_each_strip(n_, [&](Index first, Index count) {
       sums.block(first, first, n_ - first, count).noalias() +=
           z.bottomRows(n_ - first) * z.middleRows(first, count).transpose();
@@ -85,18 +135,32 @@ Eigen::MatrixXf Panel::sum_of_products(std::span<const Index> variants) const {
   return sums;
 }
 
-PrincipalComponents principal_components(const Eigen::MatrixXf& products, Index count) {
-  constexpr Index kLargestExact = 3000;
-  Eigensystem system;
-  if (products.rows() <= kLargestExact) {
-    system = largest_eigenpairs(products.cast<double>(), count);
-    system = {system.values.reverse(), system.vectors.rowwise().reverse()};
-  } else {
-    system = leading_eigenpairs(products.cast<double>(), 2 * count + 20, 12);
-  }
-  PrincipalComponents components{system.vectors.leftCols(count), system.values.head(count) / products.trace()};
-  for (auto column : components.scores.colwise()) column *= column.maxCoeff() < -column.minCoeff() ? -1 : 1;
-  return components;
+Eigen::MatrixXf Panel::loadings(std::span<const Index> variants, const Eigen::MatrixXf& x) const {
+  constexpr Index kAtOnce = 4 * kTileVariants;  // so that x is read from memory less often
+  Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(std::ssize(variants), x.cols() + 1);
+  parallel_for((sums.rows() + kAtOnce - 1) / kAtOnce, [&](Index part) {
+    auto own = sums.middleRows(part * kAtOnce, std::min(kAtOnce, sums.rows() - part * kAtOnce));
+    for (Index first = 0; first < n_; first += kTileSamples / 2) {
+      const Index count = std::min(kTileSamples / 2, n_ - first);
+      const Eigen::MatrixXf z = standardised(variants.subspan(part * kAtOnce, own.rows()), first, count);
+      own.leftCols(x.cols()).noalias() += z.transpose() * x.middleRows(first, count);
+      own.col(x.cols()) += z.colwise().squaredNorm().transpose();
+    }
+  });
+  return sums;
+}
+
+Eigen::MatrixXf Panel::scores(std::span<const Index> variants, const Eigen::MatrixXf& loadings) const {
+  Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(n_, loadings.cols());
+  parallel_for((n_ + kTileSamples - 1) / kTileSamples, [&](Index part) {
+    auto own = sums.middleRows(part * kTileSamples, std::min(kTileSamples, n_ - part * kTileSamples));
+    for (Index first = 0; first < loadings.rows(); first += kTileVariants) {
+      const Index count = std::min(kTileVariants, loadings.rows() - first);
+      own.noalias() += standardised(variants.subspan(first, count), part * kTileSamples, own.rows()) *
+                       loadings.middleRows(first, count);
+    }
+  });
+  return sums;
 }
 
 }  // namespace composcan::stats

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -10,52 +9,61 @@
 
 namespace composcan::stats {
 
-// Autosomal variants from which kinship is estimated, at a byte for each dosage.
+// Autosomal variants from which kinship is estimated.
 class Panel {
  public:
   static constexpr std::uint8_t kStepsPerAllele = 100;
   static constexpr std::uint8_t kMissing = 255;
 
-  explicit Panel(Index n_samples) : n_(n_samples) {}
+  // A byte for each dosage, or two bits for its nearest hard call.
+  enum class Form : std::uint8_t { dosages, hard_calls };
+  struct Calls {
+    std::vector<std::uint8_t> bytes;
+    float mean = 0;  // of the codes that are not missing
+  };
 
-  // NaN is a missing dosage. A variant must vary.
-  [[nodiscard]] static std::vector<std::uint8_t> encode(std::span<const float> dosages);
-  void add(std::string_view chromosome, std::span<const std::uint8_t> codes);
+  explicit Panel(Index n_samples, Form form = Form::dosages) : n_(n_samples), form_(form) {}
 
-  // At most this many variants, evenly spaced.
-  [[nodiscard]] Panel thinned(Index most) const;
+  // NaN is a missing dosage. Any thread may encode.
+  [[nodiscard]] Calls encode(std::span<const float> dosages) const;
+  [[nodiscard]] Calls from_bytes(std::vector<std::uint8_t> bytes) const;
+  void add(std::string_view chromosome, Calls calls);
+  // Keeps at most this many variants, evenly spaced.
+  void thin(Index most);
 
   [[nodiscard]] Index n_samples() const { return n_; }
-  [[nodiscard]] Index size() const { return std::ssize(chromosome_of_); }
+  [[nodiscard]] Index size() const { return std::ssize(calls_); }
   [[nodiscard]] const std::string& chromosome(Index variant) const { return names_[chromosome_of_[variant]]; }
-  [[nodiscard]] std::span<const std::uint8_t> codes(Index variant) const {
-    return {&codes_[variant * n_], static_cast<std::size_t>(n_)};
+  [[nodiscard]] std::span<const std::uint8_t> bytes(Index variant) const { return calls_[variant].bytes; }
+  // Dosages in steps, of some samples from a multiple of four on. They may lie in `buffer`.
+  [[nodiscard]] const std::uint8_t* codes(Index variant, Index first, Index count,
+                                          std::vector<std::uint8_t>& buffer) const {
+    return codes_in(calls_[variant].bytes, first, count, buffer);
   }
 
   // Those with at least 0.5% of the variants, which leaves out a reference's small contigs.
   [[nodiscard]] std::vector<std::string> main_chromosomes() const;
-
   // Of one chromosome, or all if it is empty.
   [[nodiscard]] std::vector<Index> variants_of(const std::string& chromosome = "") const;
 
-  // A column for each variant: (g - 2 f) / sqrt(2 f (1 - f)), and 0 where g is missing.
-  [[nodiscard]] Eigen::MatrixXf standardised(std::span<const Index> variants) const;
-
-  // The sum of z z' over those columns.
+  // Z has a column for each variant: (g - 2 f) / sqrt(2 f (1 - f)), and 0 where g is missing. This gives some rows.
+  [[nodiscard]] Eigen::MatrixXf standardised(std::span<const Index> variants, Index first, Index count) const;
+  // Z Z'
   [[nodiscard]] Eigen::MatrixXf sum_of_products(std::span<const Index> variants) const;
+  // Z' X, and in one more column each variant's sum of squares.
+  [[nodiscard]] Eigen::MatrixXf loadings(std::span<const Index> variants, const Eigen::MatrixXf& x) const;
+  // Z L
+  [[nodiscard]] Eigen::MatrixXf scores(std::span<const Index> variants, const Eigen::MatrixXf& loadings) const;
 
  private:
+  [[nodiscard]] const std::uint8_t* codes_in(const std::vector<std::uint8_t>& bytes, Index first, Index count,
+                                             std::vector<std::uint8_t>& buffer) const;
+
   Index n_;
+  Form form_;
   std::vector<std::string> names_;
   std::vector<std::uint32_t> chromosome_of_;
-  std::vector<std::uint8_t> codes_;
+  std::vector<Calls> calls_;
 };
-
-// The leading eigenvectors of a sum of products, each with its largest entry positive, and their shares of its trace.
-struct PrincipalComponents {
-  Matrix scores;
-  Vector shares;
-};
-[[nodiscard]] PrincipalComponents principal_components(const Eigen::MatrixXf& products, Index count);
 
 }  // namespace composcan::stats

@@ -19,7 +19,12 @@ bool is_even(const std::string& chromosome) { return std::stoi(chromosome) % 2 =
 void add_variant(stats::Panel& panel, int chromosome, const Vector& dosages) {
   if (std::abs(dosages.mean() - 1) > 0.9) return;
   const Eigen::VectorXf narrow = dosages.cast<float>();
-  panel.add(std::to_string(chromosome), stats::Panel::encode({narrow.data(), static_cast<std::size_t>(narrow.size())}));
+  panel.add(std::to_string(chromosome), panel.encode({narrow.data(), static_cast<std::size_t>(narrow.size())}));
+}
+
+stats::Panel thinned(stats::Panel panel) {
+  panel.thin(engine::kCheckPanelSize);
+  return panel;
 }
 
 double share_of(int n_studies, std::uint64_t seed, const std::function<bool(Random)>& holds) {
@@ -32,7 +37,7 @@ double share_of(int n_studies, std::uint64_t seed, const std::function<bool(Rand
 
 Population::Population(stats::Panel genotypes, std::vector<Index> homes, Vector ancestry)
     : kinship_(std::move(genotypes)),
-      check_panel_(kinship_.panel().thinned(engine::kCheckPanelSize)),
+      check_panel_(thinned(kinship_.panel())),
       pairs_(stats::close_pairs(check_panel_, 2).pairs),
       homes_(std::move(homes)),
       ancestry_(std::move(ancestry)),
@@ -91,11 +96,11 @@ Population Population::from_plink(const std::filesystem::path& prefix) {
   std::ranges::sort(samples, {}, &io::SampleId::individual);
   std::vector<Index> homes(samples.size());
   std::ranges::transform(samples, homes.begin(), [&](const io::SampleId& id) { return home_of[id]; });
-  return {engine::read_panel({source}, samples, engine::kModelPanelSize), homes};
+  return {engine::read_model_panel({source}, samples, false), homes};
 }
 
 Vector Population::dosages(Index variant) const {
-  const std::span<const std::uint8_t> codes = kinship_.panel().codes(variant);
+  const std::span<const std::uint8_t> codes = kinship_.panel().bytes(variant);
   return Vector::NullaryExpr(std::ssize(codes), [&](Index i) {
     return codes[i] == stats::Panel::kMissing ? std::nan("")
                                               : static_cast<double>(codes[i]) / stats::Panel::kStepsPerAllele;
@@ -126,7 +131,7 @@ Matrix Population::compositions(bool heritable, const Vector& cause, double fact
     if (!is_even(panel.chromosome(variant))) causes.push_back(variant);
   }
   const Matrix inherited =
-      panel.standardised(causes).cast<double>() * stats::tissue_noise(kCauses, random) / std::sqrt(kCauses);
+      panel.standardised(causes, 0, n).cast<double>() * stats::tissue_noise(kCauses, random) / std::sqrt(kCauses);
   return stats::simulate_tissue(effects, std::sqrt(0.5) * inherited +
                                              std::sqrt(0.15) * stats::tissue_noise(n, random)(homes_, Eigen::all) +
                                              std::sqrt(0.35) * noise);
@@ -137,8 +142,10 @@ bool Population::needs_model(const stats::Traits& traits) const {
 }
 
 double Population::alpha_for(const stats::Traits& traits) const {
-  return stats::fit_kinship(kinship_.without(""), stats::kAlphas, traits.basis(), traits.profile().columns(), Matrix())
-      .alpha;
+  const auto space_at = [&, phi = kinship_.without("")](double alpha) {
+    return stats::dense_space(phi, alpha, traits.basis());
+  };
+  return stats::fit_kinship(space_at, stats::kAlphas, traits.profile().columns(), Matrix()).alpha;
 }
 
 std::shared_ptr<const stats::KinshipSpace> Population::space(const std::string& chromosome, double alpha,

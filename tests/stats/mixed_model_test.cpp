@@ -4,6 +4,7 @@
 
 #include "stats/composition/distances.h"
 #include "stats/kinship/close_pairs.h"
+#include "stats/kinship/components.h"
 #include "stats/kinship/panel_kinship.h"
 #include "stats/scan/permutation_moments.h"
 #include "stats/scan/ratio_tail.h"
@@ -29,7 +30,7 @@ class MixedModel : public ::testing::Test {
                                                                : static_cast<double>(random.below(2) + random.below(2));
       if (v % 7 == 0) genotypes(v % kN, v) = std::nan("");
       const Eigen::VectorXf narrow = genotypes.col(v).cast<float>();
-      panel.add(std::to_string(1 + v % 3), stats::Panel::encode({narrow.data(), kN}));
+      panel.add(std::to_string(1 + v % 3), panel.encode({narrow.data(), kN}));
     }
     const Matrix phi = naive_kinship(1);
     const Vector roots = phi.diagonal().cwiseSqrt();
@@ -200,8 +201,9 @@ TEST_F(MixedModel, InteractionIsThatOfTheWhitenedValues) {
 TEST_F(MixedModel, TheBestAlphaAndHeritabilitiesMaximiseTheLikelihood) {
   const Matrix phi = naive_kinship(-1);
   const Matrix profile = naive.profile(phenotypes.lineages.values);
-  const stats::KinshipFit fit =
-      stats::fit_kinship(phi.cast<float>(), stats::kAlphas, stats::orthonormal_basis(age), profile, logs);
+  const stats::KinshipFit fit = stats::fit_kinship(
+      [&](double alpha) { return stats::dense_space(phi.cast<float>(), alpha, stats::orthonormal_basis(age)); },
+      stats::kAlphas, profile, logs);
   std::map<double, double> alpha_by_likelihood;
   for (const double alpha : stats::kAlphas) {
     kinship = stats::with_shared_environment(phi, alpha);
