@@ -46,7 +46,7 @@ void use_single_threaded_blas() {
 
 Matrix sample_matrix(Index n) {
   const auto bytes = sizeof(double) * n * n;
-  require_memory(static_cast<double>(bytes), fmt::format("A matrix of {} samples", n));
+  require_memory(static_cast<double>(bytes), fmt::format("This needs a matrix of all pairs of the {} samples", n));
   Matrix matrix(n, n);
   prefer_huge_pages(matrix.data(), bytes);
   return matrix;
@@ -63,6 +63,22 @@ Matrix parallel_product(const Matrix& a, const Matrix& b) {
     product.middleRows(first, count).noalias() = a.middleRows(first, count) * b;
   });
   return product;
+}
+
+Matrix weighted_grams(const Matrix& y, const Matrix& w) {
+  constexpr Index kRowsAtOnce = 512;
+  const Index k = y.cols();
+  Matrix grams = Matrix::Zero(k * k, w.cols());
+  parallel_for(k > 0 ? w.cols() : 0, [&](Index a) {
+    Eigen::Map<Matrix> gram(grams.col(a).data(), k, k);
+    Matrix weighted;
+    for (Index first = 0; first < y.rows(); first += kRowsAtOnce) {
+      const Index count = std::min(kRowsAtOnce, y.rows() - first);
+      weighted = w.col(a).segment(first, count).asDiagonal() * y.middleRows(first, count);
+      gram.noalias() += y.middleRows(first, count).transpose() * weighted;
+    }
+  });
+  return grams;
 }
 
 Vector symmetric_eigenvalues(Matrix matrix) { return divide_and_conquer('N', matrix); }

@@ -22,6 +22,9 @@ void for_each_strip(Index size, const std::function<void(Index, Index)>& body);
 
 [[nodiscard]] Matrix parallel_product(const Matrix& a, const Matrix& b);
 
+// Column a holds Y' diag(W_a) Y, column after column.
+[[nodiscard]] Matrix weighted_grams(const Matrix& y, const Matrix& w);
+
 struct Eigensystem {
   Vector values;   // ascending
   Matrix vectors;  // in columns

@@ -8,6 +8,35 @@
 #include "support/random.h"
 
 namespace composcan::stats {
+namespace {
+
+// Largest first. An eigenvalue far below the largest is the rounding of a matrix that was read from text.
+std::vector<Index> leading_positive(const Vector& values) {
+  constexpr double kRounding = 1e-6;
+  std::vector<Index> order;
+  const double floor = kRounding * values.cwiseAbs().maxCoeff();
+  for (Index k = 0; k < values.size(); ++k) {
+    if (values[k] > floor) order.push_back(k);
+  }
+  std::ranges::stable_sort(order, std::greater(), [&](Index k) { return values[k]; });
+  order.resize(std::min(std::ssize(order), kMostAxes));
+  return order;
+}
+
+}  // namespace
+
+Matrix positive_axes(const Eigensystem& system) {
+  const std::vector<Index> order = leading_positive(system.values);
+  return system.vectors(Eigen::all, order) * system.values(order).cwiseSqrt().asDiagonal();
+}
+
+// From whichever of X X' and X' X is smaller.
+Matrix axes_of_points(const Matrix& x) {
+  if (x.cols() >= x.rows()) return positive_axes(largest_eigenpairs(parallel_product(x, x.transpose()), kMostAxes));
+  const Eigensystem system = largest_eigenpairs(x.transpose() * x, kMostAxes);
+  const std::vector<Index> order = leading_positive(system.values);
+  return order.empty() ? Matrix(x.rows(), 0) : parallel_product(x, system.vectors(Eigen::all, order));
+}
 
 Eigensystem leading_eigenpairs(const Matrix& symmetric, Index count, int rounds) {
   Random random(kDefaultSeed);

@@ -10,6 +10,12 @@ namespace composcan::stats {
 // that what any first k of them leave has the squared norm |M|^2 - sum values^2.
 [[nodiscard]] Eigensystem leading_eigenpairs(const Matrix& symmetric, Index count, int rounds);
 
+// The eigenvectors with positive eigenvalues, largest first, times the roots of those.
+inline constexpr Index kMostAxes = 64;
+[[nodiscard]] Matrix positive_axes(const Eigensystem& system);
+// The same for X X'.
+[[nodiscard]] Matrix axes_of_points(const Matrix& x);
+
 struct PrincipalCoordinates {
   Matrix points;  // samples by 2
   Vector shares;  // of the total variation

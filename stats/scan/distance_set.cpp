@@ -16,8 +16,11 @@ void DistanceSet::add(std::string name, DistanceSource distances) {
   if (!(largest > 0)) throw Error("The distance '{}' is 0 between all analysed samples. Check its input.", name);
   distances.matrix /= largest;
   distances.coordinates /= largest;
+  distances.mean_distances /= largest;
+  distances.remainders /= largest * largest;
   const auto same = std::ranges::find_if(sources_, [&](const DistanceSource& other) {
-    return ((other.matrix - distances.matrix).array().abs() <= kRounding).all();
+    return ((other.matrix - distances.matrix).array().abs() <= kRounding).all() &&
+           ((other.mean_distances - distances.mean_distances).array().abs() <= kRounding).all();
   });
   source_of_.push_back(same - sources_.begin());
   names_.push_back(std::move(name));

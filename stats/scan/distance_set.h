@@ -7,10 +7,13 @@
 
 namespace composcan::stats {
 
-// The distances between all samples.
+// The distances between all samples or, in a large cohort, what is known of them through some anchor samples.
 struct DistanceSource {
-  Matrix matrix;
-  Matrix coordinates;  // samples by axes, where the metric is Euclidean in them; else empty
+  Matrix matrix;       // between all samples, or between the anchors
+  Matrix coordinates;  // samples by axes: where the metric is Euclidean in them, and always with anchors
+  std::vector<Index> anchors;
+  Vector mean_distances;  // from each sample to the anchors
+  Vector remainders;      // of its squared distance from the centroid, that its coordinates leave out
 };
 
 // Named distances. Those that are multiples of one another give the same tests, and are kept once.

@@ -16,7 +16,7 @@ FactorKernel::FactorKernel(NullModel& model, const Mixtures& factors) : model_(m
   const auto [lowest, highest] = std::ranges::minmax(spectrum, {}, &Eigenvalue::value);
   if (lowest.value > 0.999 * highest.value) return;
   tail_.emplace(spectrum);
-  guard_.emplace(factors_, factors_.rowwise().squaredNorm(), guard_sums_of_factors(factors_), model.degrees());
+  guard_.emplace(factors_, factors_.rowwise().squaredNorm(), guard_sums_of_factors(factors_), model.space());
 }
 
 void FactorKernel::test(VariantBatch& batch, const std::function<void(std::size_t, TestResult)>& use) const {

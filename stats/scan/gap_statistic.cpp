@@ -6,7 +6,7 @@ namespace composcan::stats {
 
 GapStatistic::GapStatistic(const Matrix& hollow) : triangle_(pack_triangle(hollow)), row_sums_(row_sums(hollow)) {}
 
-void GapStatistic::compute(VariantBatch& batch) const {
+void GapStatistic::compute(LaneBatch& batch) const {
   batch.loops().sum_minima(triangle_.data(), batch.n_padded(), batch.dosages(), batch.n_groups(),
                            batch.totals().data());
   for (std::size_t group = 0; group < batch.n_groups(); ++group) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/scan/variant_batch.h"
+#include "stats/scan/lane_batch.h"
 
 namespace composcan::stats {
 
@@ -10,7 +10,7 @@ class GapStatistic {
   explicit GapStatistic(const Matrix& hollow);
 
   // Leaves S in the batch's totals.
-  void compute(VariantBatch& batch) const;
+  void compute(LaneBatch& batch) const;
 
  private:
   std::vector<float> triangle_;

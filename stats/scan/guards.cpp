@@ -6,14 +6,6 @@
 namespace composcan::stats {
 namespace {
 
-// The leading factors that make all but 0.5% of q's variance. The others shift q by little more than their mean.
-Index count_influential(const Matrix& factors) {
-  const Eigen::ArrayXd variances = factors.colwise().squaredNorm().array().square();
-  Index count = variances.size();
-  while (count > 0 && variances.tail(variances.size() - count + 1).sum() < 0.005 * variances.sum()) --count;
-  return count;
-}
-
 bool is_inside(const Spectrum& spectrum, double q) {
   const auto [lowest, highest] = std::ranges::minmax(spectrum, {}, &Eigenvalue::value);
   const double margin = 1e-6 * (highest.value - lowest.value);
@@ -22,40 +14,54 @@ bool is_inside(const Spectrum& spectrum, double q) {
 
 }  // namespace
 
-TraitGuard::TraitGuard(const TraitBlock& traits)
-    : squares_(traits.directions.cwiseAbs2().cast<float>()),
+TraitGuard::TraitGuard(const TraitBlock& traits, const SampleSpace& space)
+    : n_(static_cast<double>(space.n)),
+      squares_(space.like_variances(traits.directions.cwiseAbs2())),
       cubes_(traits.directions.array().cube().colwise().sum()),
       fourth_powers_(traits.directions.array().square().square().colwise().sum()) {}
 
 double TraitGuard::guarded(double log_p, double correlation, Index trait, const ResidualShape& residual,
                            const std::function<double(double)>& tail) const {
-  const auto n = static_cast<double>(squares_.rows());
   const auto [skew, kurtosis] =
-      correlation_shape(n, {residual.cubes, residual.fourth_powers}, {cubes_[trait], fourth_powers_[trait]});
+      correlation_shape(n_, {residual.cubes, residual.fourth_powers}, {cubes_[trait], fourth_powers_[trait]});
   // The t test already allows for the kurtosis that normal values would give, -6 / (n + 1).
   double largest =
-      std::max(log_p, log_two_sided_tail(normal_score(log_p - std::numbers::ln2), skew, kurtosis + 6 / (n + 1)));
+      std::max(log_p, log_two_sided_tail(normal_score(log_p - std::numbers::ln2), skew, kurtosis + 6 / (n_ + 1)));
   if (residual.variances.size() == 0) return largest;
   const double inflation = residual.variances.dot(squares_.col(trait));
   if (inflation > 1) largest = std::max(largest, tail(correlation / std::sqrt(inflation)));
   return largest;
 }
 
-KernelGuard::KernelGuard(const Matrix& factors, const Vector& diagonal, const PairSums& its_guard_sums, double degrees)
-    : factors_(factors.cast<float>()),
-      n_influential_(count_influential(factors)),
-      diagonal_(diagonal.cast<float>()),
+KernelGuard::KernelGuard(const Matrix& factors, const Vector& diagonal, const PairSums& its_guard_sums,
+                         const SampleSpace& space)
+    : n_(static_cast<double>(space.n)),
+      n_factors_(factors.cols()),
+      n_influential_(count_influential(factors, 0.005)),
+      diagonal_(space.like_variances(diagonal)),
       trace_(diagonal.sum()),
-      degrees_(degrees),
-      moments_(its_guard_sums, static_cast<double>(diagonal.size())),
-      rough_spectrum_(spectrum(Eigen::VectorXf::Ones(diagonal.size()), false)),
-      exact_spectrum_(spectrum(Eigen::VectorXf::Ones(diagonal.size()), true)) {}
+      degrees_(n_ - static_cast<double>(space.basis.cols())),
+      moments_(its_guard_sums, n_) {
+  if (space.by_carriers) {
+    grams_ = weighted_grams(factors, space.basis).cast<float>();
+  } else {
+    factors_ = factors.cast<float>();
+  }
+  const Eigen::VectorXf even = space.like_variances(Vector::Ones(diagonal.size()));
+  rough_spectrum_ = spectrum(even, false);
+  exact_spectrum_ = spectrum(even, true);
+}
 
 // What the factors leave of the trace is shared evenly by the other dimensions.
 Spectrum KernelGuard::spectrum(const Eigen::VectorXf& variances, bool exact) const {
-  Spectrum values = factors_.cols() > 0 ? weighted_spectrum(factors_.leftCols(exact ? factors_.cols() : n_influential_),
-                                                            variances, exact)
-                                        : Spectrum();
+  const Index used = exact ? n_factors_ : n_influential_;
+  Spectrum values;
+  if (grams_.size() > 0) {
+    values = gram_spectrum(
+        Eigen::VectorXf(grams_ * variances).reshaped(n_factors_, n_factors_).topLeftCorner(used, used), exact);
+  } else if (n_factors_ > 0) {
+    values = weighted_spectrum(factors_.leftCols(used), variances, exact);
+  }
   double count = degrees_;
   double trace = diagonal_.dot(variances);
   for (const auto& [value, multiplicity] : values) {
@@ -66,13 +72,13 @@ Spectrum KernelGuard::spectrum(const Eigen::VectorXf& variances, bool exact) con
   return values;
 }
 
-double KernelGuard::guarded(double log_p, double q, const Vector& residual, const Eigen::VectorXf& variances) const {
+double KernelGuard::guarded(double log_p, double q, const ResidualShape& residual) const {
   // As K's rows and r sum to 0, sum_{i<j} centred(-K)_ij (r_i - r_j)^2 = r' K r - tr K r' r / (n - 1).
-  const auto n = static_cast<double>(residual.size());
-  const NullShape null = moments_.shape(centred(squared_gap_sums(residual), n));
+  const NullShape null =
+      moments_.shape(centred(squared_gap_sums(n_, residual.cubes, residual.fourth_powers, residual.sixth_powers), n_));
   if (!(null.sd > 0)) return 0;
-  const double largest =
-      std::max(log_p, log_pearson3_tail((q - trace_ / (n - 1)) * residual.squaredNorm() / null.sd, null.skew));
+  const double largest = std::max(log_p, log_pearson3_tail((q - trace_ / (n_ - 1)) / null.sd, null.skew));
+  const Eigen::VectorXf& variances = residual.variances;
   if (variances.size() == 0) return largest;
 
   // The factors may leave out part of K, so the test's own p is scaled by the ratio of their tails with and without

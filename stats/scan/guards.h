@@ -15,13 +15,14 @@ namespace composcan::stats {
 // For the t tests of single traits.
 class TraitGuard {
  public:
-  explicit TraitGuard(const TraitBlock& traits);
+  TraitGuard(const TraitBlock& traits, const SampleSpace& space);
 
   // `log_p` is the test's own, for this correlation. `tail` gives the same for any other.
   [[nodiscard]] double guarded(double log_p, double correlation, Index trait, const ResidualShape& residual,
                                const std::function<double(double)>& tail) const;
 
  private:
+  double n_;
   Eigen::MatrixXf squares_;
   Vector cubes_;
   Vector fourth_powers_;
@@ -31,18 +32,22 @@ class TraitGuard {
 class KernelGuard {
  public:
   // K is Y Y' for the factors Y, longest first, and a rest that counts only through K's diagonal.
-  KernelGuard(const Matrix& factors, const Vector& diagonal, const PairSums& its_guard_sums, double degrees);
+  KernelGuard(const Matrix& factors, const Vector& diagonal, const PairSums& its_guard_sums, const SampleSpace& space);
 
   [[nodiscard]] double guarded(double log_p, double q, VariantBatch& batch, std::size_t variant) const {
-    return log_p < kLogNotableP ? guarded(log_p, q, batch.residual(variant), batch.shape(variant).variances) : log_p;
+    return log_p < kLogNotableP ? guarded(log_p, q, batch.shape(variant)) : log_p;
   }
 
  private:
-  [[nodiscard]] double guarded(double log_p, double q, const Vector& residual, const Eigen::VectorXf& variances) const;
+  [[nodiscard]] double guarded(double log_p, double q, const ResidualShape& residual) const;
   [[nodiscard]] Spectrum spectrum(const Eigen::VectorXf& variances, bool exact) const;
 
-  Eigen::MatrixXf factors_;
+  double n_;
+  Index n_factors_;
   Index n_influential_;
+  // For variances by sample, Y itself; for their coefficients, Y' diag(Q_a) Y for each column a of the basis.
+  Eigen::MatrixXf factors_;
+  Eigen::MatrixXf grams_;
   Eigen::VectorXf diagonal_;
   double trace_;
   double degrees_;

@@ -64,12 +64,23 @@ Spectrum trace_matched_spectrum(const Matrix& kernel, const Vector& leading, con
   return spectrum;
 }
 
+Index count_influential(const Matrix& factors, double share_left_out) {
+  const Eigen::ArrayXd variances = factors.colwise().squaredNorm().array().square();
+  Index count = variances.size();
+  while (count > 0 && variances.tail(variances.size() - count + 1).sum() < share_left_out * variances.sum()) --count;
+  return count;
+}
+
 Spectrum weighted_spectrum(const Eigen::Ref<const Eigen::MatrixXf>& factors, const Eigen::VectorXf& weights,
                            bool exact) {
   const Eigen::VectorXf roots = weights.cwiseSqrt();
   const Eigen::MatrixXf scaled = roots.asDiagonal() * factors;
   Eigen::MatrixXf m = Eigen::MatrixXf::Zero(factors.cols(), factors.cols());
   m.selfadjointView<Eigen::Lower>().rankUpdate(scaled.transpose());
+  return gram_spectrum(m, exact);
+}
+
+Spectrum gram_spectrum(const Eigen::MatrixXf& m, bool exact) {
   Spectrum spectrum = exact || m.cols() <= 4 ? Spectrum() : matched_to_traces(m.selfadjointView<Eigen::Lower>());
   if (!spectrum.empty()) return spectrum;
   for (const double value : symmetric_eigenvalues(m.cast<double>())) spectrum.push_back({value});
@@ -81,12 +92,11 @@ PairSums guard_sums_of_factors(const Matrix& y) {
   const Matrix gram = y.transpose() * y;
   const Eigen::ArrayXd d = y.rowwise().squaredNorm();
   const Eigen::ArrayXd c = (y * gram).cwiseProduct(y).rowwise().sum();
-  Vector cubes(y.cols());  // sum K_ij^3 = sum over a of |Y' diag(Y_a) Y|^2
-  parallel_for(y.cols(), [&](Index a) { cubes[a] = (y.transpose() * (y.col(a).asDiagonal() * y)).squaredNorm(); });
+  const double cubes = weighted_grams(y, y).squaredNorm();  // sum K_ij^3 = sum over a of |Y' diag(Y_a) Y|^2
   const double d3 = d.cube().sum();
   return {.s1 = d.sum(),
           .s2 = (c - d.square()).sum(),
-          .s3 = d3 - cubes.sum(),
+          .s3 = d3 - cubes,
           .r2 = d.square().sum(),
           .r3 = d3,
           .m3 = (c * d).sum() - d3,

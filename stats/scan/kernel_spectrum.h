@@ -16,11 +16,18 @@ namespace composcan::stats {
 [[nodiscard]] Spectrum trace_matched_spectrum(const Matrix& kernel, const Vector& leading,
                                               const PairSums& its_guard_sums, Index covariate_rank);
 
+// How many of the leading factors make all but this share of q's variance. The others shift q by little more than
+// their mean.
+[[nodiscard]] Index count_influential(const Matrix& factors, double share_left_out);
+
 // The eigenvalues of Y' diag(w) Y, for the factors Y of a kernel. Unless `exact`, many eigenvalues become two repeated
 // values with the same first four power sums, which serves for p-values down to kLogRoughP at a twentieth of the cost.
 inline constexpr double kLogRoughP = -9.2103;  // log(1e-4)
 [[nodiscard]] Spectrum weighted_spectrum(const Eigen::Ref<const Eigen::MatrixXf>& factors,
                                          const Eigen::VectorXf& weights, bool exact);
+
+// The same from the lower triangle of that matrix.
+[[nodiscard]] Spectrum gram_spectrum(const Eigen::MatrixXf& m, bool exact);
 
 // Of -K with its diagonal set to 0, for the guard. The kernel comes back as it was.
 [[nodiscard]] PairSums guard_sums(Matrix& kernel);

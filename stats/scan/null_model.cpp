@@ -1,7 +1,6 @@
 #include "stats/scan/null_model.h"
 
 #include "stats/centring.h"
-#include "stats/scan/hit_anatomy.h"
 
 namespace composcan::stats {
 
@@ -27,12 +26,25 @@ TraitBlock NullModel::whitened(const Matrix& values) const {
   return block;
 }
 
-Vector NullModel::t_statistics(const Matrix& values, const Vector& dosages) const {
-  if (!kinship_) return dosage_t_statistics(values, residuals_of(dosages, space_.basis), space_.basis);
-  const TraitBlock block = whitened(values);
-  const Matrix r = scaled_down(kinship_->rotated(dosages).replicate(1, values.cols()), *kinship_, block.steps);
-  const Eigen::ArrayXd rho = r.colwise().normalized().cwiseProduct(kinship_->rotated(block.directions)).colwise().sum();
-  return rho * ((degrees() - 1) / (1 - rho.square()).max(1e-12)).sqrt();
+std::function<Vector(const Vector&)> NullModel::t_statistics(const Matrix& values) const {
+  TraitBlock block = whitened(values);
+  if (kinship_) block.directions = scaled_down(kinship_->rotated(block.directions), *kinship_, block.steps);
+  return [this, block = std::move(block)](const Vector& dosages) -> Vector {
+    Vector r = residuals_of(dosages, space_.basis);
+    Eigen::ArrayXd squares = Eigen::ArrayXd::Constant(block.size(), r.squaredNorm());
+    if (kinship_) {
+      r = kinship_->rotated(r);
+      squares = Vector(kinship_->inverse_variances().transpose() * r.cwiseAbs2())(block.steps);
+    }
+    const Eigen::ArrayXd rho = (block.directions.transpose() * r).array() / squares.sqrt();
+    return rho * ((degrees() - 1) / (1 - rho.square()).max(1e-12)).sqrt();
+  };
+}
+
+TraitBlock NullModel::add_gap_trait(const Vector& values) {
+  TraitBlock block = add_traits(values);
+  gap_traits_.push_back(static_cast<Index>(block.first));
+  return block;
 }
 
 TraitBlock NullModel::add_traits(const Matrix& values) {
@@ -68,16 +80,11 @@ Permuter NullModel::permuter(const Matrix& y, ProjectionStatistic statistic) con
 // A whitened trait meets the whitened residual. Whitening it a second time lets it meet the residual as that is.
 void NullModel::pack_traits() {
   if (kinship_ && !steps_.empty()) {
-    directions_ = kinship_->unrotated(scaled_down(kinship_->rotated(directions_), *kinship_, steps_));
-    std::vector<Index> distinct = steps_;
-    std::ranges::sort(distinct);
-    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-    for (const Index step : steps_)
-      space_.variances_of_trait.push_back(std::ranges::find(distinct, step) - distinct.begin());
-    space_.inverse_variances = PackedColumns(kinship_->inverse_variances()(Eigen::all, distinct));
-    space_.rotation = PackedColumns(kinship_->vectors().cast<double>());
+    directions_ =
+        residuals_of(kinship_->unrotated(scaled_down(kinship_->rotated(directions_), *kinship_, steps_)), space_.basis);
+    space_.set_kinship(*kinship_, steps_);
   }
-  space_.traits = PackedColumns(directions_);
+  space_.set_traits(directions_, gap_traits_);
   directions_ = Matrix();
 }
 

@@ -28,7 +28,9 @@ class NullModel {
  public:
   // Without a kinship, the samples are independent.
   NullModel(const Traits& traits, std::shared_ptr<const KinshipSpace> kinship)
-      : traits_(traits), kinship_(std::move(kinship)), space_(traits.basis()) {}
+      : traits_(traits),
+        kinship_(std::move(kinship)),
+        space_(traits.basis(), traits.phenotypes().large && (!kinship_ || kinship_->has_families())) {}
 
   [[nodiscard]] const KinshipSpace* kinship() const { return kinship_.get(); }
 
@@ -40,12 +42,13 @@ class NullModel {
 
   [[nodiscard]] TraitBlock whitened(const Matrix& values) const;
 
-  // For each column, the t statistic of these dosages; 0 for one that the covariates explain. It is slow.
-  [[nodiscard]] Vector t_statistics(const Matrix& values, const Vector& dosages) const;
+  // Gives, for some dosages, their t statistic with each column; 0 for one that the covariates explain.
+  [[nodiscard]] std::function<Vector(const Vector&)> t_statistics(const Matrix& values) const;
 
   // Traits that are there already are not added again.
   [[nodiscard]] TraitBlock add_traits(const Matrix& values);
-
+  // The same for one trait, which will meet the variants' mean gaps.
+  [[nodiscard]] TraitBlock add_gap_trait(const Vector& values);
   // Call after the last add_traits() and before the first batch.
   void pack_traits();
 
@@ -58,6 +61,7 @@ class NullModel {
   SampleSpace space_;
   Matrix directions_;
   std::vector<Index> steps_;
+  std::vector<Index> gap_traits_;
 };
 
 }  // namespace composcan::stats

@@ -89,14 +89,8 @@ PairSums pair_sums(const Matrix& hollow) {
 }
 
 // With x centred and power sums p_k: r_i = n x_i^2 + p2, and M = U C U' for U = [1, x, x^2].
-PairSums squared_gap_sums(const Vector& x) {
-  const auto n = static_cast<double>(x.size());
-  const Eigen::ArrayXd y = x.array() - x.mean();
-  const Eigen::ArrayXd y2 = y.square();
-  const double p2 = y2.sum();
-  const double p3 = (y2 * y).sum();
-  const double p4 = y2.square().sum();
-  const double p6 = y2.cube().sum();
+PairSums squared_gap_sums(double n, double p3, double p4, double p6) {
+  constexpr double p2 = 1;
   const double s2 = 2 * n * p4 + 6 * p2 * p2;
   const double sum_r = 2 * n * p2;
   const double sum_ry2 = n * p4 + p2 * p2;

@@ -13,8 +13,8 @@ namespace composcan::stats {
 // The diagonal must be zero. Costs n^3 / 3 operations.
 [[nodiscard]] PairSums pair_sums(const Matrix& hollow);
 
-// For M_ij = (x_i - x_j)^2, in O(n).
-[[nodiscard]] PairSums squared_gap_sums(const Vector& x);
+// For M_ij = (x_i - x_j)^2, from the sums of the powers 3, 4 and 6 of n values x with mean 0 and length 1.
+[[nodiscard]] PairSums squared_gap_sums(double n, double p3, double p4, double p6);
 
 // The sums of the same matrix after the mean of its off-diagonal entries is taken from them.
 [[nodiscard]] PairSums centred(const PairSums& sums, double n);

@@ -25,7 +25,7 @@ TestSuite::TestSuite(const Traits& traits, const TestPlan& plan, std::shared_ptr
   const DistanceSet& distances = traits.phenotypes().distances;
   for (const TestKind* kind : plan.kinds) {
     for (std::size_t source = 0; source < (on_each_distance(kind) ? distances.sources().size() : 1); ++source) {
-      tests_.push_back({kind, source, kind->make({model_, source, plan.screen && traits.large()}), n_slots_});
+      tests_.push_back({kind, source, kind->make({model_, source}), n_slots_});
       n_slots_ += tests_.back().test->columns().size();
     }
   }
@@ -65,15 +65,6 @@ void TestSuite::weigh_parts() {
     if (column.combined && kind_of_slot.emplace(column.slot, column.owner->kind).second) ++counts[column.owner->kind];
   }
   for (const auto& [slot, kind] : kind_of_slot) parts_.push_back({slot, 1 / counts[kind]});
-}
-
-std::map<std::string, std::int64_t> TestSuite::screen_ranks() const {
-  std::map<std::string, std::int64_t> ranks;
-  for (const Column& column : columns_) {
-    if (column.owner != nullptr && column.kind == ColumnKind::p_value && column.owner->test->screen_rank() > 0)
-      ranks[column.name] = column.owner->test->screen_rank();
-  }
-  return ranks;
 }
 
 void TestSuite::combine(double* values, bool collinear) const {

@@ -8,7 +8,6 @@ namespace composcan::stats {
 
 struct TestPlan {
   std::vector<const TestKind*> kinds;  // in the order of test_kinds()
-  bool screen = true;                  // in a large cohort
 
   [[nodiscard]] bool takes_hard_calls() const;
 
@@ -44,9 +43,6 @@ class TestSuite {
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
   [[nodiscard]] std::size_t n_slots() const { return n_slots_; }
   [[nodiscard]] bool takes_hard_calls() const { return takes_hard_calls_; }
-
-  // The rank at which each screened test is approximated, by its column of p-values.
-  [[nodiscard]] std::map<std::string, std::int64_t> screen_ranks() const;
 
   // Fills a variant's first two values from the rest.
   void combine(double* values, bool collinear) const;

@@ -7,7 +7,7 @@ TraitRegression::TraitRegression(NullModel& model, const Matrix& values)
       traits_(model.add_traits(values)),
       degrees_(model.degrees() - 1),
       tail_(degrees_),
-      guard_(traits_) {}
+      guard_(traits_, model.space()) {}
 
 double TraitRegression::log_p(VariantBatch& batch, std::size_t variant, Index trait) const {
   const double rho = correlation(batch, variant, trait);

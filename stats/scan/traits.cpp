@@ -1,52 +1,18 @@
 #include "stats/scan/traits.h"
 
-#include <bit>
-
 #include "stats/centring.h"
 #include "stats/low_rank.h"
 #include "stats/normal_scores.h"
 #include "stats/scan/adjusted_distance.h"
-#include "stats/scan/screen.h"
+#include "stats/scan/anchors.h"
 #include "support/error.h"
 
 namespace composcan::stats {
-namespace {
 
-constexpr Index kMostAxes = 64;
-
-// Largest first. An eigenvalue far below the largest is the rounding of a matrix that was read from text.
-std::vector<Index> leading_positive(const Vector& values) {
-  constexpr double kRounding = 1e-6;
-  std::vector<Index> order;
-  const double floor = kRounding * values.cwiseAbs().maxCoeff();
-  for (Index k = 0; k < values.size(); ++k) {
-    if (values[k] > floor) order.push_back(k);
-  }
-  std::ranges::stable_sort(order, std::greater(), [&](Index k) { return values[k]; });
-  order.resize(std::min(std::ssize(order), kMostAxes));
-  return order;
-}
-
-Matrix axes_of(const Eigensystem& system) {
-  const std::vector<Index> order = leading_positive(system.values);
-  return system.vectors(Eigen::all, order) * system.values(order).cwiseSqrt().asDiagonal();
-}
-
-// The axes of X X', from whichever of X X' and X' X is smaller.
-Matrix axes_of_points(const Matrix& x) {
-  if (x.cols() >= x.rows()) return axes_of(largest_eigenpairs(parallel_product(x, x.transpose()), kMostAxes));
-  const Eigensystem system = largest_eigenpairs(parallel_product(x.transpose(), x), kMostAxes);
-  const std::vector<Index> order = leading_positive(system.values);
-  return order.empty() ? Matrix(x.rows(), 0) : parallel_product(x, system.vectors(Eigen::all, order));
-}
-
-}  // namespace
-
-Traits::Traits(const Phenotypes& phenotypes, std::vector<Covariate> covariates, Index n_samples, Memo memo)
+Traits::Traits(const Phenotypes& phenotypes, std::vector<Covariate> covariates, Index n_samples)
     : phenotypes_(phenotypes),
       covariates_(std::move(covariates)),
-      basis_(orthonormal_basis(design_columns(covariates_, n_samples))),
-      memo_(std::move(memo)) {}
+      basis_(orthonormal_basis(design_columns(covariates_, n_samples))) {}
 
 template <class Value, class Compute>
 const Value& Traits::once(std::map<std::size_t, Value>& known, std::size_t source, Compute compute) const {
@@ -79,22 +45,37 @@ Matrix Traits::kernel(std::size_t source) const {
 const Matrix& Traits::axes(std::size_t source) const {
   return once(axes_, source, [&] {
     const Matrix& coordinates = phenotypes_.distances.sources()[source].coordinates;
-    if (coordinates.size() > 0 && std::min(coordinates.rows(), coordinates.cols()) < kLargeCohort)
-      return axes_of_points(residuals_of(coordinates, basis_));
-    if (!large()) return axes_of(largest_eigenpairs(kernel(source), kMostAxes));
-    return axes_of(leading_.contains(source) ? leading_.at(source) : leading_eigenpairs(source, kernel(source)));
+    if (coordinates.size() > 0 &&
+        (phenotypes_.large || std::min(coordinates.rows(), coordinates.cols()) < kLargeCohort)) {
+      const Matrix residuals = residuals_of(coordinates, basis_);
+      if (phenotypes_.large) require_variation(source, residuals.squaredNorm());
+      return axes_of_points(residuals);
+    }
+    return positive_axes(basis_.rows() < kLargeCohort ? largest_eigenpairs(kernel(source), kMostAxes)
+                                                      : leading_eigenpairs(source));
   });
 }
 
 const Vector& Traits::row_effects(std::size_t source) const {
-  return once(row_effects_, source, [&] { return row_sums(adjusted_distance(source)); });
+  return once(row_effects_, source, [&] {
+    return phenotypes_.large ? anchored_row_effects(phenotypes_.distances.sources()[source], covariates_, basis_)
+                             : row_sums(adjusted_distance(source));
+  });
+}
+
+const Vector& Traits::kernel_diagonal(std::size_t source) const {
+  return once(diagonals_, source, [&]() -> Vector {
+    if (!phenotypes_.large) return kernel(source).diagonal();
+    const DistanceSource& distances = phenotypes_.distances.sources()[source];
+    return residuals_of(distances.coordinates, basis_).rowwise().squaredNorm() + distances.remainders;
+  });
 }
 
 const Vector& Traits::spread(std::size_t source) const {
   return once(spreads_, source, [&]() -> Vector {
     // A sample that the covariates fit exactly, as the only one of its category, has no residual whatever its score.
     const Eigen::ArrayXd left = 1 - basis_.rowwise().squaredNorm().array();
-    return normal_scores((left > 1e-9).select(kernel(source).diagonal().array() / left, 0));
+    return normal_scores((left > 1e-9).select(kernel_diagonal(source).array() / left, 0));
   });
 }
 
@@ -125,36 +106,8 @@ const Mixtures& Traits::profile() const {
   });
 }
 
-const Eigensystem& Traits::leading_eigenpairs(std::size_t source, const Matrix& its_kernel) const {
-  return once(leading_, source, [&] {
-    return KernelScreen::eigenpairs(its_kernel, remembered_eigenpairs(source, "kernel", its_kernel));
-  });
-}
-
-Matrix Traits::remembered(std::size_t source, const std::string& name, const std::function<Matrix()>& compute) const {
-  return memo_ && large() ? memo_(source, name, compute) : compute();
-}
-
-PairSums Traits::remembered_sums(std::size_t source, const std::string& name,
-                                 const std::function<PairSums()>& compute) const {
-  using Numbers = std::array<double, sizeof(PairSums) / sizeof(double)>;
-  const Matrix column = remembered(source, name + "-sums", [&]() -> Matrix {
-    return Eigen::Vector<double, Numbers().size()>(std::bit_cast<Numbers>(compute()).data());
-  });
-  Numbers values{};
-  std::copy_n(column.data(), values.size(), values.begin());
-  return std::bit_cast<PairSums>(values);
-}
-
-EigenpairSource Traits::remembered_eigenpairs(std::size_t source, const std::string& name,
-                                              const Matrix& symmetric) const {
-  return [this, source, name, &symmetric](Index count) {
-    const Matrix stacked = remembered(source, fmt::format("{}-eigenpairs{}", name, count), [&] {
-      const Eigensystem leading = stats::leading_eigenpairs(symmetric, count, 2);
-      return (Matrix(symmetric.rows() + 1, count) << leading.values.transpose(), leading.vectors).finished();
-    });
-    return Eigensystem{stacked.row(0), stacked.bottomRows(symmetric.rows())};
-  };
+const Eigensystem& Traits::leading_eigenpairs(std::size_t source) const {
+  return once(leading_, source, [&] { return stats::leading_eigenpairs(kernel(source), 3 * kMostAxes, 3); });
 }
 
 }  // namespace composcan::stats

@@ -3,7 +3,6 @@
 // What is known of the samples, in the forms that the tests of a variant take. It is the same for all variants that
 // have the same covariates.
 
-#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -12,11 +11,10 @@
 #include "stats/linear_algebra.h"
 #include "stats/scan/distance_set.h"
 #include "stats/scan/lineage_traits.h"
-#include "stats/scan/pair_sums.h"
 
 namespace composcan::stats {
 
-// From this many samples on, a variant costs less at low rank, and a whole spectrum costs too much.
+// From this many samples on, the tests are defined by traits, unless the user asks for those on all pairs.
 inline constexpr Index kLargeCohort = 1500;
 
 // What a scan relates to the genotypes. The parts that no test needs may be empty.
@@ -25,13 +23,8 @@ struct Phenotypes {
   LineageTraits lineages;
   NamedColumns log_ratios;
   std::optional<Vector> interaction;  // the interacting covariate, which is among the covariates too
+  bool large = false;                 // the tests are defined by traits, and every distance has anchors
 };
-
-// Gives what an earlier job computed for the same inputs under this name, or else computes it.
-using Memo = std::function<Matrix(std::size_t source, const std::string& name, const std::function<Matrix()>& compute)>;
-
-// Leading eigenpairs of one matrix.
-using EigenpairSource = std::function<Eigensystem(Index count)>;
 
 // Columns that are linear in others: unit_inputs x mixing.
 struct Mixtures {
@@ -51,15 +44,15 @@ struct Mixtures {
 // Each part is computed when it is first asked for, by any thread. `source` counts the distinct distances.
 class Traits {
  public:
-  // The phenotypes must outlive it. The memo is used in a large cohort.
-  Traits(const Phenotypes& phenotypes, std::vector<Covariate> covariates, Index n_samples, Memo memo = {});
+  // The phenotypes must outlive it.
+  Traits(const Phenotypes& phenotypes, std::vector<Covariate> covariates, Index n_samples);
 
   [[nodiscard]] const Phenotypes& phenotypes() const { return phenotypes_; }
   [[nodiscard]] const std::vector<Covariate>& covariates() const { return covariates_; }
   [[nodiscard]] const Matrix& basis() const { return basis_; }
-  [[nodiscard]] bool large() const { return basis_.rows() >= kLargeCohort; }
 
   // The distance test's A, and K = R (-D^2 / 2) R. They are n x n, and so are computed anew for each call.
+  // A large cohort has neither.
   [[nodiscard]] Matrix adjusted_distance(std::size_t source) const;
   [[nodiscard]] Matrix kernel(std::size_t source) const;
 
@@ -69,6 +62,7 @@ class Traits {
   // The row sums of the distance test's A.
   [[nodiscard]] const Vector& row_effects(std::size_t source) const;
 
+  [[nodiscard]] const Vector& kernel_diagonal(std::size_t source) const;
   // The normal score of each sample's squared distance from its fitted centroid, K_ii / R_ii.
   [[nodiscard]] const Vector& spread(std::size_t source) const;
 
@@ -76,18 +70,10 @@ class Traits {
   // Without lineages, the normal scores of each distance's leading axes stand in for them.
   [[nodiscard]] const Mixtures& profile() const;
 
-  // In a large cohort: K's leading eigenpairs by size, as many as a screen needs.
-  [[nodiscard]] const Eigensystem& leading_eigenpairs(std::size_t source, const Matrix& its_kernel) const;
-
-  // Both go through the memo, under the given name.
-  [[nodiscard]] PairSums remembered_sums(std::size_t source, const std::string& name,
-                                         const std::function<PairSums()>& compute) const;
-  [[nodiscard]] EigenpairSource remembered_eigenpairs(std::size_t source, const std::string& name,
-                                                      const Matrix& symmetric) const;
+  // K's leading eigenpairs by size, for a K whose whole spectrum would cost too much.
+  [[nodiscard]] const Eigensystem& leading_eigenpairs(std::size_t source) const;
 
  private:
-  [[nodiscard]] Matrix remembered(std::size_t source, const std::string& name,
-                                  const std::function<Matrix()>& compute) const;
   [[nodiscard]] Matrix profile_inputs() const;
   void require_variation(std::size_t source, double size) const;
 
@@ -97,10 +83,10 @@ class Traits {
   const Phenotypes& phenotypes_;
   std::vector<Covariate> covariates_;
   Matrix basis_;
-  Memo memo_;
   mutable std::recursive_mutex mutex_;
   mutable std::map<std::size_t, Eigensystem> leading_;
   mutable std::map<std::size_t, Matrix> axes_;
+  mutable std::map<std::size_t, Vector> diagonals_;
   mutable std::map<std::size_t, Vector> spreads_;
   mutable std::map<std::size_t, Vector> row_effects_;
   mutable std::map<std::size_t, Mixtures> profile_;

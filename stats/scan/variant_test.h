@@ -14,9 +14,9 @@ namespace composcan::stats {
 
 // Raise this with any change that gives other rows for the same inputs and settings. Jobs of different revisions are
 // refused in one run.
-inline constexpr int kNumericsRevision = 2;
+inline constexpr int kNumericsRevision = 3;
 
-// Below this p the guards are computed, and a screened variant is computed exactly.
+// Below this p the guards are computed.
 inline constexpr double kLogNotableP = -4.605170185988091;  // log(0.01)
 
 struct TestColumn : ResultColumn {
@@ -43,14 +43,8 @@ struct TestResult {
   }
 };
 
-// A screen's estimates, and the values at either end of their margin of error, by their p.
-struct ScreenedValues {
-  Values estimate, at_least, at_most;
-};
-
-// Each belongs to one thread, and may keep scratch space.
+// It belongs to one thread, and may keep scratch space.
 using Runner = std::function<void(VariantBatch&, Values)>;
-using ScreenRunner = std::function<void(VariantBatch&, ScreenedValues)>;
 
 class VariantTest {
  public:
@@ -63,16 +57,11 @@ class VariantTest {
 
   // For one of its columns of p-values; empty if that has no permutation p. It is never asked under a mixed model.
   [[nodiscard]] virtual Permuter permuter(std::size_t column) const = 0;
-
-  // In a large cohort, a test that costs n^2 a variant may offer estimates at a lower rank. 0 if it does not.
-  [[nodiscard]] virtual Index screen_rank() const { return 0; }
-  [[nodiscard]] virtual ScreenRunner screen_runner() const { return {}; }
 };
 
 struct TestSetup {
   NullModel& model;
   std::size_t source;  // of distances, for a test that runs on each
-  bool may_screen;
 };
 
 struct TestKind {
@@ -91,7 +80,7 @@ struct TestKind {
   std::string_view method;           // a sentence for a paper
   Finds finds = Finds::unspecified;  // where it finds that alone
   bool guarded = false;              // see guards.h
-  int bytes_per_pair = 0;            // of memory that it keeps for each distance
+  int bytes_per_pair = 0;            // of memory that it keeps for each distance, unless the cohort is large
 
   // It takes rounded calls as they are, missing ones included, and deals with the covariates itself.
   bool takes_hard_calls = false;
@@ -103,9 +92,12 @@ struct TestKind {
 // Those with the given names, in that same order.
 [[nodiscard]] std::vector<const TestKind*> test_kinds(const std::vector<std::string>& names);
 
-template <class Test, class UnderMixedModel = Test>
+// A test on all pairs of samples gets a LaneBatch. Under a mixed model and in a large cohort, it gives way to its form
+// on traits.
+template <class Test, class OnTraits = Test>
 std::unique_ptr<VariantTest> make_test(const TestSetup& setup) {
-  if (setup.model.kinship() != nullptr) return std::make_unique<UnderMixedModel>(setup);
+  if (setup.model.kinship() != nullptr || setup.model.traits().phenotypes().large)
+    return std::make_unique<OnTraits>(setup);
   return std::make_unique<Test>(setup);
 }
 

@@ -56,9 +56,12 @@ TEST(PairSums, EqualTheirDefinitionsAcrossSeveralTiles) {
 
 TEST(PairSums, CentringAndSquaredGapsNeedNoMatrix) {
   Random random(3);
-  const Vector x = random_matrix(30, 1, random).array().exp();
-  expect_close(stats::squared_gap_sums(x), naive_pair_sums(gap_matrix(x, 2)), 1e-10);
-  expect_close(stats::centred(stats::squared_gap_sums(x), 30), naive_pair_sums(naive_centred(gap_matrix(x, 2))), 1e-9);
+  Vector x = random_matrix(30, 1, random).array().exp();
+  x = (x.array() - x.mean()).matrix().normalized();
+  const auto power = [&](int k) { return x.array().pow(k).sum(); };
+  const stats::PairSums sums = stats::squared_gap_sums(30, power(3), power(4), power(6));
+  expect_close(sums, naive_pair_sums(gap_matrix(x, 2)), 1e-10);
+  expect_close(stats::centred(sums, 30), naive_pair_sums(naive_centred(gap_matrix(x, 2))), 1e-9);
 }
 
 TEST(IndependentMoments, EqualEnumerationOfAllGenotypes) {

@@ -2,9 +2,11 @@
 
 #include "stats/centring.h"
 #include "stats/scan/adjusted_distance.h"
+#include "stats/scan/anchors.h"
 #include "stats/scan/gap_statistic.h"
-#include "stats/scan/screen.h"
+#include "stats/scan/permutation_moments.h"
 #include "stats/scan/splitting.h"
+#include "stats/scan/variant_test.h"
 #include "stats/tails.h"
 
 namespace composcan::stats {
@@ -28,7 +30,7 @@ class SpreadGuard {
     uneven_squares_ = ((squares - residuals_of(squares, basis)).array() - squares.mean()).cast<float>();
   }
 
-  [[nodiscard]] TestResult guarded(TestResult own, double skew, const VariantBatch& batch, std::size_t variant) const {
+  [[nodiscard]] TestResult guarded(TestResult own, double skew, VariantBatch& batch, std::size_t variant) const {
     const Eigen::MatrixXf& basis = batch.space().narrow_basis;
     if (own.log_p >= kLogNotableP || basis.cols() == 1) return own;
     Eigen::VectorXf h;
@@ -53,7 +55,8 @@ class DistanceTest final : public VariantTest {
   [[nodiscard]] std::vector<TestColumn> columns() const override { return distance_columns(); }
 
   [[nodiscard]] Runner runner() const override {
-    return [this](VariantBatch& batch, Values values) {
+    return [this](VariantBatch& any, Values values) {
+      auto& batch = dynamic_cast<LaneBatch&>(any);
       statistic_.compute(batch);
       for (std::size_t v = 0; v < batch.size(); ++v) {
         const NullShape null = moments_.shape(batch.centred_gap_sums(v));
@@ -68,96 +71,50 @@ class DistanceTest final : public VariantTest {
     };
   }
 
-  [[nodiscard]] Index screen_rank() const override { return screen_ ? screen_->rank() : 0; }
-
-  [[nodiscard]] ScreenRunner screen_runner() const override {
-    return [this, scratch = Scratch()](VariantBatch& batch, ScreenedValues values) mutable {
-      for (std::size_t first = 0; first < batch.size(); first += kLanes) screen_group(batch, first, scratch, values);
-    };
-  }
-
  private:
-  struct Scratch {
-    DosageLadder ladder;
-    std::vector<LaneRow> levels, counts, tails;
-  };
-
-  DistanceTest(const TestSetup& setup, Matrix adjusted)
+  DistanceTest(const TestSetup& setup, const Matrix& adjusted)
       : traits_(setup.model.traits()),
         source_(setup.source),
         guard_(row_sums(adjusted), traits_.basis()),
         statistic_(adjusted),
-        moments_(traits_.remembered_sums(source_, "distance", [&] { return pair_sums(adjusted); }),
-                 static_cast<double>(adjusted.rows())) {
-    if (!setup.may_screen) return;
-    const Vector row_effects = split_row_effects(adjusted);
-    screen_ =
-        DistanceScreen::build(row_effects, adjusted, traits_.remembered_eigenpairs(source_, "distance", adjusted));
-  }
-
-  void screen_group(VariantBatch& batch, std::size_t first, Scratch& scratch, ScreenedValues values) const {
-    constexpr double kLargestChangeInZ = 0.02;
-    const std::size_t count = std::min(kLanes, batch.size() - first);
-    std::array<Estimate, kLanes> estimates;
-    scratch.levels.clear();
-    scratch.counts.clear();
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      scratch.ladder.fill(batch.row(first + lane), batch.loops());
-      scratch.ladder.add_to_lane(lane, scratch.levels, scratch.counts);
-      estimates[lane] = screen_->estimate(scratch.ladder, batch.loops(), scratch.tails);
-    }
-    std::array<PairSums, kLanes> sums;
-    batch.loops().gap_sums(scratch.levels.data(), scratch.counts.data(), scratch.levels.size(), sums.data());
-    for (std::size_t lane = 0; lane < count; ++lane) {
-      const std::size_t v = first + lane;
-      const PairSums gaps = centred(sums[lane], static_cast<double>(batch.space().n));
-      estimates[lane].error_sd = std::hypot(estimates[lane].error_sd, screen_->truncation_sd(gaps));
-      estimates[lane].write(values, v, [null = moments_.shape(gaps)](double s) { return result_of(s, null); });
-      if (values.at_least[v][0] - values.estimate[v][0] > kLargestChangeInZ)
-        values.at_least[v][1] = -std::numeric_limits<double>::infinity();  // which has it computed exactly
-    }
-  }
+        moments_(pair_sums(adjusted), static_cast<double>(adjusted.rows())) {}
 
   const Traits& traits_;
   std::size_t source_;
   SpreadGuard guard_;
   GapStatistic statistic_;
   PermutationMoments moments_;
-  std::optional<DistanceScreen> screen_;
 };
 
-// Under a mixed model, S is sum a_i h_i alone, and the row effects a are one more trait.
+// On traits, S is sum a_i h_i alone, and the row effects a are one more trait.
 class RowEffectTest final : public VariantTest {
  public:
   explicit RowEffectTest(const TestSetup& setup)
       : model_(setup.model),
-        effects_(setup.model.add_traits(model_.traits().row_effects(setup.source))),
+        effects_(setup.model.add_gap_trait(model_.traits().row_effects(setup.source))),
         powers_{effects_.directions.array().cube().sum()},
         guard_(effects_.directions, model_.traits().basis()) {}
 
   [[nodiscard]] std::vector<TestColumn> columns() const override { return distance_columns(); }
 
   [[nodiscard]] Runner runner() const override {
-    return [this, gaps = std::make_shared<VariantBatch>(model_.space()), h = Eigen::VectorXf()](VariantBatch& batch,
-                                                                                                Values values) mutable {
-      gaps->clear();
-      for (std::size_t v = 0; v < batch.size(); ++v) {
-        batch.mean_gaps(v, h);
-        gaps->add({h.data(), batch.space().n}, 0);
-      }
-      for (std::size_t v = 0; v < batch.size(); ++v) result(batch, *gaps, v).write(values[v]);
+    return [this](VariantBatch& batch, Values values) {
+      for (std::size_t v = 0; v < batch.size(); ++v) result(batch, v).write(values[v]);
     };
   }
 
-  [[nodiscard]] Permuter permuter(std::size_t) const override { return {}; }
+  [[nodiscard]] Permuter permuter(std::size_t) const override {
+    const Permuter of_gaps =
+        model_.permuter(effects_.directions, [](const Vector& correlation) { return correlation[0]; });
+    return [of_gaps](const Vector& dosages, Random random) { return of_gaps(mean_gaps_of(dosages), random); };
+  }
 
  private:
-  [[nodiscard]] TestResult result(const VariantBatch& batch, VariantBatch& gaps, std::size_t v) const {
-    const auto n = static_cast<double>(batch.space().n);
-    if (gaps.collinear(v) || gaps.residual_squares(v) < 1e-8 * n) return {};  // h is the same for everybody
-    const double z = gaps.correlations(v / kLanes)[effects_.first].of[v % kLanes] * std::sqrt(model_.degrees());
-    const double skew = correlation_shape(n, {gaps.shape(v).cubes}, powers_).first;
-    return guard_.guarded(result_of(z, {1, skew}), skew, batch, v);
+  [[nodiscard]] TestResult result(VariantBatch& batch, std::size_t v) const {
+    const std::optional<GapFit> fit = batch.gap_fit(v, effects_.first);
+    if (!fit) return {};
+    const double skew = correlation_shape(static_cast<double>(batch.space().n), {fit->cubes}, powers_).first;
+    return guard_.guarded(result_of(fit->correlation * std::sqrt(model_.degrees()), {1, skew}), skew, batch, v);
   }
 
   const NullModel& model_;

@@ -6,9 +6,11 @@
 // Under a mixed model each column of Y is whitened by its own heritability, and the genotypes by the mean of those.
 
 #include <cmath>
+#include <deque>
 
 #include "stats/centring.h"
 #include "stats/scan/kernel_spectrum.h"
+#include "stats/scan/lane_batch.h"
 #include "stats/scan/variant_test.h"
 #include "stats/tails.h"
 
@@ -151,7 +153,7 @@ class Part {
 
 class InteractionTest final : public VariantTest {
  public:
-  explicit InteractionTest(const TestSetup& setup) : space_(setup.model.space()) {
+  explicit InteractionTest(const TestSetup& setup) : space_(setup.model.space()), kinship_(setup.model.kinship()) {
     const Traits& traits = setup.model.traits();
     const Vector& e = *traits.phenotypes().interaction;
     e_ = ((e.array() - e.mean()).matrix().normalized() * std::sqrt(e.size())).cast<float>();
@@ -164,36 +166,21 @@ class InteractionTest final : public VariantTest {
       for (Index k = 0; k < std::ssize(block.steps); ++k)
         mean_step += static_cast<double>(block.steps[k]) * lengths[k] * lengths[k] / lengths.squaredNorm();
     }
-    if (const KinshipSpace* kinship = setup.model.kinship(); kinship != nullptr && !parts_.empty()) {
-      const Eigen::VectorXf roots = kinship->inverse_variances()
-                                        .col(std::lround(mean_step / static_cast<double>(parts_.size())))
-                                        .cwiseSqrt()
-                                        .cast<float>();
-      const Eigen::MatrixXf scaled = kinship->vectors() * roots.asDiagonal();
-      whitening_.emplace((scaled * kinship->vectors().transpose()).cast<double>());
+    if (kinship_ != nullptr && !parts_.empty()) {
+      roots_ =
+          kinship_->inverse_variances().col(std::lround(mean_step / static_cast<double>(parts_.size()))).cwiseSqrt();
+      if (kinship_->has_families()) return;
+      const Eigen::MatrixXf scaled = kinship_->vectors() * roots_.cast<float>().asDiagonal();
+      whitening_.emplace((scaled * kinship_->vectors().transpose()).cast<double>());
     }
   }
 
   [[nodiscard]] std::vector<TestColumn> columns() const override { return {{{"interaction_p", ColumnKind::p_value}}}; }
 
   [[nodiscard]] Runner runner() const override {
-    return [this, scratch = std::make_shared<Scratch>(space_)](VariantBatch& batch, Values values) {
-      Terms terms{&batch, &scratch->batches[0], &scratch->batches[1]};
-      terms.squares->clear();
-      terms.products->clear();
-      for (std::size_t v = 0; v < batch.size(); ++v) {
-        const Eigen::Map<const Eigen::VectorXf> g(batch.row(v).data(), e_.size());
-        terms.squares->add({(scratch->row = g.cwiseAbs2()).data(), space_.n}, 0);
-        terms.products->add({(scratch->row = g.cwiseProduct(e_)).data(), space_.n}, 0);
-      }
-      VariantBatch* white = &scratch->batches[2];
-      for (VariantBatch** term : {&terms.dosages, &terms.squares, &terms.products}) {
-        if (!whitening_) break;
-        white->assign_products(*whitening_, **term);
-        *term = white++;
-      }
-      for (std::size_t group = 0; group < batch.n_groups(); ++group)
-        test_group(terms, group, scratch->contrast, values);
+    return [this, scratch = std::make_shared<Scratch>(space_, roots_.size() > 0)](VariantBatch& batch, Values values) {
+      for (std::size_t first = 0; first < batch.size(); first += kLanes)
+        test_group(terms_of(batch, first, *scratch), scratch->contrast, {values[first], values.stride});
     };
   }
 
@@ -234,22 +221,44 @@ class InteractionTest final : public VariantTest {
  private:
   // g, g^2 and g e
   struct Terms {
-    VariantBatch *dosages, *squares, *products;
+    LaneBatch *dosages, *squares, *products;
   };
 
   struct Scratch {
-    explicit Scratch(const SampleSpace& space) : batches(5, VariantBatch(space)) {}
-
-    std::vector<VariantBatch> batches;  // of g^2 and g e, and of all three whitened
+    Scratch(const SampleSpace& space, bool whitens) {
+      while (batches.size() < (whitens ? 6 : 3)) batches.emplace_back(space, 1);
+    }
+    std::deque<LaneBatch> batches;  // of the three terms, and of the same whitened
     Eigen::VectorXf row;
     LaneContrast contrast;
   };
 
+  // Of the group that starts at the given variant.
+  Terms terms_of(VariantBatch& batch, std::size_t first, Scratch& scratch) const {
+    std::deque<LaneBatch>& terms = scratch.batches;
+    for (LaneBatch& term : terms) term.clear();
+    for (std::size_t v = first; v < std::min(first + kLanes, batch.size()); ++v) {
+      const Eigen::Map<const Eigen::VectorXf> g(batch.centred_dosages(v).data(), e_.size());
+      terms[0].add({g.data(), space_.n}, 0);
+      terms[1].add({(scratch.row = g.cwiseAbs2()).data(), space_.n}, 0);
+      terms[2].add({(scratch.row = g.cwiseProduct(e_)).data(), space_.n}, 0);
+    }
+    for (std::size_t k = 3; k < terms.size(); ++k) {
+      if (whitening_) terms[k].assign_products(*whitening_, terms[k - 3]);
+      while (terms[k].size() < terms[0].size()) {
+        const Matrix rotated = kinship_->rotated(terms[k - 3].residual(terms[k].size()));
+        terms[k].add(
+            {(scratch.row = kinship_->unrotated(roots_.asDiagonal() * rotated).cast<float>()).data(), space_.n}, 0);
+      }
+    }
+    return {&terms.end()[-3], &terms.end()[-2], &terms.end()[-1]};
+  }
+
   // Fills x and its squares, and returns |x|^2.
-  LaneTotals take_out_main_effect(const Terms& terms, std::size_t group, LaneContrast& contrast) const {
-    const LaneRow* r = contrast.residuals = terms.dosages->residuals(group);
-    const LaneRow* s = terms.squares->residuals(group);
-    const LaneRow* t = terms.products->residuals(group);
+  LaneTotals take_out_main_effect(const Terms& terms, LaneContrast& contrast) const {
+    const LaneRow* r = contrast.residuals = terms.dosages->residuals();
+    const LaneRow* s = terms.squares->residuals();
+    const LaneRow* t = terms.products->residuals();
     LaneTotals rs{}, rt{}, st{}, left{};
     for (std::size_t i = 0; i < space_.n; ++i) {
 #pragma omp simd
@@ -260,14 +269,14 @@ class InteractionTest final : public VariantTest {
       }
     }
     LaneRow on_r{}, on_s{};
-    for (std::size_t lane = 0, v = group * kLanes; lane < kLanes; ++lane, ++v) {
-      const double rr = terms.dosages->residual_squares(v);
-      const double curvature = terms.squares->residual_squares(v) - rs.of[lane] * rs.of[lane] / rr;
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      const double rr = terms.dosages->residual_squares(lane);
+      const double curvature = terms.squares->residual_squares(lane) - rs.of[lane] * rs.of[lane] / rr;
       const double slope =
           curvature > kLeastCurvature * rr ? (st.of[lane] - rs.of[lane] * rt.of[lane] / rr) / curvature : 0;
       on_s.of[lane] = static_cast<float>(slope);
       on_r.of[lane] = static_cast<float>((rt.of[lane] - slope * rs.of[lane]) / rr);
-      left.of[lane] = terms.products->residual_squares(v) - on_r.of[lane] * rt.of[lane] - slope * st.of[lane];
+      left.of[lane] = terms.products->residual_squares(lane) - on_r.of[lane] * rt.of[lane] - slope * st.of[lane];
       contrast.inverse_squares.of[lane] = static_cast<float>(1 / rr);
     }
     contrast.x.resize(space_.n_padded);
@@ -283,21 +292,21 @@ class InteractionTest final : public VariantTest {
     return left;
   }
 
-  void test_group(const Terms& terms, std::size_t group, LaneContrast& lanes, Values values) const {
+  void test_group(const Terms& terms, LaneContrast& lanes, Values values) const {
     static const double kRoughAbove = std::log(0.03);
-    VariantBatch& batch = *terms.dosages;
-    const LaneTotals left = take_out_main_effect(terms, group, lanes);
+    LaneBatch& batch = *terms.dosages;
+    const LaneTotals left = take_out_main_effect(terms, lanes);
     std::array<LaneTotals, 2> rough_log_ps{};
     for (std::size_t p = 0; p < parts_.size(); ++p) rough_log_ps[p] = parts_[p].rough_log_ps(lanes, batch.loops());
-    for (std::size_t lane = 0, v = group * kLanes; lane < kLanes && v < batch.size(); ++lane, ++v) {
+    for (std::size_t v = 0; v < batch.size(); ++v) {
       const auto contrast = [&] {
         return Contrast(batch.residual(v), terms.squares->residual(v), terms.products->residual(v), space_.basis);
       };
       // Nothing is left of g e if, say, the variant varies in only one of two groups.
-      const bool testable = !batch.collinear(v) && left.of[lane] > 1e-4 * batch.residual_squares(v);
+      const bool testable = !batch.collinear(v) && left.of[v] > 1e-4 * batch.residual_squares(v);
       CauchyCombination combination;
       for (std::size_t p = 0; p < parts_.size() && testable; ++p) {
-        const double rough = rough_log_ps[p].of[lane];
+        const double rough = rough_log_ps[p].of[v];
         combination.add(rough > kRoughAbove ? rough : parts_[p].log_p(contrast(), false));
       }
       values[v][0] = combination.log_p();
@@ -305,9 +314,11 @@ class InteractionTest final : public VariantTest {
   }
 
   const SampleSpace& space_;
+  const KinshipSpace* kinship_;
   Eigen::VectorXf e_;  // standardised
   std::vector<Part> parts_;
-  std::optional<PackedColumns> whitening_;
+  Vector roots_;                            // of 1 / v, under a mixed model
+  std::optional<PackedColumns> whitening_;  // without families, Q diag(roots) Q'
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include "stats/centring.h"
 #include "stats/scan/factor_kernel.h"
-#include "stats/scan/screen.h"
+#include "stats/scan/lane_batch.h"
 #include "stats/scan/splitting.h"
 
 namespace composcan::stats {
@@ -16,26 +16,22 @@ class KernelTest final : public VariantTest {
   explicit KernelTest(const TestSetup& setup) : traits_(setup.model.traits()), source_(setup.source) {
     Matrix kernel = traits_.kernel(source_);
     const Matrix& basis = traits_.basis();
-    const PairSums sums = traits_.remembered_sums(source_, "kernel", [&] { return guard_sums(kernel); });
+    const PairSums sums = guard_sums(kernel);
     triangle_ = pack_triangle(kernel);
     trace_ = kernel.trace();
-    if (traits_.large()) {
-      // The spectrum is the same with and without a screen, so that the two give the same small p-values.
-      const Eigensystem& leading = traits_.leading_eigenpairs(source_, kernel);
-      tail_.emplace(trace_matched_spectrum(kernel, leading.values, sums, basis.cols()));
-      if (setup.may_screen) screen_ = KernelScreen::build(kernel, leading, basis);
-    } else {
-      tail_.emplace(residual_spectrum(kernel, basis.cols()));
-    }
+    tail_.emplace(kernel.rows() < kLargeCohort
+                      ? residual_spectrum(kernel, basis.cols())
+                      : trace_matched_spectrum(kernel, traits_.leading_eigenpairs(source_).values, sums, basis.cols()));
     // Only the guard for covariates needs the axes.
     guard_.emplace(basis.cols() > 1 ? traits_.axes(source_) : Matrix(basis.rows(), 0), kernel.diagonal(), sums,
-                   setup.model.degrees());
+                   setup.model.space());
   }
 
   [[nodiscard]] std::vector<TestColumn> columns() const override { return kernel_columns(); }
 
   [[nodiscard]] Runner runner() const override {
-    return [this](VariantBatch& batch, Values values) {
+    return [this](VariantBatch& any, Values values) {
+      auto& batch = dynamic_cast<LaneBatch&>(any);
       batch.loops().sum_products(triangle_.data(), batch.n_padded(), batch.residuals(), batch.n_groups(),
                                  batch.totals().data());
       for (std::size_t v = 0; v < batch.size(); ++v) {
@@ -56,19 +52,6 @@ class KernelTest final : public VariantTest {
     };
   }
 
-  [[nodiscard]] Index screen_rank() const override { return screen_ ? screen_->rank() : 0; }
-
-  [[nodiscard]] ScreenRunner screen_runner() const override {
-    return [this](VariantBatch& batch, ScreenedValues values) {
-      std::vector<Estimate> estimates(batch.size());
-      screen_->estimate(batch, estimates);
-      for (std::size_t v = 0; v < batch.size(); ++v) {
-        if (!batch.collinear(v))
-          estimates[v].write(values, v, [this](double q) { return TestResult{q / trace_, tail_->log_p(q)}; });
-      }
-    };
-  }
-
  private:
   const Traits& traits_;
   std::size_t source_;
@@ -76,25 +59,38 @@ class KernelTest final : public VariantTest {
   double trace_ = 0;
   std::optional<RatioTail> tail_;
   std::optional<KernelGuard> guard_;
-  std::optional<KernelScreen> screen_;
 };
 
-// Under a mixed model, K is taken to be its axes, each of which is a trait.
+// Under a mixed model and in a large cohort, K is taken to be its axes, each of which is a trait.
 class AxesTest final : public VariantTest {
  public:
-  explicit AxesTest(const TestSetup& setup)
-      : kernel_(setup.model, Mixtures::of_columns(setup.model.traits().axes(setup.source))) {}
+  explicit AxesTest(const TestSetup& setup) : AxesTest(setup, axes_to_test(setup.model.traits(), setup.source)) {}
 
   [[nodiscard]] std::vector<TestColumn> columns() const override { return kernel_columns(); }
   [[nodiscard]] Runner runner() const override {
     return [this](VariantBatch& batch, Values values) {
-      kernel_.test(batch, [values](std::size_t v, TestResult result) { result.write(values[v]); });
+      kernel_.test(batch, [&](std::size_t v, TestResult result) {
+        TestResult{share_of_trace_ * result.statistic, result.log_p}.write(values[v]);
+      });
     };
   }
   [[nodiscard]] Permuter permuter(std::size_t) const override { return kernel_.permuter(); }
 
  private:
+  static Matrix axes_to_test(const Traits& traits, std::size_t source) {
+    constexpr double kVarianceLeftOut = 0.001;
+    const Matrix& axes = traits.axes(source);
+    return axes.leftCols(traits.phenotypes().large ? count_influential(axes, kVarianceLeftOut) : axes.cols());
+  }
+
+  AxesTest(const TestSetup& setup, const Matrix& axes)
+      : kernel_(setup.model, Mixtures::of_columns(axes)),
+        share_of_trace_(setup.model.kinship() != nullptr
+                            ? 1
+                            : axes.squaredNorm() / setup.model.traits().kernel_diagonal(setup.source).sum()) {}
+
   FactorKernel kernel_;
+  double share_of_trace_;
 };
 
 }  // namespace

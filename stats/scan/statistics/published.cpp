@@ -31,13 +31,13 @@ class PublishedTest final : public VariantTest {
   }
 
   [[nodiscard]] Runner runner() const override {
-    return
-        [this, scratch = std::make_shared<Scratch>(Scratch{VariantBatch(space_)})](VariantBatch& calls, Values values) {
-          sum_called_pairs(calls, false, scratch->batch, values, kZ);
-          if (interaction_) sum_called_pairs(calls, true, scratch->batch, values, kInteractionZ);
-          for (std::size_t v = 0; v < calls.size(); ++v)
-            finish(null_of(calls.loops().summarise(calls.row(v).data(), space_.n), scratch->nulls), values[v]);
-        };
+    return [this, scratch = std::make_shared<Scratch>(Scratch{LaneBatch(space_)})](VariantBatch& any, Values values) {
+      const auto& calls = dynamic_cast<LaneBatch&>(any);
+      sum_called_pairs(calls, false, scratch->batch, values, kZ);
+      if (interaction_) sum_called_pairs(calls, true, scratch->batch, values, kInteractionZ);
+      for (std::size_t v = 0; v < calls.size(); ++v)
+        finish(null_of(calls.loops().summarise(calls.row(v).data(), space_.n), scratch->nulls), values[v]);
+    };
   }
 
   [[nodiscard]] Permuter permuter(std::size_t column) const override {
@@ -56,7 +56,7 @@ class PublishedTest final : public VariantTest {
   using Nulls = std::map<std::pair<std::uint32_t, long>, Null>;
 
   struct Scratch {
-    VariantBatch batch;
+    LaneBatch batch;
     Nulls nulls;
   };
 
@@ -68,9 +68,8 @@ class PublishedTest final : public VariantTest {
         moments_(pair_residuals(distances, {})) {}
 
   // S of g, or of g e, over the pairs without a missing call.
-  void sum_called_pairs(const VariantBatch& calls, bool times_e, VariantBatch& batch, Values values,
-                        Column column) const {
-    const auto row_of = [&](const VariantBatch& rows, std::size_t v) {
+  void sum_called_pairs(const LaneBatch& calls, bool times_e, LaneBatch& batch, Values values, Column column) const {
+    const auto row_of = [&](const LaneBatch& rows, std::size_t v) {
       return Eigen::Map<const Eigen::VectorXf>(rows.row(v).data(), residuals_.rows());
     };
     batch.clear();
@@ -81,7 +80,7 @@ class PublishedTest final : public VariantTest {
     }
     statistic_.compute(batch);
     for (std::size_t v = 0; v < calls.size(); ++v) {
-      double& sum = values[v][column] = VariantBatch::at(batch.totals(), v);
+      double& sum = values[v][column] = LaneBatch::at(batch.totals(), v);
       if (!std::isnan(row_of(calls, v).sum())) continue;
       // The lanes hold 0 for a missing call, so each of its pairs added E_ij g_j.
       for (Index i = 0; i < residuals_.rows(); ++i) {
