@@ -3,11 +3,14 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "engine/cohort/scan_cohort.h"
 #include "engine/scan/variant_filter.h"
 #include "io/chromosome.h"
 #include "io/input_file.h"
 #include "support/pipeline.h"
+#include "support/resources.h"
 
 namespace composcan::engine {
 namespace {
@@ -15,7 +18,8 @@ namespace {
 // Takes the first variants of a block that are fit for the panel.
 class PanelSink final : public io::VariantSink {
  public:
-  PanelSink(double quota, io::Karyotype karyotype) : quota_(quota), karyotype_(karyotype) {}
+  PanelSink(const stats::Panel& panel, double quota, io::Karyotype karyotype)
+      : panel_(panel), quota_(quota), karyotype_(karyotype) {}
 
   bool wants(const io::Variant& variant) override {
     ++n_offered;
@@ -26,26 +30,27 @@ class PanelSink final : public io::VariantSink {
     const stats::DosageSummary summary =
         stats::loops_for<stats::LaneLoops>().summarise(calls.dosages.data(), calls.dosages.size());
     if (!kDefaults.after_decoding(imputation_quality(variant, summary, 0), summary, calls.dosages.size()))
-      taken.emplace_back(variant.chromosome, stats::Panel::encode(calls.dosages));
+      taken.emplace_back(variant.chromosome, panel_.encode(calls.dosages));
   }
   void skip(const io::Variant&, io::Untestable) override {}
   [[nodiscard]] bool has_enough() const override { return quota_ > 0 && static_cast<double>(taken.size()) >= quota_; }
 
-  std::vector<std::pair<std::string, std::vector<std::uint8_t>>> taken;
+  std::vector<std::pair<std::string, stats::Panel::Calls>> taken;
   double n_offered = 0;
 
  private:
+  const stats::Panel& panel_;
   double quota_;
   io::Karyotype karyotype_;
 };
 
 // From the share of the file that its first block takes.
-double estimate_records(const io::GenotypeSource& source) {
+double estimate_records(const io::GenotypeSource& source, const stats::Panel& panel) {
   const auto file = io::open_genotypes(source);
   file->select({.records_per_block = 512});
   const auto reader = file->reader({});
   if (!reader->fetch()) return 0;
-  PanelSink counter(0, source.karyotype);
+  PanelSink counter(panel, 0, source.karyotype);
   reader->decode(counter);
   return counter.n_offered / reader->progress();
 }
@@ -53,11 +58,13 @@ double estimate_records(const io::GenotypeSource& source) {
 // A large file is cut into as many blocks as variants are wanted, and only the start of each is decoded.
 void add_variants(const io::GenotypeSource& source, const std::vector<io::SampleId>& samples, double wanted,
                   stats::Panel& panel) {
-  const double spacing = estimate_records(source) / wanted;
-  const bool takes_all = !(spacing > 2);
+  const double spacing = estimate_records(source, panel) / wanted;
+  const bool takes_all =
+      !(spacing > (std::ssize(samples) > kLargestDenseCohort ? 1.1 : 2));  // the panel is thinned later
   const auto file = io::open_genotypes(source);
   const std::vector<std::uint32_t> columns = genotype_columns(samples, file->samples(), source.path.string());
-  file->select({.records_per_block = takes_all ? 256 : static_cast<std::size_t>(std::min(spacing, 1e5))});
+  file->select({.records_per_block =
+                    takes_all ? 256 : static_cast<std::size_t>(std::min(spacing < 2 ? 8 * spacing : spacing, 1e5))});
   double progress = 0;
   run_pipeline([&] {
     const std::shared_ptr<io::BlockReader> reader = file->reader(columns);
@@ -69,10 +76,10 @@ void add_variants(const io::GenotypeSource& source, const std::vector<io::Sample
       return true;
     };
     const auto process = [&, reader, quota]() -> InOrder {
-      PanelSink sink(*quota, source.karyotype);
+      PanelSink sink(panel, *quota, source.karyotype);
       reader->decode(sink);
-      return [&panel, taken = std::move(sink.taken)] {
-        for (const auto& [chromosome, codes] : taken) panel.add(chromosome, codes);
+      return [&panel, taken = std::move(sink.taken)]() mutable {
+        for (auto& [chromosome, calls] : taken) panel.add(chromosome, std::move(calls));
       };
     };
     return PipelineWorker{fetch, process};
@@ -82,7 +89,7 @@ void add_variants(const io::GenotypeSource& source, const std::vector<io::Sample
 }  // namespace
 
 stats::Panel read_panel(const std::vector<io::GenotypeSource>& sources, const std::vector<io::SampleId>& samples,
-                        Index most) {
+                        Index most, stats::Panel::Form form) {
   // By name, so that the order in which a job lists the files does not matter.
   std::map<std::pair<std::filesystem::path, std::filesystem::path>, std::pair<const io::GenotypeSource*, double>> files;
   double total = 0;
@@ -92,10 +99,19 @@ stats::Panel read_panel(const std::vector<io::GenotypeSource>& sources, const st
     const auto size = static_cast<double>(io::InputFile(calls).size());
     if (files.try_emplace({calls.filename(), std::filesystem::canonical(calls)}, &source, size).second) total += size;
   }
-  stats::Panel panel(std::ssize(samples));
+  stats::Panel panel(std::ssize(samples), form);
   for (const auto& [name, file] : files)
     add_variants(*file.first, samples, static_cast<double>(most) * file.second / total, panel);
-  return panel.size() > most ? panel.thinned(most) : panel;
+  panel.thin(most);
+  return panel;
+}
+
+stats::Panel read_model_panel(const std::vector<io::GenotypeSource>& sources, const std::vector<io::SampleId>& samples,
+                              bool sparse) {
+  require_memory(static_cast<double>(samples.size()) * (sparse ? 0.7 * kSparsePanelSize : 3 * kModelPanelSize),
+                 fmt::format("The kinship of {} samples", samples.size()));
+  return sparse ? read_panel(sources, samples, kSparsePanelSize, stats::Panel::Form::hard_calls)
+                : read_panel(sources, samples, kModelPanelSize, stats::Panel::Form::dosages);
 }
 
 }  // namespace composcan::engine

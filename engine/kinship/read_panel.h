@@ -8,9 +8,15 @@ namespace composcan::engine {
 inline constexpr Index kCheckPanelSize = 5000;
 inline constexpr Index kModelPanelSize = 50'000;
 inline constexpr std::size_t kFewestChromosomes = 3;
+// With more samples than this, kinship is no matrix of all pairs, and comes from a smaller panel of hard calls.
+inline constexpr Index kLargestDenseCohort = 10'000;
+inline constexpr Index kSparsePanelSize = 10'000;
 
 // Up to `most` autosomal variants that pass the default filters, evenly spaced over the files. Pipes add nothing.
 [[nodiscard]] stats::Panel read_panel(const std::vector<io::GenotypeSource>& sources,
-                                      const std::vector<io::SampleId>& samples, Index most);
+                                      const std::vector<io::SampleId>& samples, Index most, stats::Panel::Form form);
+// The same with the size and form that a dense or a sparse kinship takes, if memory allows.
+[[nodiscard]] stats::Panel read_model_panel(const std::vector<io::GenotypeSource>& sources,
+                                            const std::vector<io::SampleId>& samples, bool sparse);
 
 }  // namespace composcan::engine

@@ -37,10 +37,9 @@ Relatives find_relatives(const RelativesOptions& options, Log& log) {
   Relatives relatives{join.samples()};
   const auto n = static_cast<double>(relatives.samples.size());
   if (options.pcs >= n) throw Error("--pcs {}: there are only {} samples. Ask for fewer.", options.pcs, n);
-  require_memory(n * (3 * kModelPanelSize + (options.pcs > 0 ? 16 * n : 0)),
-                 fmt::format("The kinship of {} samples", n));
-
-  const stats::Panel panel = read_panel(options.sources, relatives.samples, kModelPanelSize);
+  const bool sparse = n > kLargestDenseCohort;
+  if (!sparse && options.pcs > 0) require_memory(16 * n * n, fmt::format("The components of {} samples", n));
+  const stats::Panel panel = read_model_panel(options.sources, relatives.samples, sparse);
   if (panel.main_chromosomes().size() < kFewestChromosomes) {
     throw Error(
         "{}: it has common variants on {} autosomes, and kinship needs at least {}. Give all chromosomes' files.", file,
@@ -55,7 +54,9 @@ Relatives find_relatives(const RelativesOptions& options, Log& log) {
       "first, second and third degree",
       panel.size(), relatives.close.cut, counts[0], counts[1], counts[2], counts[3]);
   if (options.pcs > 0)
-    relatives.components = stats::principal_components(panel.sum_of_products(panel.variants_of()), options.pcs);
+    relatives.components = sparse
+                               ? stats::principal_components(panel, options.pcs)
+                               : stats::principal_components(panel.sum_of_products(panel.variants_of()), options.pcs);
   return relatives;
 }
 

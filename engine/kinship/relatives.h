@@ -4,6 +4,7 @@
 #include "engine/samples/sample_join.h"
 #include "io/genotypes/genotype_file.h"
 #include "stats/kinship/close_pairs.h"
+#include "stats/kinship/components.h"
 #include "support/log.h"
 
 namespace composcan::engine {

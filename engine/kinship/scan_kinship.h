@@ -1,55 +1,46 @@
 #pragma once
-
 // Decides whether a scan needs the mixed model, and gives each stratum its kinship.
 
-#include <memory>
-#include <optional>
-
-#include "engine/scan/scan_settings.h"
-#include "engine/scan/setup_cache.h"
-#include "stats/kinship/kinship_space.h"
-#include "stats/kinship/panel_kinship.h"
+#include "engine/kinship/kinship_model.h"
 
 namespace composcan::engine {
 
 class ScanKinship {
  public:
-  // `files` are those to take the panel from. The settings and samples must outlive it.
-  ScanKinship(const ScanSettings& settings, const std::vector<io::SampleId>& samples,
-              std::vector<io::GenotypeSource> files, SetupCache cache);
+  // Gives the traits that have these components of the genotypes among their covariates.
+  using MakeTraits = std::function<std::shared_ptr<const stats::Traits>(const Matrix& components)>;
 
-  // Those that --pcs asks for.
-  [[nodiscard]] std::vector<stats::Covariate> principal_components();
+  // `files` are those to take the panel from. The settings and the cohort must outlive it.
+  ScanKinship(const ScanSettings& settings, const ScanCohort& cohort, const std::vector<io::GenotypeSource>& files,
+              const SetupCache& cache)
+      : settings_(settings), cohort_(cohort), files_(files), cache_(cache), model_(settings, cohort, files, cache) {}
 
-  // Call one of these before what follows. The second takes over a finished run's decision.
-  void decide(const stats::Traits& traits, Log& log);
-  void adopt(io::KinshipRecord decision);
+  // Call this before what follows. It decides, or takes over a finished run's decision, and gives the scan's traits.
+  [[nodiscard]] std::shared_ptr<const stats::Traits> settle(const MakeTraits& make_traits,
+                                                            const io::KinshipRecord* decided, Log& log);
 
   [[nodiscard]] const io::KinshipRecord& record() const { return record_; }
-
+  [[nodiscard]] bool is_dense() const { return record_.mixed && !model_.has_families(); }
   // Those that are left out of their own kinship, and so are strata of their own.
-  [[nodiscard]] std::vector<std::string> chromosomes() const;
-
+  [[nodiscard]] std::vector<std::string> chromosomes() const {
+    return record_.mixed ? model_.chromosomes() : std::vector<std::string>();
+  }
   // For one of those, or for any other variant if it is empty. Null without the mixed model. Any thread may call it.
   [[nodiscard]] std::shared_ptr<const stats::KinshipSpace> space(const std::string& chromosome,
                                                                  const Matrix& basis) const;
-
   // Adds all that the rows depend on.
   void add_to(io::Digest& digest) const;
 
  private:
   [[nodiscard]] io::KinshipRecord check(const stats::Traits& traits) const;
-  void fit(const stats::Traits& traits, io::KinshipRecord& decision);
-  void load_model();
-  void load_panel();
+  void fit(const stats::Traits& traits, io::KinshipRecord& decision) const;
 
   const ScanSettings& settings_;
-  const std::vector<io::SampleId>& samples_;
+  const ScanCohort& cohort_;
   std::vector<io::GenotypeSource> files_;
   SetupCache cache_;
+  KinshipModel model_;
   io::KinshipRecord record_;
-  std::optional<stats::PanelKinship> panel_;
-  Eigen::MatrixXf given_;  // from a file
 };
 
 }  // namespace composcan::engine
