@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "engine/scan/variant_lookup.h"
 #include "io/tables/text_output.h"
@@ -50,18 +51,30 @@ std::vector<TopVariant*> rows_of(const io::Variant& variant, const Places& place
   return rows;
 }
 
-void read_dosages(const Places& places, const ReopenedRun& run) {
+Places places_of(const std::vector<TopVariant*>& variants) {
+  Places places;
+  for (TopVariant* variant : variants)
+    places[io::from_cell(variant->fields[io::kChromosome])].emplace(variant->position, variant);
+  return places;
+}
+
+}  // namespace
+
+void visit_dosages(const std::vector<TopVariant*>& variants, const ReopenedRun& run,
+                   const std::function<void(TopVariant&, const Vector&)>& use) {
+  if (variants.empty()) return;
+  const Places places = places_of(variants);
   for (const io::GenotypeSource& source : run.sources()) {
     const auto take = [&](const io::Variant& variant, const io::Calls& calls) -> InOrder {
       const Prepared prepared = run.setup().prepare(source, variant, calls);
       if (prepared.skip) return {};
-      return [prepared, rows = rows_of(variant, places), g = with_mean_for_missing(calls.dosages)] {
+      return [&use, prepared, rows = rows_of(variant, places), g = with_mean_for_missing(calls.dosages)] {
         // Records that agree in everything else still differ in frequency.
         for (TopVariant* row : rows) {
           const double frequency = io::parse_exactly<double>(row->fields[io::kFrequency]).value_or(-1);
           if (std::abs(frequency - allele_frequency(prepared.summary)) > 1e-5) continue;
-          row->dosages = g.array() - g.mean();
           row->stratum = prepared.stratum;
+          use(*row, g);
         }
       };
     };
@@ -69,8 +82,6 @@ void read_dosages(const Places& places, const ReopenedRun& run) {
                    {[&](const io::Variant& variant) { return !rows_of(variant, places).empty(); }, take});
   }
 }
-
-}  // namespace
 
 std::vector<TopVariant> top_rows(io::Results& results, const std::string& column, double threshold) {
   constexpr std::size_t kMostRows = 1'000'000;
@@ -94,13 +105,17 @@ std::vector<TopVariant> top_rows(io::Results& results, const std::string& column
 }
 
 std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRun& run) {
-  if (variants.empty()) return {};
-  require_memory(static_cast<double>(sizeof(double) * variants.size() * run.setup().cohort().samples.size()),
+  const Index n = std::ssize(run.setup().cohort().samples);
+  const Index n_held = std::min(n, kMostHeldSamples);
+  require_memory(static_cast<double>(sizeof(double) * variants.size() * n_held),
                  fmt::format("Clumping {} variants", variants.size()));
-  Places places;
-  for (TopVariant& variant : variants)
-    places[io::from_cell(variant.fields[io::kChromosome])].emplace(variant.position, &variant);
-  read_dosages(places, run);
+  std::vector<TopVariant*> all(variants.size());
+  std::iota(all.begin(), all.end(), variants.data());
+  visit_dosages(all, run, [&](TopVariant& variant, const Vector& g) {
+    variant.dosages = Vector::NullaryExpr(n_held, [&](Index i) { return g[i * n / n_held]; });
+    variant.dosages.array() -= variant.dosages.mean();
+  });
+  Places places = places_of(all);
   if (const auto lost = std::ranges::find(variants, nullptr, &TopVariant::stratum); lost != variants.end()) {
     throw Error("The variant {} is no longer in the genotypes as it was. Scan again with --overwrite.",
                 io::in_quotes(lost->fields[io::kVariantId]));
@@ -113,8 +128,8 @@ std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRu
          at != neighbours.end() && at->first <= std::uint64_t{lead.position} + kClumpRadius; ++at) {
       TopVariant& other = *at->second;
       if (&other <= &lead || other.clump_size == 0) continue;
-      if (std::pow(lead.dosages.dot(other.dosages), 2) <
-          kClumpR2 * lead.dosages.squaredNorm() * other.dosages.squaredNorm())
+      const double product = lead.dosages.dot(other.dosages);
+      if (product == 0 || product * product < kClumpR2 * lead.dosages.squaredNorm() * other.dosages.squaredNorm())
         continue;
       other.clump_size = 0;
       ++lead.clump_size;

@@ -41,10 +41,9 @@ class HitRow {
   std::vector<std::pair<double, const Column*>> p_values_;
 };
 
-void name_moving_types(Hit& hit, const Composition& composition, const stats::NullModel& model) {
+void name_moving_types(Hit& hit, const Composition& composition, const Vector& t) {
   constexpr double kClearT = 3;
   constexpr std::size_t kMostNamed = 3;
-  const Vector t = model.t_statistics(composition.proportions, hit.variant.dosages);
   std::vector<Index> order(t.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](Index type) { return -std::abs(t[type]); });
@@ -72,9 +71,25 @@ std::optional<bool> spread_by_tests(const HitRow& row) {
   return row.best(finding({Finds::shift, Finds::spread}))->owner->kind->finds == Finds::spread;
 }
 
+void name_moving_types(const std::vector<Hit*>& hits, const ReopenedRun& run, const stats::NullModel& model) {
+  const std::optional<Composition>& composition = run.setup().cohort().composition;
+  if (!composition) return;
+  const auto t_of = model.t_statistics(composition->proportions);
+  if (composition->proportions.rows() <= kMostHeldSamples) {
+    for (Hit* hit : hits) name_moving_types(*hit, *composition, t_of(hit->variant.dosages));
+    return;
+  }
+  std::map<const TopVariant*, Vector> t;
+  std::vector<TopVariant*> leads(hits.size());
+  std::ranges::transform(hits, leads.begin(), [](Hit* hit) { return &hit->variant; });
+  visit_dosages(leads, run, [&](const TopVariant& lead, const Vector& g) { t[&lead] = t_of(g); });
+  for (Hit* hit : hits) name_moving_types(*hit, *composition, t.at(&hit->variant));
+}
+
 // The hits of one stratum. Those before `end_of_permuted` get a permutation p.
 void describe(const std::vector<Hit*>& hits, const Hit* end_of_permuted, const io::Results& results,
-              const ScanCohort& cohort, const HitsOptions& options) {
+              const ReopenedRun& run, const HitsOptions& options) {
+  const ScanCohort& cohort = run.setup().cohort();
   const stats::Traits& traits = hits[0]->variant.stratum->traits();
   const std::shared_ptr<const stats::TestSuite> tests = hits[0]->variant.stratum->tests();
   const std::string& asked = results.columns()[results.p_column(options.column)].name;
@@ -82,19 +97,21 @@ void describe(const std::vector<Hit*>& hits, const Hit* end_of_permuted, const i
     return stats::residuals_of(hit->variant.dosages, traits.basis());
   };
 
+  name_moving_types(hits, run, tests->model());
   // Each group shares an n x n matrix.
   std::map<const Column*, std::vector<Hit*>> to_permute;
   std::map<std::size_t, std::vector<Hit*>> to_dissect;
   for (Hit* hit : hits) {
-    if (cohort.composition) name_moving_types(*hit, *cohort.composition, tests->model());
     const HitRow row(*hit, results, *tests);
     const Column* test = row.best([&](const Column& c) { return asked == "p_value" ? c.combined : c.name == asked; });
     if (test == nullptr) continue;
     hit->test = test->name;
     // Relatives cannot trade places, and permuting them would confirm false hits.
-    if (hit < end_of_permuted && tests->model().kinship() == nullptr) to_permute[test].push_back(hit);
+    if (hit < end_of_permuted && tests->model().kinship() == nullptr && std::ssize(cohort.samples) <= kMostHeldSamples)
+      to_permute[test].push_back(hit);
     hit->spread = spread_by_tests(row);
-    if (!hit->spread && !cohort.phenotypes.distances.sources().empty()) to_dissect[test->owner->source].push_back(hit);
+    if (!hit->spread && !cohort.phenotypes.large && !cohort.phenotypes.distances.sources().empty())
+      to_dissect[test->owner->source].push_back(hit);
   }
   for (const auto& entry : to_dissect) {
     const Matrix kernel = traits.kernel(entry.first);
@@ -123,11 +140,9 @@ std::vector<Hit> find_hits(std::vector<TopVariant> top, const io::Results& resul
   const Hit* end_of_permuted = hits.data() + std::min(options.most_permuted, std::ssize(hits));
   std::vector<std::vector<Hit*>> groups;
   for (auto& [stratum, own] : strata) groups.push_back(std::move(own));
-  const auto describe_group = [&](std::ptrdiff_t g) {
-    describe(groups[g], end_of_permuted, results, run.setup().cohort(), options);
-  };
+  const auto describe_group = [&](std::ptrdiff_t g) { describe(groups[g], end_of_permuted, results, run, options); };
   // Under a mixed model the time goes into each stratum's set-up, and otherwise into its hits' permutations.
-  if (run.setup().kinship().mixed) {
+  if (run.setup().kinship().mixed && std::ssize(run.setup().cohort().samples) <= kMostHeldSamples) {
     parallel_for(std::ssize(groups), describe_group);
   } else {
     for (std::ptrdiff_t g = 0; g < std::ssize(groups); ++g) describe_group(g);

@@ -1,21 +1,29 @@
 #include "engine/cohort/distance_input.h"
 
+#include <algorithm>
 #include <set>
 
+#include "io/digest.h"
 #include "stats/linear_algebra.h"
+#include "stats/scan/anchors.h"
 #include "support/error.h"
 #include "support/parallel.h"
 
 namespace composcan::engine {
 namespace {
 
-Matrix take_samples(const io::DistanceFile& file, const Rows& rows) {
-  const Index n = std::ssize(rows);
-  Matrix kept = stats::sample_matrix(n);
-  parallel_for(n, [&](Index j) {
-    for (Index i = 0; i < n; ++i) kept(i, j) = file.values[rows[j] * file.ids.size() + rows[i]];
-  });
-  return kept;
+// Samples in the order of a hash of their IDs, so that any first few are a fair sample of them.
+std::vector<Index> shuffled(const std::vector<io::SampleId>& samples) {
+  std::vector<std::pair<std::uint64_t, Index>> keys;
+  for (const io::SampleId& sample : samples) {
+    io::Digest hash;
+    hash.add(sample.individual);
+    keys.emplace_back(hash.value(), std::ssize(keys));
+  }
+  std::ranges::sort(keys);
+  std::vector<Index> order(keys.size());
+  std::ranges::transform(keys, order.begin(), &std::pair<std::uint64_t, Index>::second);
+  return order;
 }
 
 }  // namespace
@@ -27,7 +35,7 @@ DistanceInput::DistanceInput(const DistanceOptions& options, SampleJoin& join, L
   for (const NamedFile& file : options.files) {
     io::DistanceFile matrix = io::read_distance_file(file.path, options.ids);
     const std::size_t table = join.intersect_tissue(matrix.ids, file.path.string());
-    stored_.push_back({file.name, std::move(matrix), table});
+    stored_.push_back({file, options.ids, std::move(matrix), table});
   }
   if (!stored_.empty()) return;
 
@@ -53,13 +61,47 @@ std::optional<Composition> DistanceInput::composition(const SampleJoin& join, Lo
   return composition_ ? std::optional(composition_->of_rows(join.rows(composition_table_), log)) : std::nullopt;
 }
 
+Matrix DistanceInput::Stored::between(const Rows& rows, const Rows& columns) const {
+  const io::DistanceFile again =
+      matrix.values.empty() ? io::read_distance_rows(file.path, ids_file, columns) : io::DistanceFile();
+  if (matrix.values.empty() && again.ids != matrix.ids)
+    throw Error("{}: the file changed while it was read. Run the job again.", file.path.string());
+  Matrix kept =
+      rows.size() == columns.size() ? stats::sample_matrix(std::ssize(rows)) : Matrix(rows.size(), columns.size());
+  parallel_for(kept.cols(), [&](Index j) {
+    const double* values =
+        matrix.values.empty() ? &again.values[j * again.ids.size()] : &matrix.values[columns[j] * matrix.ids.size()];
+    for (Index i = 0; i < kept.rows(); ++i) kept(i, j) = values[rows[i]];
+  });
+  return kept;
+}
+
+void DistanceInput::add_anchored(const SampleJoin& join, const std::optional<Composition>& analysed,
+                                 stats::DistanceSet& set) const {
+  const std::vector<Index> order = shuffled(join.samples());
+  const std::vector<Index> anchors(order.begin(), order.begin() + stats::kAnchors);
+  for (const Stored& stored : stored_) {
+    const Rows rows = join.rows(stored.table);
+    Rows columns;
+    for (const Index anchor : anchors) columns.push_back(rows[anchor]);
+    const Matrix all = stored.between(rows, columns);
+    set.add(stored.file.name,
+            stats::anchored_distances(all.rows(), anchors, [&](const std::vector<Index>& samples) -> Matrix {
+              return all(samples, Eigen::all).transpose();
+            }));
+  }
+  if (!analysed) return;
+  MetricDistances distances(*analysed);
+  for (const Metric& metric : metrics_) set.add(metric.name, distances.anchored(metric, order));
+}
+
 void DistanceInput::for_each(const SampleJoin& join,
                              const std::function<void(const std::string& name, stats::DistanceSource)>& use,
                              bool last_call) {
   for (Stored& stored : stored_) {
-    Matrix distances = take_samples(stored.matrix, join.rows(stored.table));
+    Matrix distances = stored.between(join.rows(stored.table), join.rows(stored.table));
     if (last_call) stored.matrix = {};
-    use(stored.name, {std::move(distances)});
+    use(stored.file.name, {std::move(distances)});
   }
   if (!composition_) return;
   Log quiet;

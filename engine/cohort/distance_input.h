@@ -36,12 +36,17 @@ class DistanceInput {
   [[nodiscard]] std::optional<Composition> composition(const SampleJoin& join, Log& log) const;
   void for_each(const SampleJoin& join, const std::function<void(const std::string& name, stats::DistanceSource)>& use,
                 bool last_call = true);
+  // For a large cohort, whose composition is the one that composition() gave.
+  void add_anchored(const SampleJoin& join, const std::optional<Composition>& analysed, stats::DistanceSet& set) const;
 
  private:
   struct Stored {
-    std::string name;
-    io::DistanceFile matrix;
+    NamedFile file;
+    std::filesystem::path ids_file;
+    io::DistanceFile matrix;  // without its values if it is large
     std::size_t table;
+
+    [[nodiscard]] Matrix between(const Rows& rows, const Rows& columns) const;
   };
 
   std::vector<Stored> stored_;

@@ -18,6 +18,7 @@ namespace composcan::engine {
 struct CohortOptions {
   DistanceOptions distances;
   bool needs_distances = true;  // else none is computed from a composition
+  bool on_all_pairs = false;    // however large the cohort
   int test_bytes_per_pair = 0;  // of memory, for each matrix
   CovariateOptions covariates;
   SampleLists lists;

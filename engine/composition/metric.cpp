@@ -1,9 +1,10 @@
 #include "engine/composition/metric.h"
 
 #include <map>
+#include <utility>
 
 #include "io/text.h"
-#include "stats/composition/distances.h"
+#include "stats/scan/anchors.h"
 #include "support/error.h"
 
 namespace composcan::engine {
@@ -69,7 +70,7 @@ std::vector<Metric> parse_metrics(const std::vector<std::string>& typed, bool ha
 const Matrix& MetricDistances::base(const Metric& metric) {
   if (remembered_ == std::pair(metric.base, metric.alpha)) return base_;
   base_ = Matrix();
-  base_ = compute(metric);
+  base_ = space_of(metric).all_pairs();
   remembered_ = {metric.base, metric.alpha};
   radii_neighbours_ = 0;
   return base_;
@@ -84,7 +85,7 @@ const Vector& MetricDistances::radii(const Metric& metric) {
 
 Matrix MetricDistances::distances(const Metric& metric, bool last) {
   const Matrix& plain = base(metric);
-  if (metric.neighbours > 0) return stats::nearest_neighbour_form(plain, radii(metric), metric.sigma);
+  if (metric.neighbours > 0) return stats::nearest_neighbour_form(plain, radii(metric), radii(metric), metric.sigma);
   if (!last) return plain;
   remembered_.reset();
   return std::move(base_);
@@ -96,26 +97,48 @@ Matrix MetricDistances::coordinates(const Metric& metric) const {
   return metric.base == Base::euclidean ? composition_.proportions : Matrix();
 }
 
-Matrix MetricDistances::compute(const Metric& metric) const {
+stats::DistanceSource MetricDistances::anchored(const Metric& metric, const std::vector<Index>& order) {
+  const Index n = std::ssize(order);
+  const stats::MetricSpace space = space_of(metric);
+  if (std::exchange(remembered_, std::pair(metric.base, metric.alpha)) != std::pair(metric.base, metric.alpha))
+    radii_neighbours_ = 0;
+  if (metric.neighbours > 0 && std::exchange(radii_neighbours_, metric.neighbours) != metric.neighbours) {
+    // Neighbours are sought among as many samples as 16 million distances allow.
+    const Index count = std::min(n, std::max(2 * stats::kAnchors, (Index{1} << 24) / n));
+    radii_ = stats::neighbourhood_radii(space, {order.begin(), order.begin() + count}, metric.neighbours);
+  }
+  const std::vector<Index> anchors(order.begin(), order.begin() + stats::kAnchors);
+  const stats::MetricSpace subset = space.subset(anchors);
+  const auto to_anchors = [&](const std::vector<Index>& samples) {
+    Matrix plain = space.to_subset(samples, subset);
+    if (metric.neighbours == 0) return plain;
+    return stats::nearest_neighbour_form(std::move(plain), radii_(anchors), radii_(samples), metric.sigma);
+  };
+  return stats::anchored_distances(n, anchors, to_anchors, coordinates(metric));
+}
+
+stats::MetricSpace MetricDistances::space_of(const Metric& metric) const {
+  using stats::MetricSpace;
   const Matrix& p = composition_.proportions;
   switch (metric.base) {
     case Base::euclidean:
     case Base::aitchison:
-      return stats::euclidean_distances(coordinates({.base = metric.base}));
+      return MetricSpace::euclidean(coordinates({.base = metric.base}));
     case Base::bray_curtis:
-      return stats::bray_curtis_distances(p);
+      return MetricSpace::bray_curtis(p);
     case Base::correlation:
       if (Index flattest = 0; (p.rowwise().maxCoeff() - p.rowwise().minCoeff()).minCoeff(&flattest) < 1e-12) {
         throw Error("{}, sample {}: all its cell types are equal, so it has no correlation. Use another --metric.",
                     composition_.file, io::in_quotes(composition_.ids[flattest].label()));
       }
-      return stats::correlation_distances(p);
+      return MetricSpace::correlation(p);
     default:
       const auto [tree, node_of_type] =
           composition_.tree->place(composition_.cell_types, composition_.file, CellTree::Lengths::required);
-      const Matrix nodes = stats::node_proportions(tree, p, node_of_type);
-      if (metric.base == Base::unweighted_unifrac) return stats::unweighted_unifrac(nodes, tree.lengths);
-      return stats::generalised_unifrac(nodes, tree.lengths, metric.alpha);
+      Matrix nodes = stats::node_proportions(tree, p, node_of_type);
+      if (metric.base == Base::unweighted_unifrac)
+        return MetricSpace::unweighted_unifrac(std::move(nodes), tree.lengths);
+      return MetricSpace::generalised_unifrac(std::move(nodes), tree.lengths, metric.alpha);
   }
 }
 

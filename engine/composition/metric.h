@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/composition/composition.h"
+#include "stats/composition/distances.h"
+#include "stats/scan/distance_set.h"
 
 namespace composcan::engine {
 
@@ -37,9 +39,11 @@ class MetricDistances {
 
   // The points whose Euclidean distances the metric gives. Empty if it is not of that kind.
   [[nodiscard]] Matrix coordinates(const Metric& metric) const;
+  // A large cohort's form, with the first samples of `order` as anchors. Do not mix it with the calls above.
+  [[nodiscard]] stats::DistanceSource anchored(const Metric& metric, const std::vector<Index>& order);
 
  private:
-  [[nodiscard]] Matrix compute(const Metric& metric) const;
+  [[nodiscard]] stats::MetricSpace space_of(const Metric& metric) const;
 
   const Composition& composition_;
   std::optional<std::pair<Metric::Base, double>> remembered_;

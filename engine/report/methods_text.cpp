@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "engine/report/report.h"
+#include "stats/scan/anchors.h"
 
 namespace composcan::engine {
 namespace {
@@ -33,6 +34,12 @@ std::string inputs_sentences(const ScanCohort& cohort) {
     text += fmt::format("Compositions had {} cell types. ", cohort.composition->cell_types.size());
   if (!cohort.phenotypes.distances.names().empty())
     text += fmt::format("Distances between samples: {}. ", fmt::join(cohort.phenotypes.distances.names(), ", "));
+  if (cohort.phenotypes.large && !cohort.phenotypes.distances.names().empty()) {
+    text += fmt::format(
+        "As the cohort is large, the tests took each sample's principal coordinates and mean distance from its "
+        "distances to {} anchor samples. ",
+        stats::kAnchors);
+  }
   return text;
 }
 

@@ -136,7 +136,10 @@ void add_samples(HtmlPage& page, const stats::DistanceSet& distances) {
   };
   page.heading("Samples");
   add_figure(page, draw::scatter_figure(points, title(0), title(1)),
-             fmt::format("Principal coordinates of the {} distance, one dot a sample.", distances.names().front()));
+             fmt::format("Principal coordinates of the {} distance, one dot {}.", distances.names().front(),
+                         distances.sources().front().anchors.empty()
+                             ? "a sample"
+                             : fmt::format("for each of {} samples chosen at random", points.size())));
 }
 
 void add_enrichment(HtmlPage& page, const Findings& f) {

@@ -53,17 +53,29 @@ void BlockScanner::take(const io::Variant& variant, const io::Calls& calls) {
   if (prepared.skip) return count(*prepared.skip);
   stats::DosageSummary& summary = prepared.summary;
 
-  leading_.text(variant.chromosome).integer(variant.position);
-  leading_.text(variant.effect_allele).text(variant.other_allele);
-  leading_.number(allele_frequency(summary)).integer(summary.n_called).number(prepared.quality);
-  variant.id.empty() ? leading_.text(variant_id(variant)) : leading_.text(variant.id);
-  pending_.push_back({tester_of(prepared.stratum), leading_.view().size(), variant.position});
-
+  stats::VariantTester& tester = start_row(variant, prepared);
   if (counts_minor_allele_ && allele_frequency(summary) > 0.5) {
     for (float& dosage : calls.dosages) dosage = 2 - dosage;
     summary.sum = 2.0 * summary.n_called - summary.sum;
   }
-  testers_[pending_.back().tester].tester->add(calls.dosages, summary);
+  tester.add(calls.dosages, summary);
+}
+
+bool BlockScanner::take_packed(const io::Variant& variant, const io::HardCalls& calls) {
+  if (!packed_) return false;
+  const stats::DosageSummary summary = packed_->assign(calls.codes, calls.dosage_of_code);
+  const Prepared prepared = setup_.prepare(source_, variant, {}, &summary);
+  prepared.skip ? count(*prepared.skip) : start_row(variant, prepared).add(*packed_, summary);
+  return true;
+}
+
+stats::VariantTester& BlockScanner::start_row(const io::Variant& variant, const Prepared& prepared) {
+  leading_.text(variant.chromosome).integer(variant.position);
+  leading_.text(variant.effect_allele).text(variant.other_allele);
+  leading_.number(allele_frequency(prepared.summary)).integer(prepared.summary.n_called).number(prepared.quality);
+  variant.id.empty() ? leading_.text(variant_id(variant)) : leading_.text(variant.id);
+  pending_.push_back({tester_of(prepared.stratum), leading_.view().size(), variant.position});
+  return *testers_[pending_.back().tester].tester;
 }
 
 std::size_t BlockScanner::tester_of(const Stratum* stratum) {

@@ -10,11 +10,13 @@ namespace composcan::engine {
 // One thread's way from a block of genotypes to its compressed rows.
 class BlockScanner final : private io::VariantSink {
  public:
-  BlockScanner(const ScanSetup& setup, const io::GenotypeSource& source)
+  BlockScanner(const ScanSetup& setup, const io::GenotypeSource& source, std::span<const std::uint32_t> columns)
       : setup_(setup),
         source_(source),
         // The published interaction counts A1 of a .bim, and otherwise the minor allele.
-        counts_minor_allele_(setup.plan().takes_hard_calls() && source.format != io::GenotypeFormat::bed) {}
+        counts_minor_allele_(setup.plan().takes_hard_calls() && source.format != io::GenotypeFormat::bed) {
+    if (setup.takes_packed_calls() && source.is_plink()) packed_.emplace(columns);
+  }
 
   [[nodiscard]] io::ShardBlock scan(io::BlockReader& reader);
 
@@ -41,15 +43,19 @@ class BlockScanner final : private io::VariantSink {
 
   bool wants(const io::Variant& variant) override;
   void take(const io::Variant& variant, const io::Calls& calls) override;
+  bool take_packed(const io::Variant& variant, const io::HardCalls& calls) override;
   void skip(const io::Variant& variant, io::Untestable reason) override;
 
   void count(Skip reason) { ++skipped_[static_cast<std::size_t>(reason)]; }
+  // Writes its leading columns, and gives the tester that is to take its calls.
+  [[nodiscard]] stats::VariantTester& start_row(const io::Variant& variant, const Prepared& prepared);
   [[nodiscard]] std::size_t tester_of(const Stratum* stratum);
   void write_rows(io::ShardBlock& block);
 
   const ScanSetup& setup_;
   const io::GenotypeSource& source_;
   bool counts_minor_allele_;
+  std::optional<stats::PackedCalls> packed_;
   std::vector<StratumTester> testers_;
   std::vector<Pending> pending_;
   std::array<std::uint64_t, kSkipNames.size()> skipped_{};

@@ -102,9 +102,11 @@ class Job {
   std::string scan(io::GenotypeFile& file, const std::vector<std::uint32_t>& columns) {
     io::Selection selection = options_.selection;
     selection.resume_from = shards_.empty() ? 0 : shards_.back().end;
-    // Larger blocks let the few variants that a screen leaves in doubt fill whole batches.
-    if (setup_.plan().screen && !run_.kinship.mixed && setup_.autosomes().traits().large())
-      selection.records_per_block *= 4;
+    // A block is to take no longer, and to hold no more, as the cohort grows.
+    constexpr std::size_t kCallsPerBlock = 1 << 23;
+    constexpr std::size_t kWholeBatches = 64;
+    selection.records_per_block = std::clamp(kCallsPerBlock / columns.size() / kWholeBatches * kWholeBatches,
+                                             kWholeBatches, selection.records_per_block);
     file.select(selection);
 
     // The writer waits for the first row, so that only the strata that the job meets are set up.
@@ -112,10 +114,7 @@ class Job {
     std::vector<io::ShardBlock> before_rows;
     const auto start_writer = [&](const std::vector<io::Piece>& pieces, const stats::TestSuite& tests) {
       if (from_pipe()) start_pipe(pieces);
-      const auto ranks = tests.screen_ranks();
-      for (const auto& [column, rank] : ranks) log_.note("{} is screened at rank {}", column, rank);
-      writer.emplace(directory_, run_,
-                     io::ShardRecord{.job = record_, .columns = result_columns(tests), .screen_ranks = ranks},
+      writer.emplace(directory_, run_, io::ShardRecord{.job = record_, .columns = result_columns(tests)},
                      std::move(shards_));
       for (const io::ShardBlock& block : before_rows) writer->add(block);
     };
@@ -133,7 +132,7 @@ class Job {
     };
     const double serial_seconds = run_pipeline([&] {
       const std::shared_ptr<io::BlockReader> reader = file.reader(columns);
-      const auto scanner = std::make_shared<BlockScanner>(setup_, source_);
+      const auto scanner = std::make_shared<BlockScanner>(setup_, source_, columns);
       const auto process = [&store, reader, scanner]() -> InOrder {
         io::ShardBlock rows = scanner->scan(*reader);
         return [&store, block = std::move(rows), tests = scanner->first_tests(), share = reader->progress()] {

@@ -166,7 +166,7 @@ stats::TestPlan ScanSettings::plan() const {
   Texts names = tests;
   if (!interaction.empty()) names.emplace_back("interaction");
   if (effects) names.emplace_back("effects");
-  return {stats::test_kinds(published() ? Texts{method} : names), !no_screen};
+  return {stats::test_kinds(published() ? Texts{method} : names)};
 }
 
 ScanSettings validated(ScanSettings settings) {
@@ -202,6 +202,7 @@ void record_settings(ScanSettings settings, io::RunRecord& run) { for_each_setti
 ScanSettings recorded_settings(const io::RunRecord& run, const io::RunDirectory& directory) {
   ScanSettings settings;
   for_each_setting(settings, Restorer{run, directory});
+  settings.no_screen = !run.large_cohort;
   return settings;
 }
 

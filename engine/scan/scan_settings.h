@@ -37,7 +37,7 @@ struct ScanSettings {
   std::filesystem::path kinship_file;
   int pcs = 0;
   bool effects = false;
-  bool no_screen = false;
+  bool no_screen = false;       // keeps the tests on all pairs of samples in a large cohort
   std::filesystem::path cache;  // changes no result, and so is not recorded
 
   // From the value of --kinship.

@@ -26,6 +26,7 @@ Index rank_of(const std::vector<stats::Covariate>& covariates, Index n) {
 CohortOptions cohort_options(const ScanSettings& settings) {
   CohortOptions options = settings.cohort;
   options.needs_distances = false;
+  options.on_all_pairs = settings.no_screen || settings.published();
   for (const stats::TestKind* kind : settings.plan().kinds) {
     options.needs_distances |= kind->input == stats::TestKind::Input::each_distance;
     options.test_bytes_per_pair += kind->bytes_per_pair;
@@ -79,15 +80,14 @@ ScanSetup::ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& gen
   }
   notes_ = own.notes();
 
-  kinship_.emplace(settings_, cohort_.samples, absolute_sources(files.panel), kinship_cache(files.panel));
-  std::vector<stats::Covariate> covariates = cohort_.covariates;
-  std::ranges::move(kinship_->principal_components(), std::back_inserter(covariates));
-  const std::shared_ptr<const stats::Traits> traits = make_traits(std::move(covariates));
-  if (decided != nullptr) {
-    kinship_->adopt(*decided);
-  } else {
-    kinship_->decide(*traits, log);
-  }
+  const auto with_components = [this](const Matrix& components) {
+    std::vector<stats::Covariate> covariates = cohort_.covariates;
+    for (Index k = 0; k < components.cols(); ++k)
+      covariates.push_back({fmt::format("genotype PC{}", k + 1), components.col(k), {}});
+    return make_traits(std::move(covariates));
+  };
+  kinship_.emplace(settings_, cohort_, absolute_sources(files.panel), kinship_cache(files.panel));
+  const std::shared_ptr<const stats::Traits> traits = kinship_->settle(with_components, decided, log);
   commons_.emplace(plan_, *kinship_);
   autosomal_ = std::make_shared<Stratum>(traits, "", *commons_);
   for (const std::string& chromosome : kinship_->chromosomes())
@@ -127,20 +127,7 @@ std::shared_ptr<const stats::Traits> ScanSetup::make_traits(std::vector<stats::C
         "counts above, or use fewer covariates.",
         n, rank - 1, needed);
   }
-  io::Digest inputs;
-  inputs.add(std::to_string(stats::kNumericsRevision));
-  for (const stats::Covariate& covariate : covariates) {
-    inputs.add_matrix(covariate.values);
-    inputs.add(std::to_string(covariate.levels.size()));
-  }
-  if (!settings_.cache.empty()) cohort_.add_distances_to(inputs);
-  const auto memo = [this, inputs](std::size_t source, const std::string& name,
-                                   const std::function<Matrix()>& compute) {
-    io::Digest own = inputs;
-    own.add(cohort_.composition ? cohort_.phenotypes.distances.name_of(source) : std::to_string(source));
-    return SetupCache(settings_.cache, own, log_).matrix(name, compute);
-  };
-  return std::make_shared<stats::Traits>(cohort_.phenotypes, std::move(covariates), n, memo);
+  return std::make_shared<stats::Traits>(cohort_.phenotypes, std::move(covariates), n);
 }
 
 io::RunRecord ScanSetup::record(const std::filesystem::path& directory) const {
@@ -148,6 +135,7 @@ io::RunRecord ScanSetup::record(const std::filesystem::path& directory) const {
                     .program_version = std::string(program_version()),
                     .directory = std::filesystem::absolute(directory).lexically_normal(),
                     .n_samples = cohort_.samples.size(),
+                    .large_cohort = cohort_.phenotypes.large,
                     .notes = notes_,
                     .kinship = kinship()};
   record_settings(settings_, run);
@@ -194,8 +182,8 @@ const ScanSetup::XChromosome& ScanSetup::x_chromosome(const io::GenotypeSource& 
   return x_chromosomes_.emplace_back(std::move(x));
 }
 
-Prepared ScanSetup::prepare(const io::GenotypeSource& source, const io::Variant& variant,
-                            const io::Calls& calls) const {
+Prepared ScanSetup::prepare(const io::GenotypeSource& source, const io::Variant& variant, const io::Calls& calls,
+                            const stats::DosageSummary* known) const {
   Prepared prepared{.stratum = autosomal_.get()};
   double haploid_share = 0;
   if (const auto own = of_chromosome_.find(variant.chromosome); own != of_chromosome_.end())
@@ -213,9 +201,11 @@ Prepared ScanSetup::prepare(const io::GenotypeSource& source, const io::Variant&
     // Adding 2^23 leaves a float no fraction, and unlike std::round it vectorises.
     for (float& dosage : calls.dosages) dosage = (dosage + 0x1p23F) - 0x1p23F;
   }
-  prepared.summary = stats::loops_for<stats::LaneLoops>().summarise(calls.dosages.data(), calls.dosages.size());
+  prepared.summary = known != nullptr
+                         ? *known
+                         : stats::loops_for<stats::LaneLoops>().summarise(calls.dosages.data(), calls.dosages.size());
   prepared.quality = imputation_quality(variant, prepared.summary, haploid_share);
-  prepared.skip = filter_.after_decoding(prepared.quality, prepared.summary, calls.dosages.size());
+  prepared.skip = filter_.after_decoding(prepared.quality, prepared.summary, cohort_.samples.size());
   return prepared;
 }
 

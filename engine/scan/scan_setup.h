@@ -36,6 +36,7 @@ class ScanSetup {
   [[nodiscard]] const VariantFilter& filter() const { return filter_; }
   [[nodiscard]] const Stratum& autosomes() const { return *autosomal_; }
   [[nodiscard]] const io::KinshipRecord& kinship() const { return kinship_->record(); }
+  [[nodiscard]] bool takes_packed_calls() const { return cohort_.phenotypes.large && !kinship_->is_dense(); }
   [[nodiscard]] double setup_seconds() const { return commons_->setup_time.seconds(); }
   [[nodiscard]] io::RunRecord record(const std::filesystem::path& directory) const;
 
@@ -43,9 +44,10 @@ class ScanSetup {
   // which was added later does not change it.
   [[nodiscard]] std::string identity(const io::RunRecord& run) const;
 
-  // Puts the dosages on the scale that the tests expect, and applies the filters that need them.
-  [[nodiscard]] Prepared prepare(const io::GenotypeSource& source, const io::Variant& variant,
-                                 const io::Calls& calls) const;
+  // Puts the dosages on the scale that the tests expect, and applies the filters that need them. Packed calls
+  // come as their `known` summary alone.
+  [[nodiscard]] Prepared prepare(const io::GenotypeSource& source, const io::Variant& variant, const io::Calls& calls,
+                                 const stats::DosageSummary* known = nullptr) const;
 
  private:
   // Empty sexes mean that X is skipped.

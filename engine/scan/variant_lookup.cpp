@@ -33,9 +33,11 @@ void visit_variants(const io::GenotypeSource& source, const std::vector<io::Samp
     throw Error("{}: genotypes from a pipe cannot be read a second time. Save them as a file, and scan that.",
                 io::display_name(source.path));
   }
+  constexpr std::size_t kCallsPerBlock = 1 << 22;  // which a visitor may keep until the block is done
   const auto file = io::open_genotypes(source);
   const std::vector<std::uint32_t> columns = genotype_columns(samples, file->samples(), source.path.string());
-  file->select({.regions = regions, .records_per_block = 256});
+  file->select({.regions = regions,
+                .records_per_block = std::clamp<std::size_t>(kCallsPerBlock / (samples.size() + 1), 1, 256)});
   run_pipeline([&] {
     const std::shared_ptr<io::BlockReader> reader = file->reader(columns);
     const auto process = [&visitor, reader]() -> InOrder {
