@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "stats/linear_algebra.h"
+#include "support/parallel.h"
 #include "tests/calibration/codak_scenarios.h"
 #include "tests/calibration/nulls.h"
 #include "tests/calibration/power.h"
@@ -118,6 +119,41 @@ void print_interaction(const Matrix& real) {
   print_power(interaction_signals(), real, {{"interaction", "interaction_p"}, {"weighted kernel", "weighted kernel"}});
 }
 
+void print_large(const Matrix& real) {
+  constexpr int kStudies = 30;
+  constexpr int kNulls = 500;
+  std::vector<Signal> signals = design_signals();
+  std::ranges::copy(further_signals(), std::back_inserter(signals));
+  std::vector<std::array<LogPs, 2>> studies(kStudies);
+  parallel_for(kStudies, [&](std::ptrdiff_t study) {
+    studies[study] = dense_and_large(signals, real, kNulls, Random(9, study));
+  });
+  fmt::print(
+      "\n| column | correlation of nulls | of signals | power on all pairs | by traits |\n|---|---|---|---|---|\n");
+  for (const char* column : {"p_value", "kernel_p", "distance_p", "spread_p"}) {
+    const auto pooled = [&](std::size_t form, std::size_t first, Index count) {
+      return Vector::NullaryExpr(kStudies * count,
+                                 [&](Index k) { return studies[k / count][form].at(column)[first + k % count]; })
+          .eval();
+    };
+    const auto correlation = [&](std::size_t first, Index count) {
+      const auto unit = [](const Vector& x) { return (x.array() - x.mean()).matrix().normalized(); };
+      return unit(pooled(0, first, count)).dot(unit(pooled(1, first, count)));
+    };
+    const auto found = [&](std::size_t form) {
+      return 100 * (pooled(form, 0, std::ssize(signals)).array() < std::log(5e-8)).cast<double>().mean();
+    };
+    fmt::print("| `{}` | {:.4f} | {:.4f} | {:.1f}% | {:.1f}% |\n", column, correlation(signals.size(), kNulls),
+               correlation(0, std::ssize(signals)), found(0), found(1));
+  }
+  std::vector<Null> nulls = scan_nulls();
+  std::erase_if(nulls, [](const Null& null) { return null.n_samples != Null().n_samples; });
+  for (Null& null : nulls) null.n_samples = 3000;
+  Columns columns = all_tests_and("", "");
+  columns.pop_back();
+  print_false_positives(nulls, 6, 70'000, columns);
+}
+
 void print_codak() {
   fmt::print("\n| design | subject sd | case | test | rejected at 0.05 |\n|---|---|---|---|---|\n");
   for (const CodakScenario& s : codak_scenarios()) {
@@ -139,5 +175,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (wanted("power")) composcan::test::print_scan_power(real);
   if (wanted("interaction")) composcan::test::print_interaction(real);
   if (wanted("relatives")) composcan::test::print_relatives(std::getenv("MICE"));
+  if (wanted("large")) composcan::test::print_large(real);
   if (wanted("codak")) composcan::test::print_codak();
 }

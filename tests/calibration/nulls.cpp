@@ -32,6 +32,7 @@ class NullStudy {
   // For each column: the number of variants at or below each level, and then of all that have a p-value.
   Rates count(int n_variants, const std::vector<double>& levels) {
     const std::vector<stats::Covariate> covariates{{"population", population_, {}}};
+    if (n_ >= stats::kLargeCohort) phenotypes_ = as_large(std::move(phenotypes_));
     const stats::Phenotypes without_interaction = phenotypes_;
     phenotypes_.interaction = population_;
     std::vector<std::string> tests = default_tests();
@@ -41,7 +42,8 @@ class NullStudy {
     const stats::Traits published_traits(without_interaction, covariates, n_);
     SimulatedScan scan(traits, tests);
     std::optional<SimulatedScan> published;
-    if (!null_.has_main_effect()) published.emplace(published_traits, std::vector<std::string>{"microbiomegwas"});
+    if (!null_.has_main_effect() && !phenotypes_.large)
+      published.emplace(published_traits, std::vector<std::string>{"microbiomegwas"});
     Rates counts;
     for (int variant = 1; variant <= n_variants; ++variant) {
       const Vector g = null_.has_main_effect() ? draw_given_composition() : draw_variant();

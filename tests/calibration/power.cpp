@@ -19,13 +19,12 @@ namespace {
 
 constexpr Index kSamples = 318;
 
-Matrix draw_compositions(const Matrix& real, Random& random) {
-  if (real.size() == 0)
-    return stats::simulate_tissue(stats::TissueEffects(kSamples), stats::tissue_noise(kSamples, random));
+Matrix draw_compositions(const Matrix& real, Index n, Random& random) {
+  if (real.rows() < n) return stats::simulate_tissue(stats::TissueEffects(n), stats::tissue_noise(n, random));
   std::vector<Index> rows(real.rows());
   std::iota(rows.begin(), rows.end(), 0);
   random.shuffle(std::span(rows));
-  rows.resize(kSamples);
+  rows.resize(n);
   return real(rows, Eigen::all);
 }
 
@@ -72,7 +71,7 @@ double weighted_kernel_log_p(const stats::Traits& traits, const Vector& e, const
 }
 
 LogPs one_study(const Signal& signal, const Matrix& real, Random random) {
-  Matrix p = draw_compositions(real, random);
+  Matrix p = draw_compositions(real, kSamples, random);
   const Vector g = draw_genotypes(Vector::Constant(kSamples, signal.frequency), random);
   const Vector group = Vector::NullaryExpr(kSamples, [](Index i) { return static_cast<double>(i % 2); });
   const Vector doses = signal.recessive ? (g.array() == 2).cast<double>() : g;
@@ -137,6 +136,31 @@ std::vector<Signal> interaction_signals() {
                               {"NK × 4", {{"NK", 4}}}};
   for (Signal& signal : signals) signal.in_one_group = true;
   return signals;
+}
+
+// Each study has all the signals at once, each scaled to the evidence that it has among 318 samples.
+std::array<LogPs, 2> dense_and_large(const std::vector<Signal>& signals, const Matrix& real, int n_nulls,
+                                     Random random) {
+  constexpr Index kLarge = 3000;
+  Matrix p = draw_compositions(real, kLarge, random);
+  std::vector<Vector> variants;
+  for (const Signal& signal : signals) {
+    const Vector& g = variants.emplace_back(draw_genotypes(Vector::Constant(kLarge, signal.frequency), random));
+    const Eigen::ArrayXd doses = signal.recessive ? (g.array() == 2).cast<double>() : g;
+    plant(signal, (doses - doses.mean()) * std::sqrt(double{kSamples} / kLarge), p, random);
+  }
+  for (int v = 0; v < n_nulls; ++v)
+    variants.push_back(draw_genotypes(Vector::Constant(kLarge, 0.05 + 0.45 * random.uniform()), random));
+  const std::vector<stats::Covariate> covariates{
+      {"age", Vector::NullaryExpr(kLarge, [&] { return random.normal(); }), {}}};
+  const auto scan = [&](const stats::Phenotypes& phenotypes) {
+    const stats::Traits traits(phenotypes, covariates, kLarge);
+    SimulatedScan simulated(traits, default_tests());
+    for (const Vector& g : variants) simulated.add(g);
+    return simulated.finish();
+  };
+  const stats::Phenotypes dense = phenotypes_of(p);
+  return {scan(dense), scan(as_large(dense))};
 }
 
 Matrix read_lm22_table(const std::filesystem::path& path) {

@@ -2,12 +2,14 @@
 
 // Signals planted in compositions, found by our tests and by the usual alternatives.
 
+#include <array>
 #include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "stats/matrix.h"
+#include "tests/calibration/simulated_scan.h"
 
 namespace composcan::test {
 
@@ -34,5 +36,9 @@ struct Signal {
 // samples are drawn from `real`, or simulated if that is empty.
 [[nodiscard]] std::map<std::string, double> power(const Signal& signal, const Matrix& real, int n_studies,
                                                   double level);
+
+// One study of 3,000 samples, by the tests on all pairs and by a large cohort's: the signals, then null variants.
+[[nodiscard]] std::array<LogPs, 2> dense_and_large(const std::vector<Signal>& signals, const Matrix& real, int n_nulls,
+                                                   Random random);
 
 }  // namespace composcan::test

@@ -1,5 +1,8 @@
 #include "tests/calibration/simulated_scan.h"
 
+#include <numeric>
+#include <utility>
+
 #include "engine/composition/lineage_shares.h"
 #include "engine/composition/metric.h"
 #include "io/lm22.h"
@@ -24,6 +27,20 @@ stats::Phenotypes phenotypes_of(const Matrix& proportions) {
                                .log_ratios = engine::log_ratios(composition, "", quiet)};
   phenotypes.distances.add("d",
                            {engine::MetricDistances(composition).distances(engine::parse_metrics({}, true)[0], true)});
+  return phenotypes;
+}
+
+stats::Phenotypes as_large(stats::Phenotypes phenotypes, Index n_anchors) {
+  const stats::DistanceSet dense = std::exchange(phenotypes.distances, {});
+  const Matrix& d = dense.sources()[0].matrix;
+  std::vector<Index> anchors(d.rows());
+  std::iota(anchors.begin(), anchors.end(), 0);
+  Random(1).shuffle(std::span(anchors));
+  anchors.resize(n_anchors);
+  phenotypes.distances.add(
+      "d", stats::anchored_distances(d.rows(), anchors,
+                                     [&](const std::vector<Index>& samples) -> Matrix { return d(anchors, samples); }));
+  phenotypes.large = true;
   return phenotypes;
 }
 

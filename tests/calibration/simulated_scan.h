@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "stats/scan/anchors.h"
 #include "stats/scan/variant_tester.h"
 
 namespace composcan::test {
@@ -13,6 +14,8 @@ namespace composcan::test {
 // Generalised UniFrac, the lineages and the log-ratios.
 [[nodiscard]] stats::Phenotypes phenotypes_of(const Matrix& proportions);
 
+// In a large cohort's form, with anchors drawn at random.
+[[nodiscard]] stats::Phenotypes as_large(stats::Phenotypes phenotypes, Index n_anchors = stats::kAnchors);
 [[nodiscard]] const std::vector<std::string>& default_tests();
 
 // log p by the name of its column, for each variant.

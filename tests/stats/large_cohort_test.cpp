@@ -1,0 +1,191 @@
+// A large cohort's tests, which see only sums over carriers, against twins that form every residual.
+#include <gmock/gmock.h>
+
+#include "stats/composition/distances.h"
+#include "stats/kinship/close_pairs.h"
+#include "stats/kinship/components.h"
+#include "tests/calibration/simulated_scan.h"
+#include "tests/stats/naive.h"
+#include "tests/stats/naive_scan.h"
+
+namespace composcan::test {
+namespace {
+
+double correlation(const Vector& a, const Vector& b) { return a.normalized().dot(b.normalized()); }
+
+Vector with_mean(const Vector& g) {
+  const auto called = static_cast<double>(g.size() - g.array().isNaN().count());
+  return g.array().isNaN().select(g.array().isNaN().select(0, g).sum() / called, g);
+}
+
+// The samples fill two tiles and a part, and the traits more than one row of the table.
+class Carriers : public ::testing::TestWithParam<InstructionSet> {
+ protected:
+  static constexpr Index kN = 300;
+  static constexpr Index kTypes = 70;
+
+  Carriers() {
+    NamedColumns shares{{}, logs.array().exp()};
+    for (Index k = 0; k < kTypes; ++k) shares.names.push_back(std::to_string(k));
+    dense.lineages = stats::lineage_traits(shares);
+    dense.distances.add("d", {stats::euclidean_distances(logs.leftCols(5))});
+    large = as_large(dense, 100);
+    for (int v = 0; v < 70; ++v) {
+      Vector& g = variants.emplace_back(draw_genotypes(Vector::Constant(kN, 0.05 + 0.013 * v), random));
+      if (v % 3 == 1) g.segment(v, 7).setConstant(std::nan(""));
+    }
+  }
+
+  // In a file with further samples, and in another order.
+  [[nodiscard]] std::vector<double> values_of(const stats::TestSuite& suite, bool packed) const {
+    std::vector<std::uint32_t> columns(kN);
+    for (std::uint32_t i = 0; i < kN; ++i) columns[i] = (7 * i + 3) % 401;
+    stats::PackedCalls calls(columns, stats::loops_for<stats::CarrierLoops>(GetParam()));
+    stats::VariantTester tester(suite, GetParam());
+    for (const Vector& g : variants) {
+      const Eigen::VectorXf narrow = g.cast<float>();
+      if (!packed) {
+        tester.add({narrow.data(), kN}, stats::loops_for<stats::LaneLoops>().summarise(narrow.data(), kN));
+        continue;
+      }
+      std::vector<std::uint8_t> codes(101, 0xFF);
+      for (Index i = 0; i < kN; ++i)
+        codes[columns[i] / 4] ^= static_cast<std::uint8_t>(
+            (std::isnan(g[i]) ? 2 : 3 - std::array{3, 2, 0}[std::lrint(g[i])]) << 2 * (columns[i] % 4));
+      tester.add(calls, calls.assign(codes, {2, std::nanf(""), 1, 0}));
+    }
+    const std::span<const double> values = tester.finish();
+    return {values.begin(), values.end()};
+  }
+
+  [[nodiscard]] std::vector<ValuesByColumn> rows(const stats::Traits& traits, bool packed,
+                                                 std::shared_ptr<const stats::KinshipSpace> kinship = nullptr) const {
+    const stats::TestSuite suite(traits, {stats::test_kinds({"distance", "kernel", "profile", "effects"})},
+                                 std::move(kinship));
+    const std::vector<double> values = values_of(suite, packed);
+    std::vector<ValuesByColumn> all(variants.size());
+    for (std::size_t v = 0; v < all.size(); ++v) {
+      for (const stats::TestSuite::Column& column : suite.columns())
+        all[v][column.name] = values[v * suite.n_slots() + column.slot];
+    }
+    return all;
+  }
+
+  void expect_twins(bool packed) const {
+    const stats::Traits traits(large, covariates, kN);
+    const std::vector<ValuesByColumn> actual = rows(traits, packed);
+    const Matrix kernel = naive.gower(dense.distances.sources()[0].matrix);
+    for (std::size_t v = 0; v < variants.size(); v += 2) {
+      const Vector g = with_mean(variants[v]);
+      for (const Index k : {Index{0}, Index{33}, kTypes - 1}) {
+        const NaiveScan::Fit fit = naive.regress(dense.lineages.values.col(k), g);
+        EXPECT_NEAR(actual[v].at("effect." + dense.lineages.names[k]), fit.beta, 1e-4 * fit.se);
+        EXPECT_NEAR(actual[v].at("effect_se." + dense.lineages.names[k]), fit.se, 1e-5 * fit.se);
+      }
+      const Vector r = (naive.residualiser * g).normalized();
+      EXPECT_NEAR(actual[v].at("kernel_r2") / (r.dot(kernel * r) / kernel.trace()), 1, 1e-4);
+      if (!(g.array() == g.array().round()).all()) continue;
+      const Vector h = naive.residualiser * gap_matrix(g).rowwise().sum();
+      EXPECT_NEAR(actual[v].at("distance_z"),
+                  correlation(naive.residualiser * traits.row_effects(0), h) * std::sqrt(naive.degrees), 1e-4);
+    }
+  }
+
+  Random random{1};
+  Matrix logs = random_matrix(kN, kTypes, random);
+  Vector age = logs.col(0) + random_matrix(kN, 1, random);
+  std::vector<stats::Covariate> covariates{{"age", age, {}}};
+  NaiveScan naive{(Matrix(kN, 2) << Vector::Ones(kN), age).finished()};
+  stats::Phenotypes dense, large;
+  std::vector<Vector> variants;
+};
+
+TEST_P(Carriers, OfPackedCalls) { expect_twins(true); }
+
+TEST_P(Carriers, OfDosages) {
+  for (std::size_t v = 0; v < variants.size(); v += 4) variants[v] = random_dosages(kN, true, random);
+  expect_twins(false);
+}
+
+// With families, the covariates are taken out of the trait both before and after it is whitened.
+TEST_P(Carriers, InFamiliesAreWhitened) {
+  std::vector<stats::RelatedPair> pairs;
+  Matrix phi = Matrix::Identity(kN, kN);
+  for (Index i = 0; i + 100 < kN; i += 2) {
+    pairs.push_back({i, i + 100, 0.5});
+    phi(i, i + 100) = phi(i + 100, i) = 0.5;
+    logs(i + 100, 1) += 0.3 * logs(i, 1);
+  }
+  large.lineages = stats::lineage_traits({{"y"}, logs.col(1).array().exp()});
+  const auto kinship = std::make_shared<stats::KinshipSpace>(stats::families_of(kN, pairs).value(), 0);
+  const Vector y = naive.residualiser * large.lineages.values.col(0);
+  const double h2 = stats::KinshipSpace::heritability(kinship->fit(kinship->rotated(y))[0]);
+  EXPECT_NEAR(h2, 0.55, 0.3);
+  const stats::Eigensystem v = stats::symmetric_eigensystem(h2 * phi + (1 - h2) * Matrix::Identity(kN, kN));
+  const Matrix whitener = v.vectors * v.values.cwiseSqrt().cwiseInverse().asDiagonal() * v.vectors.transpose();
+  const std::vector<ValuesByColumn> actual = rows(stats::Traits(large, covariates, kN), true, kinship);
+  for (std::size_t k = 0; k < variants.size(); ++k) {
+    const Vector r = whitener * (naive.residualiser * with_mean(variants[k]));
+    EXPECT_NEAR(actual[k].at("effect.y"), r.dot(naive.residualiser * (whitener * y)) / r.squaredNorm(),
+                1e-3 * actual[k].at("effect_se.y"));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(EverySet, Carriers, ::testing::ValuesIn(available_instruction_sets()));
+
+TEST(Anchors, GiveTheRowEffectsOfAllPairs) {
+  constexpr Index kN = 800;
+  Random random(2);
+  const Vector group = Vector::NullaryExpr(kN, [](Index i) { return i < kN / 4 ? 1.0 : 0.0; });
+  const Matrix d = stats::euclidean_distances((1 + group.array()).matrix().asDiagonal() * random_matrix(kN, 6, random));
+  stats::Phenotypes phenotypes;
+  phenotypes.distances.add("d", {d});
+  phenotypes = as_large(phenotypes, 400);
+  const NaiveScan naive((Matrix(kN, 2) << Vector::Ones(kN), group).finished());
+  const stats::Traits traits(phenotypes, {{"group", group, {}}}, kN);
+  EXPECT_GT(correlation(traits.row_effects(0), naive.residualiser * naive.adjusted(d).rowwise().sum()), 0.99);
+  EXPECT_GT(correlation(traits.kernel_diagonal(0), naive.gower(d).diagonal()), 0.99999);
+}
+
+// Every other sample up to 200 is a sibling of the one before it. With a drift, a third are of another population.
+stats::Panel sparse_panel(Index n_samples, Index n_variants, double drift) {
+  Random random(3);
+  stats::Panel panel(n_samples, stats::Panel::Form::hard_calls);
+  for (Index v = 0; v < n_variants; ++v) {
+    Vector frequencies = Vector::Constant(n_samples, 0.2 + 0.3 * random.uniform());
+    frequencies.tail(n_samples / 3).array() += drift * (random.uniform() - 0.5);
+    Eigen::VectorXf g = draw_genotypes(frequencies, random).cast<float>();
+    for (Index i = 1; i < 200; i += 2) g[i] = random.below(2) == 0 ? g[i - 1] : g[i];
+    panel.add(std::to_string(1 + 22 * v / n_variants), panel.encode({g.data(), static_cast<std::size_t>(n_samples)}));
+  }
+  return panel;
+}
+
+TEST(SparseKinship, StagesKeepEveryPairOfSiblings) {
+  const stats::ClosePairs found = stats::close_pairs(sparse_panel(2100, 4000, 0.2), 2);
+  ASSERT_EQ(found.pairs.size(), 100);
+  for (Index first = 0; const stats::ClosePair& pair : found.pairs) {
+    EXPECT_EQ(std::pair(pair.first, pair.second), std::pair(first, first + 1));
+    EXPECT_NEAR(pair.kinship, 0.25, 0.04);
+    first += 2;
+  }
+}
+
+TEST(SparseKinship, OnlyAncestryGivesComponents) {
+  EXPECT_EQ(stats::ancestry_components(sparse_panel(1500, 2000, 0)).cols(), 0);
+  const stats::Panel panel = sparse_panel(1500, 2000, 0.2);
+  const Matrix components = stats::ancestry_components(panel);
+  ASSERT_EQ(components.cols(), 1);
+  const Vector exact = stats::principal_components(panel.sum_of_products(panel.variants_of()), 1).scores;
+  EXPECT_GT(std::abs(correlation(components, exact)), 0.999);
+  EXPECT_GT(correlation(stats::principal_components(panel, 1).scores, exact), 0.999);
+}
+
+TEST(SparseKinship, AChainOfRelativesIsNoSmallFamily) {
+  std::vector<stats::RelatedPair> chain;
+  for (Index i = 1; i < 1000; ++i) chain.push_back({i - 1, i, 0.25});
+  EXPECT_FALSE(stats::families_of(2000, chain));
+}
+
+}  // namespace
+}  // namespace composcan::test
