@@ -108,7 +108,7 @@ stats::DistanceSource MetricDistances::anchored(const Metric& metric, const std:
     radii_ = stats::neighbourhood_radii(space, {order.begin(), order.begin() + count}, metric.neighbours);
   }
   const std::vector<Index> anchors(order.begin(), order.begin() + stats::kAnchors);
-  const stats::MetricSpace subset = space.subset(anchors);
+  const Eigen::MatrixXf subset = space.subset(anchors);
   const auto to_anchors = [&](const std::vector<Index>& samples) {
     Matrix plain = space.to_subset(samples, subset);
     if (metric.neighbours == 0) return plain;

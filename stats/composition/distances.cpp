@@ -57,15 +57,16 @@ MetricSpace MetricSpace::correlation(const Matrix& rows) {
           0, false};
 }
 
-MetricSpace MetricSpace::subset(const std::vector<Index>& samples) const {
-  return {loop_, features_(samples, Eigen::all), weights_, alpha_, takes_root_};
+Eigen::MatrixXf MetricSpace::subset(const std::vector<Index>& samples) const {
+  return features_(samples, Eigen::all).cast<float>();
 }
 
-void MetricSpace::measure(const Vector& own, Index count, double* out) const {
-  loop_(own.data(),
-        {features_.data(), weights_.data(), static_cast<std::size_t>(size()),
-         static_cast<std::size_t>(features_.cols()), alpha_},
-        count, out);
+template <class Features, class Loop>
+void MetricSpace::measure(Loop loop, const Vector& own, const Features& others, Index count, double* out) const {
+  loop(own.data(),
+       {others.data(), weights_.data(), static_cast<std::size_t>(others.rows()),
+        static_cast<std::size_t>(others.cols()), alpha_},
+       count, out);
   if (Eigen::Map<Vector> distances(out, count); takes_root_) distances = distances.cwiseSqrt();
 }
 
@@ -75,7 +76,7 @@ Matrix MetricSpace::all_pairs() const {
   for_each_strip(n, [&](Index reversed, Index count) {
     const Index first = n - reversed - count;  // the longest columns start first
     for (Index j = first; j < first + count; ++j) {
-      measure(features_.row(j), j, distances.col(j).data());
+      measure(loop_.in_double, features_.row(j), features_, j, distances.col(j).data());
       distances(j, j) = 0;
     }
     for (Index i = 0; i < first + count; ++i) {
@@ -85,10 +86,10 @@ Matrix MetricSpace::all_pairs() const {
   return distances;
 }
 
-Matrix MetricSpace::to_subset(const std::vector<Index>& samples, const MetricSpace& subset) const {
-  Matrix distances(subset.size(), std::ssize(samples));
+Matrix MetricSpace::to_subset(const std::vector<Index>& samples, const Eigen::MatrixXf& subset) const {
+  Matrix distances(subset.rows(), std::ssize(samples));
   for (Index j = 0; j < distances.cols(); ++j)
-    subset.measure(features_.row(samples[j]), subset.size(), distances.col(j).data());
+    measure(loop_.in_single, features_.row(samples[j]), subset, subset.rows(), distances.col(j).data());
   return distances;
 }
 
@@ -108,7 +109,7 @@ Vector neighbourhood_radii(const MetricSpace& space, const std::vector<Index>& r
   const Index m = std::ssize(references);
   const Index scaled =
       std::min(std::max((k * m + space.size() / 2) / space.size(), std::min(k, kFewestNeighbours)), m - 1);
-  const MetricSpace subset = space.subset(references);
+  const Eigen::MatrixXf subset = space.subset(references);
   std::vector<bool> is_reference(space.size());
   for (const Index sample : references) is_reference[sample] = true;
   return checked_radii(space.size(), k, [&](Vector& radii) {

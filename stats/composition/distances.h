@@ -22,11 +22,12 @@ class MetricSpace {
   [[nodiscard]] static MetricSpace correlation(const Matrix& rows);
 
   [[nodiscard]] Index size() const { return features_.rows(); }
-  [[nodiscard]] MetricSpace subset(const std::vector<Index>& samples) const;
+  [[nodiscard]] Eigen::MatrixXf subset(const std::vector<Index>& samples) const;
 
   [[nodiscard]] Matrix all_pairs() const;
-  // A column for each of these samples, with its distances to all of a subset's. It runs on one thread.
-  [[nodiscard]] Matrix to_subset(const std::vector<Index>& samples, const MetricSpace& subset) const;
+  // A column for each of these samples, with its distances to all of a subset's. It runs on one thread, in single
+  // precision.
+  [[nodiscard]] Matrix to_subset(const std::vector<Index>& samples, const Eigen::MatrixXf& subset) const;
 
  private:
   MetricSpace(DistanceLoops::Loop loop, Matrix features, Vector weights, double alpha, bool takes_root)
@@ -36,8 +37,9 @@ class MetricSpace {
         alpha_(alpha),
         takes_root_(takes_root) {}
 
-  // To the first `count` of this space's samples.
-  void measure(const Vector& own, Index count, double* out) const;
+  // To the first `count` of the others.
+  template <class Features, class Loop>
+  void measure(Loop loop, const Vector& own, const Features& others, Index count, double* out) const;
 
   DistanceLoops::Loop loop_;
   Matrix features_;

@@ -38,7 +38,7 @@ DistanceSource anchored_distances(Index n, std::vector<Index> anchors, const ToA
     Matrix block = to_anchors(samples);
     source.mean_distances.segment(first, count) = block.colwise().mean();
     if (!places) return;
-    block = block.cwiseAbs2().colwise() - mean_squares;
+    for (auto column : block.colwise()) column = column.cwiseAbs2() - mean_squares;
     auto placed = source.coordinates.middleRows(first, count);
     placed.noalias() = block.transpose() * placing;
     source.remainders.segment(first, count) =

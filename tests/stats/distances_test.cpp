@@ -33,7 +33,8 @@ TEST_P(Distances, EqualTheirDefinitions) {
     const Matrix actual = space.all_pairs();
     const std::vector<Index> some{200, 3, 77};
     const std::vector<Index> others{5, 3, 269, 8};
-    EXPECT_LT((space.to_subset(some, space.subset(others)) - actual(others, some)).norm(), 1e-13);
+    EXPECT_LT((space.to_subset(some, space.subset(others)) - actual(others, some)).norm(),
+              2e-7 * actual(others, some).norm());  // single precision
     EXPECT_TRUE(actual == actual.transpose());
     for (Index i = 0; i < kSamples; ++i) {
       for (const Index j : {Index{0}, Index{131}, kSamples - 1}) ASSERT_NEAR(actual(i, j), expected(i, j), 1e-13);
