@@ -83,7 +83,7 @@ void add_test_flags(Flags& flags, engine::ScanSettings& settings) {
   flags.add("--interaction", settings.interaction, "Also test the interaction with this covariate");
   flags.add("--condition", settings.condition, "Variants to adjust for, by ID or chrom:pos").comma_separated();
   flags.add_switch("--no-screen", settings.no_screen,
-                   "From 1,500 samples on, keep the slower tests on all pairs of samples");
+                   "From 1,000 samples on, keep the slower tests on all pairs of samples");
   flags.add("--cache", settings.cache, "A private folder in which jobs share their costly set-up").output();
 }
 

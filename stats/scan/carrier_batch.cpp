@@ -45,7 +45,11 @@ void CarrierBatch::add(std::span<const float> dosages, float centre) {
 void CarrierBatch::add(const PackedCalls& calls, float centre) {
   calls_ = &calls;
   class_masks_.resize(calls.n_tiles() * kClasses * kCapacity);
-  Variant& variant = variants_[size_] = {.packed = true, .slot = n_packed_++, .base = centre > 1 ? 2.0F : 0.0F};
+  const auto calls_of = [&](unsigned code) {
+    return std::pair(std::isnan(calls.dosage_of(code)) ? 0 : calls.count_of(code), calls.dosage_of(code));
+  };
+  const float base = std::max({calls_of(0), calls_of(1), calls_of(2), calls_of(3)}).second;
+  Variant& variant = variants_[size_] = {.packed = true, .slot = n_packed_++, .base = base};
   std::size_t place = 0;
   for (unsigned code = 0; code < 4; ++code) {
     const float dosage = std::isnan(calls.dosage_of(code)) ? centre : calls.dosage_of(code);
@@ -56,6 +60,7 @@ void CarrierBatch::add(const PackedCalls& calls, float centre) {
     TileMask* masks = &class_masks_[kClasses * variant.slot + place];
     for (std::size_t tile = 0; tile < calls.n_tiles(); ++tile)
       masks[tile * kClasses * kCapacity] = calls.mask_of(code, tile);
+    class_sizes_[static_cast<Index>(kClasses * variant.slot + place)] = calls.count_of(code);
     variant.weights.at(place++) = dosage - variant.base;
   }
   centres_[size_++] = centre;
@@ -90,8 +95,8 @@ std::span<const float> CarrierBatch::centred_dosages(std::size_t variant) {
 void CarrierBatch::regress() {
   const RowTable& table = *space_.table;
   if (n_packed_ > 0)
-    table.sum_rows(carrier_loops_, calls_->samples(), class_masks_.data(), kClasses * kCapacity, kClasses * n_packed_,
-                   class_sums_);
+    table.sum_rows(carrier_loops_, calls_->samples(), class_masks_.data(), kClasses * kCapacity,
+                   class_sizes_.head(kClasses * n_packed_), class_sums_);
   if (n_packed_ < size_)
     table.sum_weighted_rows(carrier_loops_, weight_masks_.data(), weights_.data(), kCapacity, size_ - n_packed_,
                             weighted_sums_, weighted_squares_);

@@ -8,7 +8,7 @@
 namespace composcan::stats {
 
 // For a large cohort. It never forms a residual: everything follows from the sums of the table's rows over each
-// variant's carriers, who are the samples without the commoner homozygous dosage, or base.
+// variant's carriers, who are the samples without its base: the commonest hard call, or the commoner homozygous dosage.
 class CarrierBatch final : public VariantBatch {
  public:
   static constexpr std::size_t kGroups = 4;
@@ -58,6 +58,7 @@ class CarrierBatch final : public VariantBatch {
   const PackedCalls* calls_ = nullptr;
   std::size_t n_packed_ = 0;
   std::vector<TileMask> class_masks_;
+  Vector class_sizes_{kClasses * kCapacity};
   std::vector<TileMask> weight_masks_;
   std::vector<float> weights_;
 

@@ -11,11 +11,18 @@
 namespace composcan::stats {
 
 // A tile of rows stays in the first-level cache while a batch of variants passes it.
-inline constexpr std::size_t kTileWords = 2;
+inline constexpr std::size_t kTileWords = 4;
 inline constexpr std::size_t kTileRows = 64 * kTileWords;
 // A row's sums stay in registers. Rows are padded to a multiple of kSquaredColumns.
 inline constexpr std::size_t kWidestRow = 80;
 inline constexpr std::size_t kSquaredColumns = 16;
+
+// Sums of rows, two columns to a word. With `both` the words are added as they are, and overflow does no harm: the
+// sum of the lower columns is both - (upper << 16).
+struct alignas(64) PairedSums {
+  std::uint32_t both[48];
+  std::uint32_t upper[48];
+};
 
 // Some of a tile's rows, a bit for each.
 struct TileMask {
@@ -32,9 +39,9 @@ struct CarrierLoops {
   // bit 2 k + 1 the call 32 + k. Adds to `counts` how many of the `wanted` calls have each code.
   void (*split_codes)(const std::uint8_t* codes, std::size_t n_words, const std::uint64_t* wanted, std::uint64_t* low,
                       std::uint64_t* high, std::uint32_t* counts);
-  // For each mask, adds its rows to a row of `sums`.
-  void (*add_rows)(const std::int32_t* tile, std::size_t n_columns, const TileMask* masks, std::size_t n_masks,
-                   std::int32_t* sums);
+  // For each mask, adds its rows to one of `sums`. Two rows of zeros must follow the tile.
+  void (*add_rows)(const std::uint16_t* tile, std::size_t n_columns, const TileMask* masks, std::size_t n_masks,
+                   PairedSums* sums);
 
   // weights = dosages - base, with mean - base for a missing one, and masks of those that are not 0. One tile's
   // weights and mask lie `step` tiles' after the last one's.

@@ -5,6 +5,7 @@
 #include "stats/normal_scores.h"
 #include "stats/scan/adjusted_distance.h"
 #include "stats/scan/anchors.h"
+#include "stats/scan/kernel_spectrum.h"
 #include "support/error.h"
 
 namespace composcan::stats {
@@ -46,14 +47,19 @@ const Matrix& Traits::axes(std::size_t source) const {
   return once(axes_, source, [&] {
     const Matrix& coordinates = phenotypes_.distances.sources()[source].coordinates;
     if (coordinates.size() > 0 &&
-        (phenotypes_.large || std::min(coordinates.rows(), coordinates.cols()) < kLargeCohort)) {
+        (phenotypes_.large || std::min(coordinates.rows(), coordinates.cols()) < kLargeMatrix)) {
       const Matrix residuals = residuals_of(coordinates, basis_);
       if (phenotypes_.large) require_variation(source, residuals.squaredNorm());
       return axes_of_points(residuals);
     }
-    return positive_axes(basis_.rows() < kLargeCohort ? largest_eigenpairs(kernel(source), kMostAxes)
+    return positive_axes(basis_.rows() < kLargeMatrix ? largest_eigenpairs(kernel(source), kMostAxes)
                                                       : leading_eigenpairs(source));
   });
+}
+
+Matrix Traits::tested_axes(std::size_t source) const {
+  constexpr double kVarianceLeftOut = 0.003;
+  return phenotypes_.large ? axes(source).leftCols(count_influential(axes(source), kVarianceLeftOut)) : axes(source);
 }
 
 const Vector& Traits::row_effects(std::size_t source) const {

@@ -15,7 +15,9 @@
 namespace composcan::stats {
 
 // From this many samples on, the tests are defined by traits, unless the user asks for those on all pairs.
-inline constexpr Index kLargeCohort = 1500;
+inline constexpr Index kLargeCohort = 1000;
+// From this size on, a matrix of all pairs is not decomposed whole.
+inline constexpr Index kLargeMatrix = 1500;
 
 // What a scan relates to the genotypes. The parts that no test needs may be empty.
 struct Phenotypes {
@@ -59,6 +61,8 @@ class Traits {
   // K's eigenvectors with positive eigenvalues, times the roots of those; the leading 64 at most.
   [[nodiscard]] const Matrix& axes(std::size_t source) const;
 
+  // A large cohort leaves out the last of them, which make 0.3% of the kernel statistic's variance.
+  [[nodiscard]] Matrix tested_axes(std::size_t source) const;
   // The row sums of the distance test's A.
   [[nodiscard]] const Vector& row_effects(std::size_t source) const;
 

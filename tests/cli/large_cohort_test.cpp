@@ -17,7 +17,7 @@ double correlation(const std::vector<Row>& some, const std::vector<Row>& others,
 
 class LargeCohort : public StudyTest {
  protected:
-  LargeCohort() { simulate("--samples 1500 --variants 1200 --signals 0 --format bgen --missing-rate 0.02"); }
+  LargeCohort() { simulate("--samples 1100 --variants 1200 --signals 0 --format bgen --missing-rate 0.02"); }
 };
 
 TEST_F(LargeCohort, TraitsGiveAboutThePValuesOfAllPairs) {

@@ -19,7 +19,7 @@ class KernelTest final : public VariantTest {
     const PairSums sums = guard_sums(kernel);
     triangle_ = pack_triangle(kernel);
     trace_ = kernel.trace();
-    tail_.emplace(kernel.rows() < kLargeCohort
+    tail_.emplace(kernel.rows() < kLargeMatrix
                       ? residual_spectrum(kernel, basis.cols())
                       : trace_matched_spectrum(kernel, traits_.leading_eigenpairs(source_).values, sums, basis.cols()));
     // Only the guard for covariates needs the axes.
@@ -64,7 +64,7 @@ class KernelTest final : public VariantTest {
 // Under a mixed model and in a large cohort, K is taken to be its axes, each of which is a trait.
 class AxesTest final : public VariantTest {
  public:
-  explicit AxesTest(const TestSetup& setup) : AxesTest(setup, axes_to_test(setup.model.traits(), setup.source)) {}
+  explicit AxesTest(const TestSetup& setup) : AxesTest(setup, setup.model.traits().tested_axes(setup.source)) {}
 
   [[nodiscard]] std::vector<TestColumn> columns() const override { return kernel_columns(); }
   [[nodiscard]] Runner runner() const override {
@@ -77,12 +77,6 @@ class AxesTest final : public VariantTest {
   [[nodiscard]] Permuter permuter(std::size_t) const override { return kernel_.permuter(); }
 
  private:
-  static Matrix axes_to_test(const Traits& traits, std::size_t source) {
-    constexpr double kVarianceLeftOut = 0.001;
-    const Matrix& axes = traits.axes(source);
-    return axes.leftCols(traits.phenotypes().large ? count_influential(axes, kVarianceLeftOut) : axes.cols());
-  }
-
   AxesTest(const TestSetup& setup, const Matrix& axes)
       : kernel_(setup.model, Mixtures::of_columns(axes)),
         share_of_trace_(setup.model.kinship() != nullptr
