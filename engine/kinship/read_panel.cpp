@@ -9,6 +9,7 @@
 #include "engine/scan/variant_filter.h"
 #include "io/chromosome.h"
 #include "io/input_file.h"
+#include "stats/scan/packed_calls.h"
 #include "support/pipeline.h"
 #include "support/resources.h"
 
@@ -18,29 +19,41 @@ namespace {
 // Takes the first variants of a block that are fit for the panel.
 class PanelSink final : public io::VariantSink {
  public:
-  PanelSink(const stats::Panel& panel, double quota, io::Karyotype karyotype)
-      : panel_(panel), quota_(quota), karyotype_(karyotype) {}
+  PanelSink(const stats::Panel& panel, std::span<const std::uint32_t> columns, const io::GenotypeSource& source)
+      : panel_(panel), columns_(columns), karyotype_(source.karyotype) {
+    if (panel.form() == stats::Panel::Form::hard_calls && source.is_plink() && !columns.empty())
+      packed_.emplace(columns);
+  }
 
   bool wants(const io::Variant& variant) override {
     ++n_offered;
-    return static_cast<double>(taken.size()) < quota_ && karyotype_.is_autosome(variant.chromosome);
+    return static_cast<double>(taken.size()) < quota && karyotype_.is_autosome(variant.chromosome);
   }
   void take(const io::Variant& variant, const io::Calls& calls) override {
-    static const VariantFilter kDefaults{FilterSettings()};
-    const stats::DosageSummary summary =
-        stats::loops_for<stats::LaneLoops>().summarise(calls.dosages.data(), calls.dosages.size());
-    if (!kDefaults.after_decoding(imputation_quality(variant, summary, 0), summary, calls.dosages.size()))
+    if (is_fit(variant, stats::loops_for<stats::LaneLoops>().summarise(calls.dosages.data(), calls.dosages.size())))
       taken.emplace_back(variant.chromosome, panel_.encode(calls.dosages));
   }
+  bool take_packed(const io::Variant& variant, const io::HardCalls& calls) override {
+    if (packed_ && is_fit(variant, packed_->assign(calls.codes, calls.dosage_of_code)))
+      taken.emplace_back(variant.chromosome, panel_.encode(calls.codes, calls.dosage_of_code, columns_));
+    return packed_.has_value();
+  }
   void skip(const io::Variant&, io::Untestable) override {}
-  [[nodiscard]] bool has_enough() const override { return quota_ > 0 && static_cast<double>(taken.size()) >= quota_; }
+  [[nodiscard]] bool has_enough() const override { return quota > 0 && static_cast<double>(taken.size()) >= quota; }
 
   std::vector<std::pair<std::string, stats::Panel::Calls>> taken;
+  double quota = 0;
   double n_offered = 0;
 
  private:
+  [[nodiscard]] bool is_fit(const io::Variant& variant, const stats::DosageSummary& summary) const {
+    static const VariantFilter kDefaults{FilterSettings()};
+    return !kDefaults.after_decoding(imputation_quality(variant, summary, 0), summary, columns_.size());
+  }
+
   const stats::Panel& panel_;
-  double quota_;
+  std::span<const std::uint32_t> columns_;
+  std::optional<stats::PackedCalls> packed_;
   io::Karyotype karyotype_;
 };
 
@@ -50,7 +63,7 @@ double estimate_records(const io::GenotypeSource& source, const stats::Panel& pa
   file->select({.records_per_block = 512});
   const auto reader = file->reader({});
   if (!reader->fetch()) return 0;
-  PanelSink counter(panel, 0, source.karyotype);
+  PanelSink counter(panel, {}, source);
   reader->decode(counter);
   return counter.n_offered / reader->progress();
 }
@@ -68,17 +81,18 @@ void add_variants(const io::GenotypeSource& source, const std::vector<io::Sample
   double progress = 0;
   run_pipeline([&] {
     const std::shared_ptr<io::BlockReader> reader = file->reader(columns);
-    const auto quota = std::make_shared<double>(std::numeric_limits<double>::infinity());
-    const auto fetch = [&, reader, quota] {
+    const auto sink = std::make_shared<PanelSink>(panel, columns, source);
+    sink->quota = std::numeric_limits<double>::infinity();
+    const auto fetch = [&, reader, sink] {
       if (!reader->fetch()) return false;
       if (!takes_all)
-        *quota = std::max(std::round(wanted * (reader->progress() - std::exchange(progress, reader->progress()))), 1.0);
+        sink->quota =
+            std::max(std::round(wanted * (reader->progress() - std::exchange(progress, reader->progress()))), 1.0);
       return true;
     };
-    const auto process = [&, reader, quota]() -> InOrder {
-      PanelSink sink(panel, *quota, source.karyotype);
-      reader->decode(sink);
-      return [&panel, taken = std::move(sink.taken)]() mutable {
+    const auto process = [&, reader, sink]() -> InOrder {
+      reader->decode(*sink);
+      return [&panel, taken = std::exchange(sink->taken, {})]() mutable {
         for (auto& [chromosome, calls] : taken) panel.add(chromosome, std::move(calls));
       };
     };

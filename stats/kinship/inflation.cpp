@@ -18,7 +18,7 @@ struct Statistics {
   explicit Statistics(const Traits& traits) : columns(traits.basis().rows(), 0) {
     const Phenotypes& phenotypes = traits.phenotypes();
     for (std::size_t source = 0; source < phenotypes.distances.sources().size(); ++source) {
-      add("the kernel test", traits.axes(source));
+      add("the kernel test", traits.tested_axes(source));
       add("the spread test", unit_residuals(traits.spread(source), traits.basis()).first);
     }
     add("the profile test", traits.profile().columns());
@@ -36,14 +36,17 @@ struct Statistics {
     list.push_back({std::move(name), columns.cols(), y.cols(), false});
     columns.conservativeResize(Eigen::NoChange, columns.cols() + y.cols());
     columns.rightCols(y.cols()) = y;
+    squares.conservativeResize(columns.cols());
+    squares.tail(y.cols()) = y.colwise().squaredNorm();
   }
 
   // From a value for each column, which is |Y_k|^2 under the null.
   [[nodiscard]] double ratio(const One& one, const Vector& of_columns) const {
-    return of_columns.segment(one.first, one.count).sum() / columns.middleCols(one.first, one.count).squaredNorm();
+    return of_columns.segment(one.first, one.count).sum() / squares.segment(one.first, one.count).sum();
   }
 
   Matrix columns;
+  Vector squares;
   std::vector<One> list;
 };
 

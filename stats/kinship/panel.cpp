@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 #include "stats/linear_algebra.h"
+#include "stats/scan/carrier_batch.h"
 #include "support/parallel.h"
 
 namespace composcan::stats {
@@ -26,45 +29,82 @@ constexpr auto kCodesOfByte = [] {
   return table;
 }();
 
+// Four codes to a byte.
+std::vector<std::uint8_t> packed(std::span<const std::uint8_t> codes) {
+  std::vector<std::uint8_t> bytes(codes.size() / 4);
+  std::uint8_t* out = bytes.data();
+#pragma omp simd
+  for (std::size_t i = 0; i < codes.size() / 4; ++i) {
+    std::uint32_t four = 0;
+    std::memcpy(&four, &codes[4 * i], sizeof four);
+    out[i] = static_cast<std::uint8_t>(four | four >> 6 | four >> 12 | four >> 18);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 Panel::Calls Panel::encode(std::span<const float> dosages) const {
   const bool packs = form_ == Form::hard_calls;
   const float steps = packs ? 1 : kStepsPerAllele;
-  const float missing = packs ? 3 : kMissing;
+  const std::uint32_t largest = packs ? 2 : 2 * kStepsPerAllele;
+  const std::uint8_t missing = packs ? 3 : kMissing;
+  constexpr std::uint32_t kMargin = 256;
   std::vector<std::uint8_t> codes(dosages.size() + (packs ? 3 : 0));
   std::uint8_t* out = codes.data();
 #pragma omp simd
   for (std::size_t i = 0; i < dosages.size(); ++i) {
-    const float g = dosages[i];
-    out[i] = static_cast<std::uint8_t>(
-        static_cast<int>(std::isnan(g) ? missing : std::min(std::max(g, 0.0F), 2.0F) * steps + 0.5F));
+    // Adding 1.5 x 2^23 rounds a float into its lowest bits, and NaN lands far from any dosage.
+    const std::uint32_t shifted = std::bit_cast<std::uint32_t>(dosages[i] * steps + 0x1.8p23F) - (0x4B400000 - kMargin);
+    const auto code = static_cast<std::uint8_t>(std::min(std::max(shifted, kMargin) - kMargin, largest));
+    out[i] = shifted > 4 * kMargin ? missing : code;
   }
-  if (!packs) return from_bytes(std::move(codes));
-  std::vector<std::uint8_t> bytes(codes.size() / 4);
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    std::uint32_t four = 0;
-    std::memcpy(&four, &codes[4 * i], sizeof four);
-    bytes[i] = static_cast<std::uint8_t>(four | four >> 6 | four >> 12 | four >> 18);
-  }
-  return from_bytes(std::move(bytes));
+  return from_bytes(packs ? packed(codes) : std::move(codes));
+}
+
+Panel::Calls Panel::encode(std::span<const std::uint8_t> codes, const std::array<float, 4>& dosage_of_code,
+                           std::span<const std::uint32_t> columns) const {
+  unsigned own_codes = 0;
+  for (unsigned code = 0; code < 4; ++code)
+    own_codes |= (std::isnan(dosage_of_code[code]) ? 3 : static_cast<unsigned>(dosage_of_code[code])) << 2 * code;
+  std::vector<std::uint8_t> unpacked(4 * codes.size());
+  std::array<std::array<std::uint8_t, 4>, 256> of_byte{};
+  for (unsigned k = 0; k < 4 * of_byte.size(); ++k)
+    of_byte[k / 4][k % 4] = own_codes >> 2 * (k / 4 >> 2 * (k % 4) & 3) & 3;
+  std::uint8_t* all = unpacked.data();
+  for (const std::uint8_t byte : codes) all = std::ranges::copy(of_byte[byte], all).out;
+  std::vector<std::uint8_t> own(columns.size() + 3);
+  std::ranges::transform(columns, own.data(),
+                         [calls = unpacked.data()](std::uint32_t column) { return calls[column]; });
+  return from_bytes(packed(own));
 }
 
 Panel::Calls Panel::from_bytes(std::vector<std::uint8_t> bytes) const {
-  std::vector<std::uint8_t> buffer;
-  const std::uint8_t* own = codes_in(bytes, 0, n_, buffer);
   std::uint32_t sum = 0;
   std::uint32_t n_missing = 0;
+  const std::uint8_t* own = bytes.data();
+  if (form_ == Form::dosages) {
 #pragma omp simd reduction(+ : sum, n_missing)
-  for (Index i = 0; i < n_; ++i) {
-    sum += own[i];
-    n_missing += own[i] == kMissing ? 1 : 0;
+    for (Index i = 0; i < n_; ++i) {
+      sum += own[i] == kMissing ? 0 : own[i];
+      n_missing += own[i] == kMissing ? 1 : 0;
+    }
+  } else {
+    const auto sum_of_codes = [](unsigned byte) {
+      return (byte & 3) + (byte >> 2 & 3) + (byte >> 4 & 3) + (byte >> 6);
+    };
+#pragma omp simd reduction(+ : sum, n_missing)
+    for (Index i = 0; i < (n_ + 3) / 4; ++i) {
+      sum += sum_of_codes(own[i]);
+      n_missing += sum_of_codes(own[i] & own[i] >> 1 & 0x55);
+    }
+    sum = (sum - 3 * n_missing) * kStepsPerAllele;
   }
-  return {std::move(bytes), static_cast<float>(sum - n_missing * kMissing) / static_cast<float>(n_ - n_missing)};
+  return {std::move(bytes), static_cast<float>(sum) / static_cast<float>(n_ - n_missing)};
 }
 
-const std::uint8_t* Panel::codes_in(const std::vector<std::uint8_t>& bytes, Index first, Index count,
-                                    std::vector<std::uint8_t>& buffer) const {
+const std::uint8_t* Panel::codes(Index variant, Index first, Index count, std::vector<std::uint8_t>& buffer) const {
+  const std::vector<std::uint8_t>& bytes = calls_[variant].bytes;
   if (form_ == Form::dosages) return &bytes[first];
   buffer.resize(count + 3);
   const std::uint8_t* in = &bytes[first / 4];
@@ -135,7 +175,38 @@ Eigen::MatrixXf Panel::sum_of_products(std::span<const Index> variants) const {
   return sums;
 }
 
+Eigen::MatrixXf Panel::loadings_by_carriers(std::span<const Index> variants, const Eigen::MatrixXf& x) const {
+  constexpr Index kAtOnce = 8 * CarrierBatch::kGroups * kLanes;
+  SampleSpace space(Vector::Ones(n_).normalized(), true);
+  space.set_traits(x.cast<double>(), {});
+  std::vector<std::uint32_t> everybody(n_);
+  std::iota(everybody.begin(), everybody.end(), 0);
+  Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(std::ssize(variants), x.cols() + 1);
+  parallel_for((sums.rows() + kAtOnce - 1) / kAtOnce, [&](Index part) {
+    PackedCalls calls(everybody);
+    CarrierBatch batch(space);
+    for (Index end = part * kAtOnce, last = std::min(end + kAtOnce, sums.rows()); end < last; batch.clear()) {
+      const Index first = end;
+      for (; end < last && !batch.full(); ++end) {
+        calls.assign(bytes(variants[end]), {0, 1, 2, std::nanf("")});
+        batch.add(calls, calls_[variants[end]].mean / kStepsPerAllele);
+      }
+      for (std::size_t v = 0; v < batch.size(); ++v) {
+        const double mean = calls_[variants[first + v]].mean / kStepsPerAllele;
+        if (batch.collinear(v)) continue;
+        const double squares = batch.residual_squares(v) / (mean * (1 - mean / 2));
+        auto row = sums.row(first + static_cast<Index>(v));
+        for (Index k = 0; k < x.cols(); ++k)
+          row[k] = static_cast<float>(batch.correlations(v / kLanes)[k].of[v % kLanes] * std::sqrt(squares));
+        row[x.cols()] = static_cast<float>(squares);
+      }
+    }
+  });
+  return sums;
+}
+
 Eigen::MatrixXf Panel::loadings(std::span<const Index> variants, const Eigen::MatrixXf& x) const {
+  if (form_ == Form::hard_calls) return loadings_by_carriers(variants, x);
   constexpr Index kAtOnce = 4 * kTileVariants;  // so that x is read from memory less often
   Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(std::ssize(variants), x.cols() + 1);
   parallel_for((sums.rows() + kAtOnce - 1) / kAtOnce, [&](Index part) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -26,21 +27,22 @@ class Panel {
 
   // NaN is a missing dosage. Any thread may encode.
   [[nodiscard]] Calls encode(std::span<const float> dosages) const;
+  // For a panel of hard calls, from some columns of a file's packed codes.
+  [[nodiscard]] Calls encode(std::span<const std::uint8_t> codes, const std::array<float, 4>& dosage_of_code,
+                             std::span<const std::uint32_t> columns) const;
   [[nodiscard]] Calls from_bytes(std::vector<std::uint8_t> bytes) const;
   void add(std::string_view chromosome, Calls calls);
   // Keeps at most this many variants, evenly spaced.
   void thin(Index most);
 
+  [[nodiscard]] Form form() const { return form_; }
   [[nodiscard]] Index n_samples() const { return n_; }
   [[nodiscard]] Index size() const { return std::ssize(calls_); }
   [[nodiscard]] const std::string& chromosome(Index variant) const { return names_[chromosome_of_[variant]]; }
   [[nodiscard]] std::span<const std::uint8_t> bytes(Index variant) const { return calls_[variant].bytes; }
   // Dosages in steps, of some samples from a multiple of four on. They may lie in `buffer`.
   [[nodiscard]] const std::uint8_t* codes(Index variant, Index first, Index count,
-                                          std::vector<std::uint8_t>& buffer) const {
-    return codes_in(calls_[variant].bytes, first, count, buffer);
-  }
-
+                                          std::vector<std::uint8_t>& buffer) const;
   // Those with at least 0.5% of the variants, which leaves out a reference's small contigs.
   [[nodiscard]] std::vector<std::string> main_chromosomes() const;
   // Of one chromosome, or all if it is empty.
@@ -56,8 +58,7 @@ class Panel {
   [[nodiscard]] Eigen::MatrixXf scores(std::span<const Index> variants, const Eigen::MatrixXf& loadings) const;
 
  private:
-  [[nodiscard]] const std::uint8_t* codes_in(const std::vector<std::uint8_t>& bytes, Index first, Index count,
-                                             std::vector<std::uint8_t>& buffer) const;
+  [[nodiscard]] Eigen::MatrixXf loadings_by_carriers(std::span<const Index> variants, const Eigen::MatrixXf& x) const;
 
   Index n_;
   Form form_;

@@ -92,6 +92,8 @@ TEST_F(Families, ThePublishedMethodStaysAsItIsAndSaysSo) {
 }
 
 TEST_F(Families, XIsTestedUnderTheWholePanelWithSexAsACovariate) {
+  // Each run chooses its alpha with its own covariates. In this study both choose the same.
+  simulate("--samples 120 --variants 3000 --related 1 --signals 1 --seed 2");
   succeed(
       R"(gzip -dc genotypes.vcf.gz | awk -v OFS='\t' '/^##contig/ { next } $1 == 22 { $1 = "X"; print; $1 = "Y" } 1' >x.vcf)");
   const auto rows_of = [&](const std::string& chromosome, const std::string& covariates) {

@@ -83,7 +83,9 @@ class Carriers : public ::testing::TestWithParam<InstructionSet> {
         EXPECT_NEAR(actual[v].at("effect_se." + dense.lineages.names[k]), fit.se, 1e-5 * fit.se);
       }
       const Vector r = (naive.residualiser * g).normalized();
-      EXPECT_NEAR(actual[v].at("kernel_r2") / (r.dot(kernel * r) / kernel.trace()), 1, 1e-4);
+      // Like the others, in standard errors.
+      EXPECT_NEAR(std::sqrt(actual[v].at("kernel_r2") * naive.degrees),
+                  std::sqrt(r.dot(kernel * r) / kernel.trace() * naive.degrees), 1e-4);
       if (!(g.array() == g.array().round()).all()) continue;
       const Vector h = naive.residualiser * gap_matrix(g).rowwise().sum();
       EXPECT_NEAR(actual[v].at("distance_z"),
@@ -168,6 +170,21 @@ TEST(SparseKinship, StagesKeepEveryPairOfSiblings) {
     EXPECT_EQ(std::pair(pair.first, pair.second), std::pair(first, first + 1));
     EXPECT_NEAR(pair.kinship, 0.25, 0.04);
     first += 2;
+  }
+}
+
+TEST(SparseKinship, PackedCallsGiveTheProductsOfTheirValues) {
+  Random random(4);
+  stats::Panel panel(5, stats::Panel::Form::hard_calls);
+  const std::array<std::uint8_t, 2> codes{0b11'10'01'00, 0b00'00'10'11};
+  panel.add("1", panel.encode(codes, {2, std::nanf(""), 1, 0}, std::array<std::uint32_t, 5>{5, 0, 1, 3, 4}));
+  panel.add("2", panel.encode(std::array{0.9F, 2.01F, std::nanf(""), -0.01F, 0.2F}));
+  const Vector z = Vector{{0.25, 1.25, 0, -0.75, -0.75}} / std::sqrt(2 * 0.375 * 0.625);
+  const Matrix x = random_matrix(5, 3, random);
+  const Matrix loadings = panel.loadings(panel.variants_of(), x.cast<float>()).cast<double>();
+  for (const Index v : {0, 1}) {
+    EXPECT_LT((loadings.row(v).head(3) - z.transpose() * x).norm(), 3e-4);
+    EXPECT_NEAR(loadings(v, 3), z.squaredNorm(), 1e-5);
   }
 }
 
