@@ -91,7 +91,17 @@ Eigensystem symmetric_eigensystem(Matrix matrix) {
 Eigen::VectorXf decompose_in_place(Eigen::MatrixXf& matrix) {
   const int n = static_cast<int>(matrix.rows());
   Eigen::VectorXf values(n);
-  require_convergence(LAPACKE_ssyevd(LAPACK_COL_MAJOR, 'V', 'L', n, matrix.data(), n, values.data()), n);
+  // Asked for the size of its workspace, LAPACK gives a float, which from n = 2,895 on can be rounded down.
+  constexpr int kLargest = 32'000;  // for that size to be an int
+  if (n > kLargest)
+    throw Error("A mixed model on all pairs has a limit of {} samples, and there are {}. Take a subset with --keep.",
+                kLargest, n);
+  std::vector<float> work(1 + 6 * n + 2 * n * n + 64 * n);
+  std::vector<int> integers(3 + 5 * n);
+  require_convergence(
+      LAPACKE_ssyevd_work(LAPACK_COL_MAJOR, 'V', 'L', n, matrix.data(), n, values.data(), work.data(),
+                          static_cast<int>(work.size()), integers.data(), static_cast<int>(integers.size())),
+      n);
   return values;
 }
 
