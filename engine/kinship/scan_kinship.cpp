@@ -40,7 +40,7 @@ NamedColumns described_traits(const stats::Traits& traits) {
 }  // namespace
 
 io::KinshipRecord ScanKinship::check(const stats::Traits& traits) const {
-  // In a larger cohort, the search for pairs would cost more than many a scan. The panel's statistics then decide.
+  // In a larger cohort, the search for pairs would cost more than many a scan. A few samples stand for all.
   constexpr std::size_t kLargestForPairs = 4000;
   const bool seeks_pairs = cohort_.samples.size() <= kLargestForPairs;
   const stats::Panel panel = read_panel(files_, cohort_.samples, kCheckPanelSize,
@@ -60,6 +60,14 @@ io::KinshipRecord ScanKinship::check(const stats::Traits& traits) const {
   if (settings_.kinship == Kinship::always)
     return {.mixed = true, .summary = "A mixed model was used, as asked." + pairs, .close_pairs = close.pairs.size()};
   const auto inflation = stats::find_inflation(traits, panel, close.pairs);
+  constexpr double kTolerated = 0.02;
+  const double at_most = inflation || seeks_pairs || settings_.published() ? 0 : stats::mean_squared_relatedness(panel);
+  if (at_most > kTolerated) {
+    return {.mixed = true,
+            .summary = fmt::format(
+                "A mixed model was used, because close relatives could inflate the mean statistics up to {:.2f}-fold.",
+                1 + at_most)};
+  }
   if (!inflation) {
     return {.summary = fmt::format(
                 "No mixed model was needed: a check of {} variants found no inflation by relatives or structure.{}",

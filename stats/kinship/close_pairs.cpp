@@ -8,6 +8,7 @@
 #include "stats/kinship/pair_loops.h"
 #include "stats/linear_algebra.h"
 #include "support/parallel.h"
+#include "support/random.h"
 
 namespace composcan::stats {
 namespace {
@@ -37,14 +38,14 @@ void add_to(PairCounts& sum, PairCounts part) {
 // With the variants in a scattered order, any first words sample the whole genome.
 class Calls {
  public:
-  Calls(const Panel& panel, Index n_samples, bool scatters, InstructionSet set)
-      : n_words((panel.size() + 63) / 64), bits_(n_samples * n_words), count_(loops_for<PairLoops>(set).count) {
+  Calls(const Panel& panel, Index n_samples, Index n_variants, bool scatters, InstructionSet set)
+      : n_words((n_variants + 63) / 64), bits_(n_samples * n_words), count_(loops_for<PairLoops>(set).count) {
     constexpr unsigned kHalf = Panel::kStepsPerAllele / 2;
     auto stride = static_cast<Index>(0.618 * static_cast<double>(panel.size())) + 1;
     while (std::gcd(stride, panel.size()) != 1) ++stride;
     for_each_strip(n_samples, [&](Index first, Index count) {
       std::vector<std::uint8_t> buffer;
-      for (Index v = 0; v < panel.size(); ++v) {
+      for (Index v = 0; v < n_variants; ++v) {
         const std::uint8_t* codes = panel.codes(scatters ? v * stride % panel.size() : v, first, count, buffer);
         for (Index i = 0; i < count; ++i) {
           const std::uint64_t called = codes[i] != Panel::kMissing ? 1 : 0;
@@ -68,6 +69,24 @@ class Calls {
   std::vector<CallBits> bits_;
   decltype(PairLoops::count) count_;
 };
+
+// At all variants, for a pair or two.
+PairCounts compare_in_panel(const Panel& panel, Index i, Index j) {
+  std::vector<std::uint8_t> buffer;
+  PairCounts counts{};
+  for (Index v = 0; v < panel.size(); ++v) {
+    const auto call_of = [&](Index sample) {
+      return (panel.codes(v, sample - sample % 4, sample % 4 + 1, buffer)[sample % 4] + Panel::kStepsPerAllele / 2) /
+             Panel::kStepsPerAllele;
+    };
+    const int first = call_of(i);
+    const int second = call_of(j);
+    if (first > 2 || second > 2) continue;
+    add_to(counts, {first == 1 && second == 1, first == 1 && second != 1, first != 1 && second == 1,
+                    std::abs(first - second) == 2});
+  }
+  return counts;
+}
 
 // The standard error of a kinship, from how the odd and the even runs of 64 variants disagree among the first samples.
 double noise(const Calls& calls, Index n_samples) {
@@ -113,13 +132,39 @@ std::vector<Stage> stages_for(Index n_words, double error, double cut) {
 // The bounds between degrees lie at odd powers of sqrt(1/2).
 int ClosePair::degree() const { return static_cast<int>(std::floor(-std::log2(kinship) - 0.5)); }
 
+double mean_squared_relatedness(const Panel& panel) {
+  constexpr Index kProbes = 192;
+  constexpr Index kVariants = 768;
+  constexpr double kFirstDegree = 0.177;
+  const Index n = panel.n_samples();
+  const Calls calls(panel, n, std::min(panel.size(), kVariants), true, instruction_set());
+  std::vector<Index> probes(kProbes);
+  Random random(kDefaultSeed);
+  for (Index& probe : probes) probe = static_cast<Index>(random.below(n));
+  Vector sums = Vector::Zero(n);
+  parallel_for((n + kStrip - 1) / kStrip, [&](Index strip) {
+    for (const Index i : probes) {
+      for (Index j = strip * kStrip; j < std::min(n, (strip + 1) * kStrip); ++j) {
+        PairCounts counts = calls.compare(i, j, 0, calls.n_words / 3);
+        if (i == j || !is_above(counts, kFirstDegree / 2)) continue;
+        add_to(counts, calls.compare(i, j, calls.n_words / 3, calls.n_words - calls.n_words / 3));
+        if (!is_above(counts, kFirstDegree)) continue;
+        counts = compare_in_panel(panel, i, j);
+        if (is_above(counts, kFirstDegree)) sums[j] += std::pow(2 * kinship_of(counts), 2);
+      }
+    }
+  });
+  return sums.sum() / kProbes;
+}
+
 ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set) {
   constexpr Index kFewestToStage = 2000;
   constexpr Index kSamplesForNoise = 64;
   const Index n = panel.n_samples();
   const bool staged = n >= kFewestToStage;
-  const Calls calls(panel, n, staged, set);
-  const double error = noise(Calls(panel, std::min(n, kSamplesForNoise), false, set), std::min(n, kSamplesForNoise));
+  const Calls calls(panel, n, panel.size(), staged, set);
+  const double error =
+      noise(Calls(panel, std::min(n, kSamplesForNoise), panel.size(), false, set), std::min(n, kSamplesForNoise));
   // Of n^2 / 2 unrelated pairs, hardly any should pass.
   const double standard_errors = std::max(5.0, std::sqrt(2 * std::log(static_cast<double>(n * n) / 200 + 1)));
   ClosePairs found{.cut = std::clamp(standard_errors * error, std::exp2(-degree - 1.5), 0.45)};

@@ -22,6 +22,10 @@ struct ClosePairs {
   double cut = 0;  // of kinship
 };
 
+// The sum of (2 kinship)^2 over a sample's relatives of the first degree, on average over some samples at random. By
+// this share the relatives inflate the mean statistic of a wholly heritable trait.
+[[nodiscard]] double mean_squared_relatedness(const Panel& panel);
+
 // Pairs up to the given degree, or closer ones only if the panel's noise would pass for that degree. In a large
 // cohort, a pair is given up as soon as a part of the panel shows that it is far from that degree.
 [[nodiscard]] ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set = instruction_set());

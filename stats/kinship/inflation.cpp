@@ -3,6 +3,7 @@
 #include <boost/math/distributions/students_t.hpp>
 
 #include "stats/centring.h"
+#include "stats/quantiles.h"
 
 namespace composcan::stats {
 namespace {
@@ -80,6 +81,19 @@ std::pair<double, double> mean_and_error(const Vector& sums, const Vector& count
   return {sums.sum() / counts.sum(), std::sqrt((without_each - without_each.mean()).square().sum() * (n - 1) / n)};
 }
 
+// The chromosomes without those that lie far above their median. A true locus would else hide the rest's inflation
+// behind its standard error.
+std::vector<Index> ordinary_chromosomes(const Eigen::ArrayXd& means) {
+  constexpr double kMedianDeviations = 8;
+  const auto median = [](const Eigen::ArrayXd& values) { return quantile({values.begin(), values.end()}, 0.5); };
+  const double bar = median(means) + kMedianDeviations * median((means - median(means)).abs());
+  std::vector<Index> kept;
+  for (Index c = 0; c < means.size(); ++c) {
+    if (!(means[c] > bar)) kept.push_back(c);
+  }
+  return kept;
+}
+
 }  // namespace
 
 std::optional<Inflation> find_inflation(const Traits& traits, const Panel& panel, const std::vector<ClosePair>& pairs) {
@@ -95,15 +109,18 @@ std::optional<Inflation> find_inflation(const Traits& traits, const Panel& panel
     from_pairs +=
         4 * pair.kinship * statistics.columns.row(pair.first).cwiseProduct(statistics.columns.row(pair.second));
 
-  const boost::math::students_t student(static_cast<double>(counts.size() - 1));
   std::optional<Inflation> largest;
   for (const Statistics::One& one : statistics.list) {
     const double tolerated = one.is_one_of_many ? 1.05 : 1.02;
     const auto n_alike =
         static_cast<double>(std::ranges::count(statistics.list, one.is_one_of_many, &Statistics::One::is_one_of_many));
-    const auto [seen, error] = mean_and_error(
-        Vector::NullaryExpr(counts.size(), [&](Index c) { return statistics.ratio(one, sums[c].squares); }), counts);
-    const bool is_seen = seen > tolerated && seen - 1 > error * quantile(complement(student, kFalseAlarms / n_alike));
+    const Vector totals =
+        Vector::NullaryExpr(counts.size(), [&](Index c) { return statistics.ratio(one, sums[c].squares); });
+    const std::vector<Index> kept = ordinary_chromosomes(totals.array() / counts.array().max(1));
+    const auto [seen, error] = mean_and_error(totals(kept), counts(kept));
+    const boost::math::students_t student(static_cast<double>(kept.size() - 1));
+    const bool is_seen =
+        seen > tolerated && seen - 1 > error * boost::math::quantile(complement(student, kFalseAlarms / n_alike));
     const double factor = is_seen ? seen : 1 + statistics.ratio(one, from_pairs);
     if (factor > tolerated && (!largest || factor > largest->factor)) largest = {one.name, factor, !is_seen};
   }

@@ -71,12 +71,12 @@ using Biobank = StudyTest;
 
 TEST_F(Biobank, FamiliesAreSolvedOneByOneAndHitsOpensTheRun) {
   simulate("--samples 10100 --variants 2500 --signals 1 --related 0.3 --format bed");
-  EXPECT_THAT(shell(job("--bfile genotypes --kinship always --cache private")).err,
+  EXPECT_THAT(shell(job("--bfile genotypes --cache private")).err,
               ::testing::ContainsRegex("modelled for [23]... samples in 1... families"));
   const std::vector<Row> hits = parse_rows(succeed("composcan hits run --p 5e-8"));
   ASSERT_FALSE(hits.empty());
   EXPECT_NE(hits[0].at("cell_types_up"), "NA");
-  EXPECT_EQ(scan(kTables + std::string("--bfile genotypes --kinship always --cache private")), merged());
+  EXPECT_EQ(scan(kTables + std::string("--bfile genotypes --cache private")), merged());
 }
 
 using Memory = StudyTest;

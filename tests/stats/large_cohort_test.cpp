@@ -4,6 +4,7 @@
 #include "stats/composition/distances.h"
 #include "stats/kinship/close_pairs.h"
 #include "stats/kinship/components.h"
+#include "stats/kinship/inflation.h"
 #include "tests/calibration/simulated_scan.h"
 #include "tests/stats/naive.h"
 #include "tests/stats/naive_scan.h"
@@ -170,6 +171,22 @@ TEST(SparseKinship, StagesKeepEveryPairOfSiblings) {
     EXPECT_EQ(std::pair(pair.first, pair.second), std::pair(first, first + 1));
     EXPECT_NEAR(pair.kinship, 0.25, 0.04);
     first += 2;
+  }
+}
+
+TEST(SparseKinship, AFewSamplesShowHowManyHaveRelatives) {
+  EXPECT_NEAR(stats::mean_squared_relatedness(sparse_panel(400, 1000, 0)), 0.5 * 0.25, 0.03);
+}
+
+TEST(SparseKinship, AStrongLocusHidesNoInflation) {
+  const stats::Panel panel = sparse_panel(3000, 2000, 0.05);
+  Random random(5);
+  const Vector locus = panel.standardised(std::array<Index, 1>{0}, 0, 3000).cast<double>();
+  for (const double population_shift : {0.0, 1.0}) {
+    Vector y = locus + random_matrix(3000, 1, random);
+    y.tail(1000).array() += population_shift;
+    const stats::Phenotypes phenotypes{.lineages = stats::lineage_traits({{"y"}, y.array().exp()})};
+    EXPECT_EQ(stats::find_inflation(stats::Traits(phenotypes, {}, 3000), panel, {}).has_value(), population_shift > 0);
   }
 }
 
