@@ -15,6 +15,23 @@ void check_sample_limit(const SampleList& samples, const LineReader& lines) {
     throw Error("{}: more than the limit of {} samples. Take a subset first.", lines.name(), kMostGenotypedSamples);
 }
 
+// The lines below a header with these names. The first one or two fields are the ID.
+SampleList read_rows(LineReader& lines, const std::vector<std::string>& names, bool has_family) {
+  const auto sex_column = static_cast<std::size_t>(std::ranges::find(names, "sex") - names.begin());
+  SampleList samples;
+  for (std::vector<std::string_view> words; lines.next_words(words);) {
+    if (words.size() != names.size()) {
+      throw Error("{}, line {}: {} fields, but the header has {}. Write NA for a missing value.", lines.name(),
+                  lines.line_number(), words.size(), names.size());
+    }
+    samples.ids.push_back(has_family && words[1] != "NA" ? plink_sample_id(words[0], words[1])
+                                                         : plink_sample_id("", words[0]));
+    if (sex_column < names.size()) samples.sexes.push_back(parse_sex(words[sex_column]));
+    check_sample_limit(samples, lines);
+  }
+  return samples;
+}
+
 }  // namespace
 
 SampleList read_fam(const std::filesystem::path& path) {
@@ -39,20 +56,7 @@ SampleList read_psam(const std::filesystem::path& path) {
   while (names.empty() && lines.next_words(words) && words[0].starts_with('#')) {
     if (words[0] == "#FID" || words[0] == "#IID") std::ranges::transform(words, std::back_inserter(names), loose_name);
   }
-  if (names.empty()) return read_fam(path);
-  const bool has_family = names[0] == "fid";
-  const auto sex_column = static_cast<std::size_t>(std::ranges::find(names, "sex") - names.begin());
-  SampleList samples;
-  while (lines.next_words(words)) {
-    if (words.size() < std::max<std::size_t>(names.size(), has_family ? 2 : 1)) {
-      throw Error("{}, line {}: {} fields, but the header has {}. Write NA for a missing value.", lines.name(),
-                  lines.line_number(), words.size(), names.size());
-    }
-    samples.ids.push_back(has_family ? plink_sample_id(words[0], words[1]) : plink_sample_id("", words[0]));
-    if (sex_column < names.size()) samples.sexes.push_back(parse_sex(words[sex_column]));
-    check_sample_limit(samples, lines);
-  }
-  return samples;
+  return names.empty() ? read_fam(path) : read_rows(lines, names, names.size() > 1 && names[0] == "fid");
 }
 
 SampleList read_oxford_samples(const std::filesystem::path& path) {
@@ -63,21 +67,7 @@ SampleList read_oxford_samples(const std::filesystem::path& path) {
   if (!lines.next_words(words) || words[0] != "0") {
     throw Error("{}, line 2: a .sample file has column types here, such as '0 0 0'. Add that line.", lines.name());
   }
-  const bool has_family = names.size() > 1 && names[1] == "id2";
-  const auto sex_column = static_cast<std::size_t>(std::ranges::find(names, "sex") - names.begin());
-
-  SampleList samples;
-  while (lines.next_words(words)) {
-    if (words.size() != names.size()) {
-      throw Error("{}, line {}: {} fields, but the header has {}. Write NA for a missing value.", lines.name(),
-                  lines.line_number(), words.size(), names.size());
-    }
-    samples.ids.push_back(has_family && words[1] != "NA" ? plink_sample_id(words[0], words[1])
-                                                         : plink_sample_id("", words[0]));
-    if (sex_column < names.size()) samples.sexes.push_back(parse_sex(words[sex_column]));
-    check_sample_limit(samples, lines);
-  }
-  return samples;
+  return read_rows(lines, names, names.size() > 1 && names[1] == "id2");
 }
 
 }  // namespace composcan::io
