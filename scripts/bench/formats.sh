@@ -18,8 +18,6 @@ versus "vcf.gz, GP alone" "$(ours --vcf "$dir/GP.vcf.gz")" plink2 "$(plink --vcf
 versus_plink_on_vcf "plain VCF" "$dir/plain.vcf"
 versus "BCF" "$(ours --vcf "$dir/all.bcf")" plink2 "$(plink --bcf "$dir/all.bcf" dosage=DS)"
 for form in zlib16 zstd8 zstd16 phased8; do versus_plink_on_bgen "BGEN, $form" "$dir/$form.bgen"; done
-study bed 318 300000
-versus ".bed" "$(ours --bfile "$dir/genotypes")" plink2 "$(plink --bfile "$dir/genotypes")"
 
 study bgen 318 300000
 COMPOSCAN_SIMD=avx2 versus_plink_on_bgen "BGEN, with AVX2 alone" "$dir/genotypes.bgen"
@@ -30,8 +28,6 @@ study bgen 318 300000 --missing-rate 0.05
 versus_plink_on_bgen "BGEN, 5% missing calls" "$dir/genotypes.bgen"
 study bgen 50 300000
 versus_plink_on_bgen "BGEN, 50 samples" "$dir/genotypes.bgen"
-study bgen 1000 100000
-versus_plink_on_bgen "BGEN, 1,000 samples" "$dir/genotypes.bgen"
 study bgen 20000 10000
 awk 'NR % 66 == 2 && ++kept <= 300 { print $1 }' "$dir/covariates.tsv" >keep.txt
 versus "BGEN, 300 kept of 20,000" "$(ours --bgen "$dir/genotypes.bgen" --keep keep.txt)" plink2 \

@@ -1,11 +1,5 @@
 # Larger cohorts beside plink2: whole commands, the cost of each further variant, and the set-up.
 
-# cohort SAMPLES VARIANTS [FLAG...]: a study in dir with its calls as .bed and .pgen.
-cohort() {
-  study bed "$@" --signals 1
-  [[ -e $dir/genotypes.pgen ]] || plink2 --bfile "$dir/genotypes" --make-pgen --out "$dir/genotypes" &>log
-}
-
 # further LABEL VARIANTS OUR_FLAGS PEER_FLAGS: the whole command, and what it takes beyond a scan of chromosome 22.
 further() {
   local part peer_part peer
@@ -18,7 +12,7 @@ further() {
     "$(calc "1e6 * ($wall - $part) / $2" 1)" "$(calc "($peer - $peer_part) / ($wall - $part)")"
 }
 
-cohort 1000 100000
+cohort 1000 100000 --signals 1
 all_types=$(seq -s , -f y%g 16)
 for flag in --bfile --pfile; do
   phenotypes=$all_types versus "1,000 samples, $flag, 16 types" "$(ours $flag "$dir/genotypes")" plink2 \
@@ -31,7 +25,7 @@ phenotypes=$all_types versus_plink_on_vcf "1,000 samples, vcf.gz, 16 types" "$di
 
 for size in "8000 30000" "100000 10000"; do
   read -r samples variants <<<"$size"
-  cohort "$samples" "$variants"
+  cohort "$samples" "$variants" --signals 1
   for flag in --bfile --pfile; do further "$samples samples, $flag" "$variants" "$flag $dir/genotypes" "$flag $dir/genotypes"; done
   study bgen "$samples" "$variants" --signals 1
   further "$samples samples, BGEN" "$variants" "--bgen $dir/genotypes.bgen" "--bgen $dir/genotypes.bgen ref-first --const-fid 0"

@@ -47,6 +47,12 @@ study() {
       print "" }' "$dir/composition.tsv" >"$dir/phenotypes.tsv"
 }
 
+# cohort SAMPLES VARIANTS [FLAG...]: a study in dir with its calls as .bed and .pgen.
+cohort() {
+  study bed "$@"
+  [[ -e $dir/genotypes.pgen ]] || plink2 --bfile "$dir/genotypes" --make-pgen --out "$dir/genotypes" &>log
+}
+
 # Both print the command for the study in dir, with the same covariates, filters and threads.
 ours() {
   echo "composcan gwas $* --composition $dir/composition.tsv --tree lm22 --covar $dir/covariates.tsv --threads $threads --out out"

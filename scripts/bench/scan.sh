@@ -3,9 +3,10 @@ study bgen 318 1000000
 versus_plink_on_bgen "BGEN, 8 bits, 1,000,000 variants" "$dir/genotypes.bgen"
 study vcf 318 200000
 versus_plink_on_vcf "vcf.gz, 200,000 variants" "$dir/genotypes.vcf.gz"
-study bed 318 1000000 --rare-share 0
-alone ".bed, 1,000,000 common variants" "$(ours --bfile "$dir/genotypes")" 1000000
-alone "  with --method microbiomegwas" "$(ours --bfile "$dir/genotypes" --method microbiomegwas)" 1000000
+cohort 318 1000000
+for flag in --bfile --pfile; do
+  versus "$flag, 1,000,000 variants" "$(ours $flag "$dir/genotypes")" plink2 "$(plink $flag "$dir/genotypes")"
+done
 
 if [[ $real_vcf ]]; then
   if [[ ! -e real_common.bgen ]]; then
