@@ -43,8 +43,9 @@ RowTable::RowTable(const std::vector<const double*>& columns, std::size_t n_samp
                       round_up(n_squared, kSquaredColumns) / kSquaredColumns)) {
   Vector lowest(n_columns());
   const auto steps = [&](Index c, Index i) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative
     return static_cast<std::uint16_t>((columns[c][i] - lowest[c]) / units_[c] + 0.5);
-  };  // NOLINT(bugprone-incorrect-roundings)
+  };
   parallel_for(n_columns(), [&](Index c) {
     const Eigen::Map<const Vector> column(columns[c], static_cast<Index>(n_samples));
     lowest[c] = column.minCoeff();
