@@ -4,21 +4,11 @@
 #include <numeric>
 
 #include "stats/centring.h"
+#include "stats/composition/kernels.h"
 #include "stats/low_rank.h"
 #include "support/parallel.h"
 
 namespace composcan::stats {
-namespace {
-
-// Without its row and column means.
-Matrix doubly_centred(Matrix symmetric) {
-  const Vector means = symmetric.rowwise().mean();
-  symmetric.colwise() -= means;
-  symmetric.rowwise() -= (means.array() - means.mean()).matrix().transpose();
-  return symmetric;
-}
-
-}  // namespace
 
 // With the anchors' centred kernel U L U', a sample with squared distances s lies at L^(-1/2) U' (mean s - s) / 2.
 DistanceSource anchored_distances(Index n, std::vector<Index> anchors, const ToAnchors& to_anchors,
@@ -28,7 +18,7 @@ DistanceSource anchored_distances(Index n, std::vector<Index> anchors, const ToA
   const bool places = source.coordinates.size() == 0;
   Matrix placing;
   if (places) {
-    const Matrix axes = positive_axes(largest_eigenpairs(doubly_centred(-0.5 * source.matrix.cwiseAbs2()), kMostAxes));
+    const Matrix axes = positive_axes(largest_eigenpairs(double_centred(-0.5 * source.matrix.cwiseAbs2()), kMostAxes));
     placing = -0.5 * axes * axes.colwise().squaredNorm().cwiseInverse().asDiagonal();
     source.coordinates.resize(n, axes.cols());
   }
@@ -66,7 +56,7 @@ Vector anchored_row_effects(const DistanceSource& source, const std::vector<Cova
       rest = (own.replicate(1, m).rowwise() - own.transpose()).cwiseAbs();
     }
     means.col(c).array() -= means.col(c).mean();
-    rest = doubly_centred(c < p ? rest : source.matrix);
+    rest = double_centred(c < p ? rest : source.matrix);
     rest.diagonal().setZero();
   });
   if (p == 0) return means;
