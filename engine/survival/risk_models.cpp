@@ -21,7 +21,9 @@ void for_each_risk_model(const ModelChoice& choice, const Composition& compositi
   for (const Metric& metric : choice.metrics) {
     // Entries that small would become subnormal in the fit, and slow it many times over.
     const Matrix kernel = survival_kernel(distances, metric, log)(samples, samples);
-    use(metric.name, {x, (kernel.array().abs() > 1e-100).select(kernel, 0)});
+    stats::RiskModel model{x, (kernel.array().abs() > 1e-100).select(kernel, 0)};
+    model.factors = stats::factors_for_fitting(model.kernel);
+    use(metric.name, model);
   }
   for (const std::string& name : choice.baseline_types) {
     const Index type = reference_type(composition, name);

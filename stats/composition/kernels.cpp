@@ -6,6 +6,7 @@
 #include "stats/centring.h"
 #include "stats/composition/distances.h"
 #include "stats/linear_algebra.h"
+#include "stats/low_rank.h"
 #include "stats/quantiles.h"
 #include "support/error.h"
 
@@ -35,6 +36,13 @@ Matrix nearest_neighbour_kernel(const Matrix& distances, const Vector& radii, do
 
 bool repair_kernel(Matrix& kernel) {
   constexpr double kRounding = 1e-10;
+  if (kernel.rows() > kLargestWholeKernel) {
+    const Eigensystem leading = leading_eigenpairs(kernel, kLeadingOfLargeKernel, 3);
+    if (leading.values.minCoeff() >= -kRounding * leading.values.maxCoeff()) return false;
+    const Matrix negative = leading.vectors * (-leading.values).cwiseMax(0).cwiseSqrt().asDiagonal();
+    kernel += parallel_product(negative, negative.transpose());
+    return true;
+  }
   // No diagonal entry exceeds the largest eigenvalue, so this quick test clears only sound kernels.
   if (is_positive_definite(kernel +
                            kRounding * kernel.diagonal().maxCoeff() * Matrix::Identity(kernel.rows(), kernel.cols())))

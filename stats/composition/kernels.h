@@ -4,6 +4,10 @@
 
 namespace composcan::stats {
 
+// Decomposing a kernel costs the cube of the sample size. Of a larger one, only the leading eigenpairs are found.
+inline constexpr Index kLargestWholeKernel = 1000;
+inline constexpr Index kLeadingOfLargeKernel = 200;
+
 // Of the entries i < j.
 [[nodiscard]] double median_distance(const Matrix& distances);
 
@@ -13,7 +17,8 @@ namespace composcan::stats {
 // The normal density of d with standard deviation sigma (radius_i + radius_j) / 2.
 [[nodiscard]] Matrix nearest_neighbour_kernel(const Matrix& distances, const Vector& radii, double sigma);
 
-// Sets negative eigenvalues to 0, if one is below -1e-10 times the largest. Returns whether it did.
+// Sets negative eigenvalues to 0, if one is below -1e-10 times the largest. Returns whether it did. A large
+// kernel keeps the small ones that are not among its leading eigenvalues.
 bool repair_kernel(Matrix& kernel);
 
 // H K H, with H = I - 1 1' / n.

@@ -14,11 +14,13 @@ namespace {
       "the fit does not converge: a predictor is collinear with the others, or separates the deaths from the rest");
 }
 
+bool is_factored(const Matrix& v) { return v.cols() < v.rows(); }
+
 // Newton's method on (a, beta). A factored Jacobian is reused for as long as it converges quickly.
 class CoxSolver {
  public:
   CoxSolver(const Outcomes& outcomes, const Matrix& x, const Matrix& v)
-      : likelihood_(outcomes), v_(v), m_(v.rows()), p_(x.cols()) {
+      : likelihood_(outcomes), v_(v), m_(v.cols()), p_(x.cols()) {
     if (std::ranges::none_of(outcomes, &Outcome::died)) throw NoConvergence("there are no events");
     x_ = x.rowwise() - x.colwise().mean();
     scales_ = x_.colwise().norm() / std::sqrt(x.rows());
@@ -40,7 +42,7 @@ class CoxSolver {
     double last_size = std::numeric_limits<double>::infinity();
     for (int iteration = 0; m_ + p_ > 0; ++iteration) {
       Vector right_side(m_ + p_);
-      right_side << likelihood_.gradient().head(m_) - point.head(m_), x_.transpose() * likelihood_.gradient();
+      right_side << pulled_back(likelihood_.gradient()) - point.head(m_), x_.transpose() * likelihood_.gradient();
       const double size = right_side.cwiseAbs().maxCoeff();
       if (!jacobian || m_ == 0 || size > 0.3 * last_size) jacobian.emplace(jacobian_here());
       last_size = size;
@@ -64,19 +66,25 @@ class CoxSolver {
     Vector eta = x_ * point.tail(p_);
     if (m_ == 0) return likelihood_.evaluate(eta);
     const Vector b = v_ * point.head(m_);
-    return likelihood_.evaluate(eta + b) - point.head(m_).dot(b) / 2;
+    return likelihood_.evaluate(eta + b) - (is_factored(v_) ? point.head(m_).squaredNorm() : point.head(m_).dot(b)) / 2;
   }
 
-  // [ I + W V    W X   ]
-  // [ X' W V   X' W X  ]
+  // From a row for each sample to a row for each entry of a.
+  [[nodiscard]] Matrix pulled_back(Matrix by_sample) const {
+    if (m_ == 0) return Matrix(0, by_sample.cols());
+    return is_factored(v_) ? v_.transpose() * by_sample : std::move(by_sample);
+  }
+
+  // [ I + W V    W X   ]    or    [ I + F' W F   F' W X ]
+  // [ X' W V   X' W X  ]          [   X' W F     X' W X ]
   [[nodiscard]] Matrix jacobian_here() const {
     Matrix jacobian(m_ + p_, m_ + p_);
     const Matrix wx = likelihood_.information_times(x_);
     jacobian.bottomRightCorner(p_, p_) = x_.transpose() * wx;
     if (m_ == 0) return jacobian;
-    jacobian.topLeftCorner(m_, m_) = likelihood_.information_times(v_);
+    jacobian.topLeftCorner(m_, m_) = pulled_back(likelihood_.information_times(v_));
     jacobian.diagonal().head(m_).array() += 1;
-    jacobian.topRightCorner(m_, p_) = wx;
+    jacobian.topRightCorner(m_, p_) = pulled_back(wx);
     jacobian.bottomLeftCorner(p_, m_) = wx.transpose() * v_;
     return jacobian;
   }
@@ -88,8 +96,12 @@ class CoxSolver {
     if (!(covariance.diagonal().array() > 0 && covariance.diagonal().array() < 1e7).all()) {
       give_up();
     }
-    return {point.tail(p_).cwiseQuotient(scales_), covariance.diagonal().cwiseSqrt().cwiseQuotient(scales_),
-            point.head(m_), value, value - (jacobian.log_determinant() + LuFactors(covariance).log_determinant()) / 2};
+    return {point.tail(p_).cwiseQuotient(scales_),
+            covariance.diagonal().cwiseSqrt().cwiseQuotient(scales_),
+            point.head(m_),
+            likelihood_.gradient(),
+            value,
+            value - (jacobian.log_determinant() + LuFactors(covariance).log_determinant()) / 2};
   }
 
   PartialLikelihood likelihood_;
@@ -110,15 +122,17 @@ CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v) {
 KernelCoxFit fit_kernel_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& kernel) {
   constexpr double kHopeless = 3;  // below the best log-likelihood so far
   const std::vector<double> grid{-6, -4, -3, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2};
-  const auto variance_at = [&](double log10) { return std::pow(10, log10) / kernel.diagonal().mean(); };
+  const double mean_diagonal = is_factored(kernel) ? kernel.rowwise().squaredNorm().mean() : kernel.diagonal().mean();
+  const auto variance_at = [&](double log10) { return std::pow(10, log10) / mean_diagonal; };
   std::map<double, CoxFit> fits;
   std::optional<LuFactors> jacobian;
   const auto integrated = [&](double log10) {
     if (fits.contains(log10)) return fits[log10].integrated;
     const auto nearest =
         std::ranges::min_element(fits, {}, [&](const auto& fit) { return std::abs(fit.first - log10); });
-    CoxFit fit = CoxSolver(outcomes, x, variance_at(log10) * kernel)
-                     .solve(nearest == fits.end() ? nullptr : &nearest->second, jacobian);
+    const double scale = is_factored(kernel) ? std::sqrt(variance_at(log10)) : variance_at(log10);
+    CoxFit fit =
+        CoxSolver(outcomes, x, scale * kernel).solve(nearest == fits.end() ? nullptr : &nearest->second, jacobian);
     return (fits[log10] = std::move(fit)).integrated;
   };
   std::vector<double> values;

@@ -1,6 +1,7 @@
 #pragma once
 
 // hazard = h0(t) exp(X beta + b), where b ~ N(0, V) is optional. Samples come in order of falling time.
+// A covariance V, or a kernel, is given whole, or as factors F with fewer columns than rows, which stand for F F'.
 
 #include "stats/survival/partial_likelihood.h"
 #include "support/error.h"
@@ -15,8 +16,9 @@ class NoConvergence : public Error {
 struct CoxFit {
   Vector beta;
   Vector standard_errors;
-  Vector a;                   // b = V a, so that V is never inverted
-  double log_likelihood = 0;  // penalised by a' b / 2
+  Vector a;                   // b = V a or F a, so that V is never inverted
+  Vector residuals;           // observed less expected deaths; b = V residuals
+  double log_likelihood = 0;  // penalised by b' V^-1 b / 2
   double integrated = 0;      // Laplace's approximation: less log det(I + W V) / 2
 };
 

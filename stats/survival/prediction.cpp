@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "stats/composition/kernels.h"
+#include "stats/low_rank.h"
 #include "stats/quantiles.h"
 
 namespace composcan::stats {
@@ -57,14 +59,23 @@ std::vector<Split> random_splits(Index n, int count, std::uint64_t seed) {
   return splits;
 }
 
+Matrix factors_for_fitting(const Matrix& kernel) {
+  if (kernel.rows() <= kLargestWholeKernel) return {};
+  const Eigensystem leading = leading_eigenpairs(kernel, kLeadingOfLargeKernel, 3);
+  return leading.vectors * leading.values.cwiseMax(0).cwiseSqrt().asDiagonal();
+}
+
 Prediction predict(const RiskModel& model, const Outcomes& outcomes, const Split& split) {
   const std::vector<Index> training = by_falling_time(outcomes, split.training);
   const Matrix x = model.x(training, Eigen::all);
   const Matrix x_test = model.x(split.test, Eigen::all);
   if (model.kernel.size() == 0) return {linear_predictor(x_test, fit_cox(outcomes_of(outcomes, training), x).beta)};
-  const KernelCoxFit fit = fit_kernel_cox(outcomes_of(outcomes, training), x, model.kernel(training, training));
-  return {linear_predictor(x_test, fit.beta) + fit.variance * model.kernel(split.test, training) * fit.a, fit.variance,
-          fit.at_lower_bound};
+  const bool factored = model.factors.size() > 0 && model.factors.cols() < std::ssize(training);
+  const KernelCoxFit fit =
+      fit_kernel_cox(outcomes_of(outcomes, training), x,
+                     factored ? Matrix(model.factors(training, Eigen::all)) : Matrix(model.kernel(training, training)));
+  return {linear_predictor(x_test, fit.beta) + fit.variance * model.kernel(split.test, training) * fit.residuals,
+          fit.variance, fit.at_lower_bound};
 }
 
 PermutationResult outcome_shuffle_test(const RiskModel& model, const Outcomes& outcomes,

@@ -17,7 +17,11 @@ struct Split {
 struct RiskModel {
   Matrix x;
   Matrix kernel;
+  Matrix factors;  // of the kernel's leading part; if there are any, they take its place in the fit
 };
+
+// Empty for a kernel that is small enough to be fitted whole.
+[[nodiscard]] Matrix factors_for_fitting(const Matrix& kernel);
 
 struct Prediction {
   Vector risks;  // of the test samples; higher means earlier death

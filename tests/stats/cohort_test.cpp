@@ -145,6 +145,40 @@ TEST(Cox, KernelFitSolvesItsEquations) {
               fit.log_likelihood - stats::LuFactors(Matrix::Identity(kN, kN) + w * v).log_determinant() / 2, 1e-6);
 }
 
+TEST(Kernels, ALargeOneLosesItsLeadingNegativeEigenvalues) {
+  Random random(5);
+  Matrix shares = random_matrix(stats::kLargestWholeKernel + 1, 12, random).array().exp();
+  shares.array().colwise() /= shares.rowwise().sum().array();
+  Matrix kernel = stats::double_centred(stats::MetricSpace::bray_curtis(shares).all_pairs().array().square() / -2);
+  const Vector before = stats::symmetric_eigenvalues(kernel);
+  Vector sizes = before.cwiseAbs();
+  std::ranges::sort(sizes, std::greater());
+  // The last quarter of the eigenpairs that subspace iteration finds are rough.
+  const double bound = sizes[stats::kLeadingOfLargeKernel * 3 / 4];
+  ASSERT_LT(before.minCoeff(), -2 * bound);
+  ASSERT_TRUE(stats::repair_kernel(kernel));
+  const Vector after = stats::symmetric_eigenvalues(kernel);
+  EXPECT_GT(after.minCoeff(), -bound);
+  EXPECT_TRUE(after.tail(12).isApprox(before.tail(12), 1e-6));
+}
+
+TEST(Cox, FactorsGiveTheFitOfTheirProduct) {
+  constexpr Index kN = 60;
+  Random random(4);
+  stats::Outcomes outcomes;
+  for (Index i = 0; i < kN; ++i) outcomes.push_back({static_cast<double>(kN - i), random.uniform() < 0.7});
+  const Matrix x = random_matrix(kN, 2, random);
+  Matrix factors = random_matrix(kN, 5, random);
+  factors.col(0) += Vector::LinSpaced(kN, -1, 1);
+  const stats::KernelCoxFit factored = stats::fit_kernel_cox(outcomes, x, factors);
+  const stats::KernelCoxFit whole = stats::fit_kernel_cox(outcomes, x, factors * factors.transpose());
+  ASSERT_FALSE(whole.at_lower_bound);
+  EXPECT_NEAR(factored.integrated, whole.integrated, 1e-6);
+  // The search for the variance stops at 14 bits.
+  EXPECT_NEAR(factored.variance / whole.variance, 1, 1e-2);
+  EXPECT_LT((factored.residuals - whole.a).norm() + (factored.beta - whole.beta).norm(), 1e-2);
+}
+
 // The twin climbs the dual by exact steps along pairs of samples.
 TEST(Svm, DecisionsSolveTheDualProblem) {
   constexpr Index kN = 24;
