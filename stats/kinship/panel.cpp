@@ -67,15 +67,10 @@ Panel::Calls Panel::encode(std::span<const std::uint8_t> codes, const std::array
   unsigned own_codes = 0;
   for (unsigned code = 0; code < 4; ++code)
     own_codes |= (std::isnan(dosage_of_code[code]) ? 3 : static_cast<unsigned>(dosage_of_code[code])) << 2 * code;
-  std::vector<std::uint8_t> unpacked(4 * codes.size());
-  std::array<std::array<std::uint8_t, 4>, 256> of_byte{};
-  for (unsigned k = 0; k < 4 * of_byte.size(); ++k)
-    of_byte[k / 4][k % 4] = own_codes >> 2 * (k / 4 >> 2 * (k % 4) & 3) & 3;
-  std::uint8_t* all = unpacked.data();
-  for (const std::uint8_t byte : codes) all = std::ranges::copy(of_byte[byte], all).out;
   std::vector<std::uint8_t> own(columns.size() + 3);
-  std::ranges::transform(columns, own.data(),
-                         [calls = unpacked.data()](std::uint32_t column) { return calls[column]; });
+  std::ranges::transform(columns, own.data(), [bytes = codes.data(), own_codes](std::uint32_t column) {
+    return own_codes >> 2 * (bytes[column / 4] >> 2 * (column % 4) & 3) & 3;
+  });
   return from_bytes(packed(own));
 }
 

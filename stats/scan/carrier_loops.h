@@ -39,7 +39,7 @@ struct CarrierLoops {
   // bit 2 k + 1 the call 32 + k. Adds to `counts` how many of the `wanted` calls have each code.
   void (*split_codes)(const std::uint8_t* codes, std::size_t n_words, const std::uint64_t* wanted, std::uint64_t* low,
                       std::uint64_t* high, std::uint32_t* counts);
-  // For each mask, adds its rows to one of `sums`. Two rows of zeros must follow the tile.
+  // For each mask, adds its rows to one of `sums`. It may read one row beyond the tile.
   void (*add_rows)(const std::uint16_t* tile, std::size_t n_columns, const TileMask* masks, std::size_t n_masks,
                    PairedSums* sums);
 

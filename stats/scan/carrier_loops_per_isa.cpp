@@ -58,69 +58,27 @@ void with_shape(std::size_t n_columns, Use use) {
   use(RowShape<kVectors>());
 }
 
-using EightPlaces = std::uint16_t __attribute__((vector_size(16)));
-
-// For each byte, the places of its set bits.
-struct PlacesOfBytes {
-  std::uint16_t of[256][8] = {};
-  std::uint8_t count[256] = {};
-  constexpr PlacesOfBytes() {
-    for (unsigned k = 0; k < 256 * 8; ++k) {
-      if ((k / 8 >> k % 8 & 1) != 0) of[k / 8][count[k / 8]++] = k % 8;
-    }
-  }
-};
-
-// Lists where the mask's rows start, without a branch on any bit, and then some rows of zeros. Returns the end of the
-// former.
-template <std::uint16_t kStride>
-const std::uint16_t* list_rows(const TileMask& mask, std::uint16_t* starts) {
-  alignas(64) static constexpr PlacesOfBytes kPlaces;
-  for (std::size_t word = 0; word < kTileWords; ++word) {
-    if (mask.words[word] == 0) continue;
-    EightPlaces first = EightPlaces{} + static_cast<std::uint16_t>(64 * word * kStride);
-#pragma GCC unroll 8
-    for (std::size_t k = 0; k < 8; ++k, first += std::uint16_t{8 * kStride}) {
-      const auto byte = load<std::uint8_t>(reinterpret_cast<const char*>(&mask.words[word]) + k);
-      store(starts, first + load<EightPlaces>(kPlaces.of[byte]) * kStride);
-      starts += kPlaces.count[byte];
-    }
-  }
-  store(starts, EightPlaces{} + std::uint16_t{kTileRows * kStride});
-  return starts;
-}
-
 void add_rows(const std::uint16_t* tile, std::size_t n_columns, const TileMask* masks, std::size_t n_masks,
               PairedSums* sums) {
   using Words = std::uint32_t __attribute__((vector_size(4 * kWidth)));
   with_shape(n_columns, [=]<class Shape>(Shape) {
     constexpr std::size_t kCount = (Shape::kCount + 1) / 2;
-    constexpr std::size_t kRowsAtOnce = 4;
-    // Each list is made one mask ahead, so that its stores are done when it is read.
-    std::uint16_t starts[2][kTileRows + 8];
-    const std::uint16_t* next_end = list_rows<Shape::kStride>(masks[0], starts[0]);
     for (std::size_t m = 0; m < n_masks; ++m) {
-      const std::uint16_t* end = next_end;
-      if (m + 1 < n_masks) next_end = list_rows<Shape::kStride>(masks[m + 1], starts[(m + 1) % 2]);
-      if (end == starts[m % 2]) continue;
+      if (is_empty(masks[m])) continue;
       Words both[kCount], upper[kCount];
 #pragma GCC unroll 10
       for (std::size_t k = 0; k < kCount; ++k) {
         both[k] = load<Words>(sums[m].both + k * kWidth);
         upper[k] = load<Words>(sums[m].upper + k * kWidth);
       }
-      for (const std::uint16_t* start = starts[m % 2]; start < end; start += kRowsAtOnce) {
-#pragma GCC unroll 4
-        for (std::size_t i = 0; i < kRowsAtOnce; ++i) {
-          const std::uint16_t* row = tile + start[i];
+      for_each_row(masks[m], [&](std::size_t row) {
 #pragma GCC unroll 10
-          for (std::size_t k = 0; k < kCount; ++k) {
-            const auto pairs = load<Words>(row + 2 * k * kWidth);
-            both[k] += pairs;
-            upper[k] += pairs >> 16;
-          }
+        for (std::size_t k = 0; k < kCount; ++k) {
+          const auto pairs = load<Words>(tile + row * Shape::kStride + 2 * k * kWidth);
+          both[k] += pairs;
+          upper[k] += pairs >> 16;
         }
-      }
+      });
 #pragma GCC unroll 10
       for (std::size_t k = 0; k < kCount; ++k) {
         store(sums[m].both + k * kWidth, both[k]);

@@ -93,7 +93,7 @@ void RowTable::sum_rows(const CarrierLoops& loops, std::span<const std::uint32_t
   const std::size_t n_tiles = samples.size() / kTileRows;
   std::vector<PairedSums> partial(sizes.size());
   for (const Part& part : parts_) {
-    Rows<std::uint16_t> tile((kTileRows + 2) * part.stride);
+    Rows<std::uint16_t> tile((kTileRows + 1) * part.stride);
     for (std::size_t t = 0; t < n_tiles; ++t) {
       for (std::size_t i = 0, place = t * kTileRows; i < kTileRows; ++i, ++place) {
         const std::uint32_t later = samples[std::min(place + 16, samples.size() - 1)];
