@@ -30,3 +30,6 @@ for size in "8000 30000" "100000 10000"; do
   study bgen "$samples" "$variants" --signals 1
   further "$samples samples, BGEN" "$variants" "--bgen $dir/genotypes.bgen" "--bgen $dir/genotypes.bgen ref-first --const-fid 0"
 done
+study bgen 8000 30000 --signals 1
+further "8000 samples, BGEN, reading alone" 30000 "--bgen $dir/genotypes.bgen --maf 0.499 --kinship none" \
+  "--bgen $dir/genotypes.bgen ref-first --const-fid 0"

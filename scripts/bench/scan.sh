@@ -1,9 +1,16 @@
 # The default scan of 318 samples beside plink2 --glm, import included.
+floors() {
+  alone "$1, without the tests on all pairs" "$(ours "$@" --tests spread,lineages,profile)"
+  alone "$1, reading alone" "$(ours "$@" --maf 0.4999 --kinship none)"
+}
 study bgen 318 1000000
 versus_plink_on_bgen "BGEN, 8 bits, 1,000,000 variants" "$dir/genotypes.bgen"
+floors --bgen "$dir/genotypes.bgen"
 study vcf 318 200000
 versus_plink_on_vcf "vcf.gz, 200,000 variants" "$dir/genotypes.vcf.gz"
+floors --vcf "$dir/genotypes.vcf.gz"
 cohort 318 1000000
+floors --bfile "$dir/genotypes"
 for flag in --bfile --pfile; do
   versus "$flag, 1,000,000 variants" "$(ours $flag "$dir/genotypes")" plink2 "$(plink $flag "$dir/genotypes")"
 done
