@@ -50,6 +50,8 @@ double log_normal_tail(double z) {
   return -z * z / 2 - std::log(z * std::sqrt(2 * pi)) + std::log1p(-w * (1 - 3 * w * (1 - 5 * w)));
 }
 
+double log_two_sided_normal_tail(double z) { return std::numbers::ln2 + log_normal_tail(std::abs(z)); }
+
 double normal_score(double log_p) {
   const double p = std::clamp(std::exp(log_p), kSmallestPlain, 1 - 1e-16);
   double z = sqrt2 * boost::math::erfc_inv(2 * p, InDouble());
@@ -65,6 +67,8 @@ double log_pearson3_tail(double z, double skew) {
   const double shape = 4 / (skew * skew);
   return log_upper_gamma(shape, shape + z * std::sqrt(shape));
 }
+
+double log_chi_square_tail(double x, double degrees) { return x > 0 ? log_upper_gamma(degrees / 2, x / 2) : 0; }
 
 double tabulated_log_pearson3_tail(double z, double skew) {
   static constexpr Grid kZ{-3, 5, 193};

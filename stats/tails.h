@@ -9,7 +9,10 @@
 
 namespace composcan::stats {
 
+inline constexpr double kZ95 = 1.959964;  // standard errors on either side of a 95% interval
+
 [[nodiscard]] double log_normal_tail(double z);
+[[nodiscard]] double log_two_sided_normal_tail(double z);
 
 // The z whose upper tail is exp(log_p).
 [[nodiscard]] double normal_score(double log_p);
@@ -17,7 +20,9 @@ namespace composcan::stats {
 // Upper tail of the Pearson type III law with mean 0, variance 1 and skewness max(skew, 0).
 [[nodiscard]] double log_pearson3_tail(double z, double skew);
 
-// The same within 1e-6, and several times as fast where nearly all variants fall.
+[[nodiscard]] double log_chi_square_tail(double x, double degrees);
+
+// log_pearson3_tail() within 1e-6, and several times as fast where nearly all variants fall.
 [[nodiscard]] double tabulated_log_pearson3_tail(double z, double skew);
 
 // P(|Z| >= z) for mean 0, variance 1 and the given skewness and excess kurtosis, for z above 1. It is the saddlepoint

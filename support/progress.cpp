@@ -20,6 +20,7 @@ Progress::~Progress() {
 }
 
 void Progress::advance(std::uint64_t variants, double share) {
+  const std::scoped_lock lock(mutex_);
   const double now = seconds();
   variants_ += variants;
   if (first_share_ < 0) {

@@ -2,11 +2,13 @@
 
 #include <chrono>
 #include <cstdint>
+#include <mutex>
 #include <string>
 
 namespace composcan {
 
 // A line on standard error with the rate and the time left: redrawn on a terminal, repeated now and then in a log.
+// Any thread may advance it.
 class Progress {
  public:
   explicit Progress(std::string label);
@@ -20,6 +22,7 @@ class Progress {
   [[nodiscard]] double seconds() const;
 
  private:
+  std::mutex mutex_;
   std::string label_;
   bool terminal_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -96,7 +96,7 @@ void LaneBatch::multiply() { space_.traits.project(loops_, residuals(), n_groups
 void LaneBatch::sum_whitened_squares(std::size_t group, std::vector<LaneTotals>& out) {
   space_.rotation.project(loops_, residuals(group), 1, coefficients_);
   scratch_rows_.resize(space_.n_padded);
-  const std::size_t count = padded(space_.n - space_.basis.cols());
+  const std::size_t count = padded(space_.kinship->vectors().cols());
   coefficients_.resize(count);
   for (std::size_t k = 0; k < count; ++k) {
 #pragma omp simd

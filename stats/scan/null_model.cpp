@@ -72,8 +72,8 @@ Permuter NullModel::permuter(const Matrix& y, ProjectionStatistic statistic) con
     return of_y(scaled);
   };
   return [&basis, rescaled, columns = (Matrix(y.rows(), y.cols() + basis.cols()) << y, basis).finished()](
-             const Vector& dosages, Random random) {
-    return splitting_p(columns, residuals_of(dosages, basis).normalized(), rescaled, Shuffle::permute, random);
+             const Vector& dosages, Splitting splitting) {
+    return splitting_p(columns, residuals_of(dosages, basis).normalized(), rescaled, Shuffle::permute, splitting);
   };
 }
 

@@ -10,7 +10,7 @@
 namespace composcan::stats {
 
 // The permutation p of a variant with these centred dosages. Any thread may call it.
-using Permuter = std::function<double(const Vector& dosages, Random)>;
+using Permuter = std::function<double(const Vector& dosages, Splitting)>;
 
 // Some traits as a null model holds them. Under a mixed model they are whitened, each by its own heritability.
 struct TraitBlock {
@@ -26,7 +26,7 @@ struct TraitBlock {
 // batch meets all traits in one matrix product.
 class NullModel {
  public:
-  // Without a kinship, the samples are independent.
+  // Without a kinship, the samples are independent. The kinship may have been decomposed for fewer covariates.
   NullModel(const Traits& traits, std::shared_ptr<const KinshipSpace> kinship)
       : traits_(traits),
         kinship_(std::move(kinship)),
@@ -34,6 +34,7 @@ class NullModel {
 
   [[nodiscard]] const KinshipSpace* kinship() const { return kinship_.get(); }
 
+  [[nodiscard]] const std::shared_ptr<const KinshipSpace>& shared_kinship() const { return kinship_; }
   [[nodiscard]] const Traits& traits() const { return traits_; }
   [[nodiscard]] const SampleSpace& space() const { return space_; }
 

@@ -160,13 +160,18 @@ double split(Walk walk, const Vector& x, Index n_kept) {
 
 }  // namespace
 
-double splitting_p(const Matrix& a, const Vector& x, Gap gap, Random random, Index n_kept) {
-  return split(PairWalk(a, x, gap, random), x, n_kept);
+double splitting_swaps(Index n_samples, double log_p) {
+  const double halvings = 1 - std::max(log_p, std::log(kSmallestSplittingP)) / std::log(2.0);
+  return halvings * static_cast<double>(moves_for(n_samples));
+}
+
+double splitting_p(const Matrix& a, const Vector& x, Gap gap, Splitting splitting) {
+  return split(PairWalk(a, x, gap, splitting.random), x, splitting.n_kept);
 }
 
 double splitting_p(const Matrix& y, const Vector& x, const ProjectionStatistic& statistic, Shuffle shuffle,
-                   Random random, Index n_kept) {
-  return split(ProjectionWalk(y, x, statistic, shuffle, random), x, n_kept);
+                   Splitting splitting) {
+  return split(ProjectionWalk(y, x, statistic, shuffle, splitting.random), x, splitting.n_kept);
 }
 
 }  // namespace composcan::stats

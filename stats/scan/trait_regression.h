@@ -41,7 +41,7 @@ class TraitRegression {
 };
 
 // Reports each of some named traits in three columns.
-class EachTraitTest final : public VariantTest {
+class EachTraitTest : public VariantTest {
  public:
   using Prefixes = std::array<std::string, TraitRegression::kColumns>;
 
@@ -54,7 +54,7 @@ class EachTraitTest final : public VariantTest {
     return regression_.permuter(static_cast<Index>(column / TraitRegression::kColumns));
   }
 
- private:
+ protected:
   std::vector<std::string> names_;
   Prefixes prefixes_;
   TraitRegression regression_;

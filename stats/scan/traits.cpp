@@ -100,14 +100,13 @@ Matrix Traits::profile_inputs() const {
 // Rare and common types weigh alike, and the ridge silences the directions that shares summing to 1 leave empty.
 const Mixtures& Traits::profile() const {
   return once(profile_, 0, [&] {
-    constexpr double kRidge = 0.1;
     Mixtures profile{unit_residuals(profile_inputs(), basis_).first};
     if (profile.unit_inputs.cols() == 0) return profile;
     const Matrix axes = axes_of_points(profile.unit_inputs);  // U S
     if (axes.cols() == 0) return profile;
     const Eigen::ArrayXd squares = axes.colwise().squaredNorm();
-    profile.mixing =
-        profile.unit_inputs.transpose() * axes * (squares * (squares + kRidge).sqrt()).inverse().matrix().asDiagonal();
+    profile.mixing = profile.unit_inputs.transpose() * axes *
+                     (squares * (squares + kProfileRidge).sqrt()).inverse().matrix().asDiagonal();
     return profile;
   });
 }

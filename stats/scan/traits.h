@@ -19,6 +19,8 @@ inline constexpr Index kLargeCohort = 1000;
 // From this size on, a matrix of all pairs is not decomposed whole.
 inline constexpr Index kLargeMatrix = 1500;
 
+inline constexpr double kProfileRidge = 0.1;
+
 // What a scan relates to the genotypes. The parts that no test needs may be empty.
 struct Phenotypes {
   DistanceSet distances;

@@ -57,6 +57,9 @@ class VariantTest {
 
   // For one of its columns of p-values; empty if that has no permutation p. It is never asked under a mixed model.
   [[nodiscard]] virtual Permuter permuter(std::size_t column) const = 0;
+
+  // Between its slopes at a null variant, if a meta-analysis needs them.
+  [[nodiscard]] virtual Matrix correlations() const { return {}; }
 };
 
 struct TestSetup {

@@ -97,7 +97,7 @@ TEST(Splitting, AgreesWithFullEnumerationTiesIncluded) {
     const double exact =
         static_cast<double>(std::ranges::count_if(sums, [&](double s) { return s >= sums[0] - 1e-9; })) / 40320;
     ASSERT_LT(exact, 0.05);
-    EXPECT_NEAR(stats::splitting_p(a, g, gap, Random(1), 4000) / exact, 1, 0.17) << exact;
+    EXPECT_NEAR(stats::splitting_p(a, g, gap, {Random(1), 4000}) / exact, 1, 0.17) << exact;
   }
 }
 
@@ -130,24 +130,24 @@ TEST(Splitting, AgreesWithBruteForceAtOneInTenThousand) {
   }
   Vector g = Vector::Zero(kSamples);
   for (const int carrier : best.back().second) g[carrier] = 1;
-  EXPECT_NEAR(stats::splitting_p(a, g, stats::Gap::absolute, Random(1), 4000) / 1e-4, 1, 0.28);
+  EXPECT_NEAR(stats::splitting_p(a, g, stats::Gap::absolute, {Random(1), 4000}) / 1e-4, 1, 0.28);
 }
 
 // x' y is a count: of carriers among the marked samples, or of heads among 30 signs.
 TEST(Splitting, OfProjectionsAgreesWithTheHypergeometricAndTheBinomial) {
   const auto first = [](const Vector& projections) { return projections[0]; };
   const Vector marked = Vector::NullaryExpr(30, [](Index i) { return i < 6 ? 1.0 : 0.0; });
-  EXPECT_NEAR(stats::splitting_p(marked, marked, first, stats::Shuffle::permute, Random(1), 4000) * 593775, 1, 0.25);
+  EXPECT_NEAR(stats::splitting_p(marked, marked, first, stats::Shuffle::permute, {Random(1), 4000}) * 593775, 1, 0.25);
   const Vector signs = Vector::NullaryExpr(30, [](Index i) { return i < 2 ? -1.0 : 1.0; });
-  EXPECT_NEAR(stats::splitting_p(Vector::Ones(30), signs, first, stats::Shuffle::flip_signs, Random(1), 4000) * 0x1p30 /
-                  (1 + 30 + 435),
+  EXPECT_NEAR(stats::splitting_p(Vector::Ones(30), signs, first, stats::Shuffle::flip_signs, {Random(1), 4000}) *
+                  0x1p30 / (1 + 30 + 435),
               1, 0.25);
 }
 
 TEST(Splitting, StopsAtItsBound) {
   Random random(7);
   const Vector g = random_dosages(60, true, random);
-  EXPECT_EQ(stats::splitting_p(naive_centred(gap_matrix(g)), g, stats::Gap::absolute, random, 200),
+  EXPECT_EQ(stats::splitting_p(naive_centred(gap_matrix(g)), g, stats::Gap::absolute, {random, 200}),
             stats::kSmallestSplittingP);
 }
 

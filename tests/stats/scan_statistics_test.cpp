@@ -198,7 +198,7 @@ TEST_F(ScanStatistics, EveryColumnHasAPermutationP) {
   for (const stats::TestSuite::Column& column : suite.columns()) {
     if (column.kind != ColumnKind::p_value || column.owner == nullptr) continue;
     const stats::Permuter permuter = column.owner->test->permuter(column.slot - column.owner->slot);
-    EXPECT_NEAR(std::log(permuter(variants[0].array() - variants[0].mean(), Random(1))), row.at(column.name), 0.8)
+    EXPECT_NEAR(std::log(permuter(variants[0].array() - variants[0].mean(), {Random(1)})), row.at(column.name), 0.8)
         << column.name;
   }
 }

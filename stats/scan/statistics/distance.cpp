@@ -66,8 +66,8 @@ class DistanceTest final : public VariantTest {
   }
 
   [[nodiscard]] Permuter permuter(std::size_t) const override {
-    return [a = traits_.adjusted_distance(source_)](const Vector& dosages, Random random) {
-      return splitting_p(a, dosages, Gap::absolute, random);
+    return [a = traits_.adjusted_distance(source_)](const Vector& dosages, Splitting splitting) {
+      return splitting_p(a, dosages, Gap::absolute, splitting);
     };
   }
 
@@ -106,7 +106,7 @@ class RowEffectTest final : public VariantTest {
   [[nodiscard]] Permuter permuter(std::size_t) const override {
     const Permuter of_gaps =
         model_.permuter(effects_.directions, [](const Vector& correlation) { return correlation[0]; });
-    return [of_gaps](const Vector& dosages, Random random) { return of_gaps(mean_gaps_of(dosages), random); };
+    return [of_gaps](const Vector& dosages, Splitting splitting) { return of_gaps(mean_gaps_of(dosages), splitting); };
   }
 
  private:

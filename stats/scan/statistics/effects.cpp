@@ -5,10 +5,19 @@
 namespace composcan::stats {
 namespace {
 
-std::unique_ptr<VariantTest> make(const TestSetup& setup) {
-  return std::make_unique<EachTraitTest>(setup.model, setup.model.traits().phenotypes().lineages,
-                                         EachTraitTest::Prefixes{"effect.", "effect_se.", "effect_p."});
-}
+class EffectsTest final : public EachTraitTest {
+ public:
+  explicit EffectsTest(const TestSetup& setup)
+      : EachTraitTest(setup.model, setup.model.traits().phenotypes().lineages, {"effect.", "effect_se.", "effect_p."}) {
+  }
+
+  [[nodiscard]] Matrix correlations() const override {
+    const Matrix& directions = regression_.traits().directions;
+    return directions.transpose() * directions;
+  }
+};
+
+std::unique_ptr<VariantTest> make(const TestSetup& setup) { return std::make_unique<EffectsTest>(setup); }
 
 }  // namespace
 

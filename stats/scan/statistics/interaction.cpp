@@ -186,7 +186,7 @@ class InteractionTest final : public VariantTest {
 
   // Over the signs of x, of the part with the larger cube-root score (Wilson and Hilferty).
   [[nodiscard]] Permuter permuter(std::size_t) const override {
-    return [this](const Vector& dosages, Random random) {
+    return [this](const Vector& dosages, Splitting splitting) {
       const Matrix terms =
           (Matrix(dosages.size(), 3) << dosages, dosages.cwiseAbs2(), dosages.cwiseProduct(e_.cast<double>()))
               .finished();
@@ -214,7 +214,7 @@ class InteractionTest final : public VariantTest {
         }
         return largest;
       };
-      return splitting_p(columns, contrast.x, statistic, Shuffle::flip_signs, random);
+      return splitting_p(columns, contrast.x, statistic, Shuffle::flip_signs, splitting);
     };
   }
 

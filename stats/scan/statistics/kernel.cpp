@@ -47,8 +47,8 @@ class KernelTest final : public VariantTest {
     Matrix a = traits_.kernel(source_);
     a *= -1;
     a.diagonal().setZero();
-    return [this, a = std::move(a)](const Vector& dosages, Random random) {
-      return splitting_p(a, residuals_of(dosages, traits_.basis()), Gap::squared, random);
+    return [this, a = std::move(a)](const Vector& dosages, Splitting splitting) {
+      return splitting_p(a, residuals_of(dosages, traits_.basis()), Gap::squared, splitting);
     };
   }
 

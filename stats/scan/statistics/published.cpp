@@ -42,8 +42,8 @@ class PublishedTest final : public VariantTest {
 
   [[nodiscard]] Permuter permuter(std::size_t column) const override {
     if (column != kP) return {};
-    return [this](const Vector& dosages, Random random) {
-      return splitting_p(residuals_, dosages, Gap::absolute, random);
+    return [this](const Vector& dosages, Splitting splitting) {
+      return splitting_p(residuals_, dosages, Gap::absolute, splitting);
     };
   }
 
