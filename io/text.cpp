@@ -1,12 +1,18 @@
 #include "io/text.h"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <cstdlib>
+#include <utility>
 
 #include <utf8proc.h>
 
 #include "io/handle.h"
+
+#if defined(__SSE2__)
+#include <emmintrin.h>
+#endif
 
 namespace composcan::io {
 namespace {
@@ -109,10 +115,21 @@ std::string listed(const std::vector<std::string>& names, std::size_t most) {
 void split(std::string_view text, char separator, std::vector<std::string_view>& fields) {
   fields.clear();
   const char* start = text.data();
-  for (const char& c : text) {
-    if (c != separator) continue;
-    fields.emplace_back(start, &c);
-    start = &c + 1;
+  const auto cut_at = [&](const char* end) { fields.emplace_back(std::exchange(start, end + 1), end); };
+  std::size_t i = 0;
+#if defined(__SSE2__)
+  // A branch on each byte would be mispredicted at the end of every field.
+  for (; i + 64 <= text.size(); i += 64) {
+    std::uint64_t found = 0;
+    for (std::size_t part = 0; part < 64; part += 16) {
+      const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&text[i + part]));
+      found |= static_cast<std::uint64_t>(_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(separator)))) << part;
+    }
+    for (; found != 0; found &= found - 1) cut_at(&text[i + std::countr_zero(found)]);
+  }
+#endif
+  for (; i < text.size(); ++i) {
+    if (text[i] == separator) cut_at(&text[i]);
   }
   fields.emplace_back(start, text.data() + text.size());
 }

@@ -1,6 +1,7 @@
 #include "engine/after_scan/merge.h"
 
 #include "io/compressed_output.h"
+#include "io/results/correlations_file.h"
 #include "io/results/finished_run.h"
 #include "io/results/gwas_ssf.h"
 #include "io/tables/text_output.h"
@@ -23,6 +24,7 @@ void merge_results(const MergeOptions& options, Log& log) {
     return [&out, bytes = out.encode(ssf ? ssf->convert(lines) : std::move(lines))] { out.write(bytes); };
   });
   out.commit(io::CompressedOutput::Index::table);
+  if (!ssf) io::write_correlations(options.out, results->columns(), results->correlations());
   results->note_repeats(log);
   if (ssf) ssf->finish(options.out, record, log);
 }

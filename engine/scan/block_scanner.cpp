@@ -2,23 +2,10 @@
 
 #include <cmath>
 
+#include "engine/scan/result_row.h"
 #include "io/compression.h"
-#include "io/results/results.h"
 
 namespace composcan::engine {
-namespace {
-
-void write_value(const stats::TestColumn& column, double value, io::RowWriter& row) {
-  if (column.kind == ColumnKind::p_value) {
-    row.probability(value);
-  } else if (column.kind == ColumnKind::label && !std::isnan(value)) {
-    row.text(column.labels[static_cast<std::size_t>(value)]);
-  } else {
-    row.number(value);
-  }
-}
-
-}  // namespace
 
 io::ShardBlock BlockScanner::scan(io::BlockReader& reader) {
   // A stratum's tests are freed once no thread needs them. Those of the last block's last variant may go on.
@@ -70,10 +57,7 @@ bool BlockScanner::take_packed(const io::Variant& variant, const io::HardCalls& 
 }
 
 stats::VariantTester& BlockScanner::start_row(const io::Variant& variant, const Prepared& prepared) {
-  leading_.text(variant.chromosome).integer(variant.position);
-  leading_.text(variant.effect_allele).text(variant.other_allele);
-  leading_.number(allele_frequency(prepared.summary)).integer(prepared.summary.n_called).number(prepared.quality);
-  variant.id.empty() ? leading_.text(variant_id(variant)) : leading_.text(variant.id);
+  write_leading_cells(variant, prepared, leading_);
   pending_.push_back({tester_of(prepared.stratum), leading_.view().size(), variant.position});
   return *testers_[pending_.back().tester].tester;
 }
@@ -103,7 +87,7 @@ void BlockScanner::write_rows(io::ShardBlock& block) {
     }
     const std::size_t start = rows_.view().size();
     rows_.written(leading);
-    for (const stats::TestSuite::Column& column : own.tests->columns()) write_value(column, values[column.slot], rows_);
+    write_test_cells(*own.tests, values, rows_);
     rows_.end_row();
     if (const std::string_view chromosome = leading.substr(0, leading.find('\t')); chromosome != row.chromosome)
       row.chromosome = chromosome;
@@ -113,13 +97,6 @@ void BlockScanner::write_rows(io::ShardBlock& block) {
     io::add_piece(block.pieces, row);
     ++block.variants.tested;
   }
-}
-
-std::vector<ResultColumn> result_columns(const stats::TestSuite& tests) {
-  std::vector<ResultColumn> columns;
-  for (const char* name : io::kLeadingColumns) columns.push_back({name});
-  columns.insert(columns.end(), tests.columns().begin(), tests.columns().end());
-  return columns;
 }
 
 }  // namespace composcan::engine

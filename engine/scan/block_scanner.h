@@ -63,6 +63,4 @@ class BlockScanner final : private io::VariantSink {
   io::RowWriter rows_;
 };
 
-[[nodiscard]] std::vector<ResultColumn> result_columns(const stats::TestSuite& tests);
-
 }  // namespace composcan::engine

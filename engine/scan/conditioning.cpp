@@ -12,27 +12,9 @@
 namespace composcan::engine {
 namespace {
 
-struct Wanted {
-  std::string name;
-  std::optional<io::Region> place;  // if the name starts with a chromosome and a position
-  std::string alleles;              // what follows them, as "_ref_alt"
+struct Wanted : VariantName {
+  using VariantName::VariantName;
   std::vector<Vector> found;
-
-  Wanted(const std::string& typed, const io::Karyotype& karyotype) : name(typed) {
-    std::string text = typed;
-    std::ranges::replace(text, ':', '_');
-    const std::size_t first = text.find('_');
-    if (first == std::string::npos) return;
-    const std::size_t second = std::min(text.find('_', first + 1), text.size());
-    place = parse_region(text.substr(0, first) + ':' + text.substr(first + 1, second - first - 1), karyotype);
-    alleles = text.substr(second);
-  }
-
-  [[nodiscard]] bool is(const io::Variant& variant) const {
-    if (variant.id == name) return true;
-    return place && place->first == variant.position && place->chromosome == variant.chromosome &&
-           (alleles.empty() || alleles == fmt::format("_{}_{}", variant.other_allele, variant.effect_allele));
-  }
 };
 
 // On the scale on which the scan would test the variant.
@@ -76,7 +58,7 @@ std::vector<stats::Covariate> variant_covariates(const ScanSettings& settings,
   };
   std::vector<io::Region> regions;
   for (const Wanted& variant : wanted) {
-    if (variant.place) regions.push_back(*variant.place);
+    if (variant.place()) regions.push_back(*variant.place());
   }
   if (regions.size() == wanted.size()) search(regions);
   // An ID such as snp_44 only looks like a position.
@@ -85,13 +67,13 @@ std::vector<stats::Covariate> variant_covariates(const ScanSettings& settings,
   std::vector<stats::Covariate> covariates;
   for (const Wanted& variant : wanted) {
     if (variant.found.size() != 1) {
-      throw Error("--condition {}: {} variants have this name in the genotypes. {}", io::in_quotes(variant.name),
+      throw Error("--condition {}: {} variants have this name in the genotypes. {}", io::in_quotes(variant.text()),
                   variant.found.size(),
                   variant.found.empty()
                       ? "Give every job the file that holds it, and choose the job's own part with --chr."
                       : "Name one as chrom_pos_ref_alt.");
     }
-    covariates.push_back({variant.name, variant.found[0], {}});
+    covariates.push_back({variant.text(), variant.found[0], {}});
   }
   return covariates;
 }

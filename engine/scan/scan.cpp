@@ -6,6 +6,7 @@
 
 #include "engine/scan/block_scanner.h"
 #include "engine/scan/job_identity.h"
+#include "engine/scan/result_row.h"
 #include "engine/scan/setup_cache.h"
 #include "engine/scan/variant_lookup.h"
 #include "io/input_file.h"
@@ -114,8 +115,10 @@ class Job {
     std::vector<io::ShardBlock> before_rows;
     const auto start_writer = [&](const std::vector<io::Piece>& pieces, const stats::TestSuite& tests) {
       if (from_pipe()) start_pipe(pieces);
-      writer.emplace(directory_, run_, io::ShardRecord{.job = record_, .columns = result_columns(tests)},
-                     std::move(shards_));
+      writer.emplace(
+          directory_, run_,
+          io::ShardRecord{.job = record_, .columns = result_columns(tests), .correlations = effect_correlations(tests)},
+          std::move(shards_));
       for (const io::ShardBlock& block : before_rows) writer->add(block);
     };
 

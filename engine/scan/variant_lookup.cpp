@@ -1,5 +1,7 @@
 #include "engine/scan/variant_lookup.h"
 
+#include <algorithm>
+
 #include "engine/cohort/scan_cohort.h"
 #include "io/chromosome.h"
 #include "io/input_file.h"
@@ -70,6 +72,22 @@ std::optional<io::Region> parse_region(std::string_view text, const io::Karyotyp
       dash == std::string::npos ? first : io::parse_exactly<std::uint32_t>(std::string_view(bounds).substr(dash + 1));
   if (!first || !last || *first > *last) return std::nullopt;
   return io::Region{region.chromosome, *first, *last};
+}
+
+VariantName::VariantName(const std::string& typed, const io::Karyotype& karyotype) : text_(typed) {
+  std::string text = typed;
+  std::ranges::replace(text, ':', '_');
+  const std::size_t first = text.find('_');
+  if (first == std::string::npos) return;
+  const std::size_t second = std::min(text.find('_', first + 1), text.size());
+  place_ = parse_region(text.substr(0, first) + ':' + text.substr(first + 1, second - first - 1), karyotype);
+  alleles_ = text.substr(second);
+}
+
+bool VariantName::is(const io::Variant& variant) const {
+  if (!text_.empty() && variant.id == text_) return true;
+  return place_ && place_->first == variant.position && place_->chromosome == variant.chromosome &&
+         (alleles_.empty() || alleles_ == fmt::format("_{}_{}", variant.other_allele, variant.effect_allele));
 }
 
 }  // namespace composcan::engine

@@ -10,6 +10,9 @@ namespace composcan::io {
 // For a table that has only the names of its columns: a merged file, or a shard of format version 1.
 [[nodiscard]] ResultColumn column_from_name(std::string_view name);
 
+// Whether it is a slope of --effects.
+[[nodiscard]] inline bool is_lineage_effect(const ResultColumn& column) { return column.name.starts_with("effect."); }
+
 [[nodiscard]] std::vector<std::string> names_of(const std::vector<ResultColumn>& columns);
 
 }  // namespace composcan::io

@@ -35,8 +35,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint,
                                    unchecked)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, chromosome, first, last, text_bytes, n_rows, n_nominal)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantCounts, tested, skipped)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShardRecord, job, number, last, begin, end, columns, variants, pieces, text_bytes,
-                                   file_bytes, crc32)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShardRecord, job, number, last, begin, end, columns, correlations, variants, pieces,
+                                   text_bytes, file_bytes, crc32)
 
 namespace {
 
@@ -61,6 +61,7 @@ void migrate(json& record, int version) {
   if (version >= 2) return;
   record["numerics"] = 1;
   record["large_cohort"] = false;
+  record["correlations"] = json::array();
   record["kinship"] = KinshipRecord{.summary = "The samples were taken to be unrelated, without a check."};
   record["unchecked"] = record["job"]["unchecked"] = false;
   for (json* job : {&record, &record["job"]}) {

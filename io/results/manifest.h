@@ -91,6 +91,7 @@ struct ShardRecord {
   Cursor begin = 0;
   Cursor end = 0;
   std::vector<ResultColumn> columns;
+  std::vector<double> correlations;  // between the columns of --effects, row by row; in a job's first shard alone
   VariantCounts variants;
   std::vector<Piece> pieces;
   std::uint64_t text_bytes = 0;

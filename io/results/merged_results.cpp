@@ -2,6 +2,7 @@
 
 #include "io/chromosome.h"
 #include "io/line_reader.h"
+#include "io/results/correlations_file.h"
 #include "io/results/results.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -31,13 +32,12 @@ class MergedResults final : public Results {
         lines_(std::move(lines)),
         log_(log) {}
 
-  void read(const BlockTask& task) override {
-    run_pipeline([&] {
-      const auto block = std::make_shared<std::string>();
-      return PipelineWorker{[this, block] { return fetch(*block); },
-                            [&task, block] { return task(std::move(*block)); }};
-    });
+  [[nodiscard]] std::vector<double> correlations() const override { return read_correlations(source_.path, columns()); }
+
+  [[nodiscard]] std::function<std::string()> next_block() override {
+    if (std::string block; fetch(block)) return [lines = std::move(block)]() mutable { return std::move(lines); };
     check_expected(source_, chromosomes_, log_);
+    return {};
   }
 
  private:

@@ -1,10 +1,12 @@
 #include "io/results/results.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/chromosome.h"
 #include "io/text.h"
 #include "support/error.h"
+#include "support/progress.h"
 
 namespace composcan::io {
 
@@ -45,9 +47,33 @@ std::optional<std::size_t> Results::column_of(ColumnKind kind, std::string_view 
   return std::nullopt;
 }
 
-void Results::for_each_row(std::string_view lines,
-                           const std::function<void(const std::vector<std::string_view>&)>& use) const {
-  std::vector<std::string_view> fields;
+void Results::read(const BlockTask& task) {
+  run_pipeline([&] {
+    const auto block = std::make_shared<std::function<std::string()>>();
+    return PipelineWorker{[this, block] { return static_cast<bool>(*block = next_block()); },
+                          [&task, block] { return task((*block)()); }};
+  });
+}
+
+void Results::collect(const std::vector<RowCollector>& collectors) {
+  Progress progress("reading " + name_);
+  read([&](const std::string& lines) -> InOrder {
+    std::vector<RowPart> parts;
+    for (const RowCollector& collector : collectors) parts.push_back(collector());
+    std::uint64_t n_rows = 0;
+    for_each_row(lines, [&](const RowFields& fields) {
+      for (const RowPart& part : parts) part.add(fields);
+      ++n_rows;
+    });
+    progress.advance(n_rows, std::nan(""));
+    return [parts = std::move(parts)] {
+      for (const RowPart& part : parts) part.finish();
+    };
+  });
+}
+
+void Results::for_each_row(std::string_view lines, const std::function<void(const RowFields&)>& use) const {
+  RowFields fields;
   while (!lines.empty()) {
     const std::string_view line = take_field(lines, '\n');
     split(line, '\t', fields);
@@ -56,7 +82,7 @@ void Results::for_each_row(std::string_view lines,
   }
 }
 
-std::uint32_t Results::position(const std::vector<std::string_view>& fields) const {
+std::uint32_t Results::position(const RowFields& fields) const {
   const auto value = parse_exactly<std::uint32_t>(fields[kPosition]);
   if (!value) fail_on_row({fields.front().begin(), fields.back().end()});
   return *value;

@@ -41,6 +41,24 @@ inline constexpr std::array<const char*, 8> kLeadingColumns{
     "chromosome", "base_pair_location", "effect_allele", "other_allele", "effect_allele_frequency", "n",
     "info",       "variant_id"};
 
+using RowFields = std::vector<std::string_view>;
+
+// What one reader of the rows does with one block: `add` gets each row on a worker, and `finish` then runs in order.
+struct RowPart {
+  std::function<void(const RowFields&)> add;
+  InOrder finish;
+};
+using RowCollector = std::function<RowPart()>;
+
+// Each block starts from a copy of `empty`, and goes through add(part, fields) and then merge(part).
+template <class Part, class Add, class Merge>
+[[nodiscard]] RowCollector row_collector(Part empty, Add add, Merge merge) {
+  return [=] {
+    const auto part = std::make_shared<Part>(empty);
+    return RowPart{[=](const RowFields& fields) { add(*part, fields); }, [=] { merge(*part); }};
+  };
+}
+
 class Results {
  public:
   // Gets whole lines, each with its line end. Several blocks are processed at once.
@@ -61,20 +79,26 @@ class Results {
   // The first column of this kind that belongs to the trait.
   [[nodiscard]] std::optional<std::size_t> column_of(ColumnKind kind, std::string_view trait) const;
 
-  // A merged file can be read once, and a run directory many times.
-  virtual void read(const BlockTask& task) = 0;
+  // Between the columns of --effects, row by row. Empty if they are not known.
+  [[nodiscard]] virtual std::vector<double> correlations() const = 0;
+
+  // What gives the next block's lines, on any thread; nothing at the end. A merged file can be read once, and a run
+  // directory many times.
+  [[nodiscard]] virtual std::function<std::string()> next_block() = 0;
+  // Both read all blocks.
+  void read(const BlockTask& task);
+  void collect(const std::vector<RowCollector>& collectors);
   // Says how many rows of the last reading repeated a variant, if any did.
   virtual void note_repeats(Log&) const {}
 
   // Gives the fields of each line of a block, having checked that it has every column.
-  void for_each_row(std::string_view lines, const std::function<void(const std::vector<std::string_view>&)>& use) const;
-  [[nodiscard]] std::uint32_t position(const std::vector<std::string_view>& fields) const;
+  void for_each_row(std::string_view lines, const std::function<void(const RowFields&)>& use) const;
+  [[nodiscard]] std::uint32_t position(const RowFields& fields) const;
+  [[noreturn]] void fail_on_row(std::string_view line) const;
 
  protected:
   Results(std::string name, std::vector<ResultColumn> columns, Karyotype karyotype)
       : name_(std::move(name)), columns_(std::move(columns)), karyotype_(karyotype) {}
-
-  [[noreturn]] void fail_on_row(std::string_view line) const;
 
  private:
   std::string name_;

@@ -11,8 +11,17 @@
 namespace composcan::io {
 
 // What `composcan run` writes into the directory once the scan is finished.
-inline constexpr std::array kStudyResults{"results.tsv.gz", "results.tsv.gz.tbi", "results.tsv.gz.csi", "hits.tsv",
-                                          "enrichment.tsv", "survival_cox.tsv",   "manhattan.png",      "qq.png",
+inline constexpr std::array kStudyResults{"results.tsv.gz",
+                                          "results.tsv.gz.tbi",
+                                          "results.tsv.gz.csi",
+                                          "results.tsv.gz.correlations",
+                                          "hits.tsv",
+                                          "effects.tsv",
+                                          "credible_sets.tsv",
+                                          "enrichment.tsv",
+                                          "survival_cox.tsv",
+                                          "manhattan.png",
+                                          "qq.png",
                                           "report.html"};
 
 class RunDirectory {

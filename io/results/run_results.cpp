@@ -43,17 +43,16 @@ class RunResults final : public Results {
       : Results(run.directory.path(), run.shards.front().columns, run.jobs.front().source.karyotype),
         run_(std::move(run)) {
     for (const std::string& chromosome : run_.chromosomes) first_key_.emplace(chromosome, Key{first_key_.size()} << 32);
+    windows_ = plan();
   }
 
-  void read(const BlockTask& task) override {
-    const std::vector<Window> windows = plan();
-    std::size_t next = 0;
-    n_dropped_ = n_kept_twice_ = 0;
-    run_pipeline([&] {
-      const auto own = std::make_shared<std::size_t>();
-      return PipelineWorker{[&, own] { return (*own = next++) < windows.size(); },
-                            [&, own] { return task(text_of(windows[*own])); }};
-    });
+  [[nodiscard]] std::vector<double> correlations() const override { return run_.shards.front().correlations; }
+
+  [[nodiscard]] std::function<std::string()> next_block() override {
+    if (next_window_ == 0) n_dropped_ = n_kept_twice_ = 0;
+    if (next_window_ < windows_.size()) return [this, &window = windows_[next_window_++]] { return text_of(window); };
+    next_window_ = 0;
+    return {};
   }
 
   void note_repeats(Log& log) const override {
@@ -210,6 +209,8 @@ class RunResults final : public Results {
 
   FinishedRun run_;
   std::unordered_map<std::string, Key> first_key_;
+  std::vector<Window> windows_;
+  std::size_t next_window_ = 0;
   std::atomic<std::size_t> n_dropped_ = 0;
   std::atomic<std::size_t> n_kept_twice_ = 0;
 };

@@ -61,6 +61,7 @@ void ShardWriter::open() {
   bytes_ = compress(Codec::zstd, header.view());
   shard_.number = static_cast<std::uint32_t>(finished_.size() + 1);
   shard_.begin = shard_.end = finished_.empty() ? 0 : finished_.back().end;
+  if (shard_.number > 1) shard_.correlations.clear();
   shard_.variants = {};
   shard_.pieces.clear();
   shard_.text_bytes = header.view().size();

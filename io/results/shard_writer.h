@@ -20,7 +20,7 @@ void add_piece(std::vector<Piece>& pieces, const Piece& added);
 // Gathers a job's blocks into shards. Where a shard ends depends on the blocks alone.
 class ShardWriter {
  public:
-  // Carries on after the job's `finished` shards. `pattern` has what all of them share: job and columns.
+  // Carries on after the job's `finished` shards. `pattern` has what all of them share: job, columns and correlations.
   ShardWriter(const RunDirectory& directory, const RunRecord& run, ShardRecord pattern,
               std::vector<ShardRecord> finished);
 

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numbers>
 
+#include <fmt/core.h>
+
 #include "io/text.h"
 
 namespace composcan::io {
@@ -141,6 +143,13 @@ std::string from_cell(std::string_view cell) {
 std::string probability_text(double log_p) {
   std::array<char, kLongestNumber> text{};
   return {text.data(), print_probability(text.data(), log_p)};
+}
+
+std::string short_probability(double log_p) {
+  if (std::isnan(log_p)) return "NA";
+  if (log_p > -600) return fmt::format("{:.2g}", std::exp(log_p));
+  const std::string text = probability_text(log_p);
+  return text.substr(0, std::min<std::size_t>(3, text.find('e'))) + text.substr(text.find('e'));
 }
 
 double parse_log_probability(std::string_view text) {

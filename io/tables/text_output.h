@@ -65,6 +65,8 @@ class RowWriter {
 };
 
 [[nodiscard]] std::string probability_text(double log_p);
+// The same to two digits, for people to read.
+[[nodiscard]] std::string short_probability(double log_p);
 
 // The natural logarithm of a p-value as C spells it, however small; NaN if the text is no number.
 [[nodiscard]] double parse_log_probability(std::string_view text);
