@@ -1,0 +1,27 @@
+#include "stats/meta/pooled_profile.h"
+
+#include "stats/low_rank.h"
+#include "stats/scan/traits.h"
+
+namespace composcan::stats {
+
+// With C = V L V' the correlations of the pooled correlations rho, the scan's statistic is |(L + 0.1)^-1/2 V' rho|^2.
+PooledProfile::PooledProfile(const std::vector<const Study*>& studies) {
+  Matrix covariance = 0 * studies[0]->correlations;
+  double n = 0;
+  for (const Study* study : studies) {
+    covariance += study->n * study->correlations;
+    n += study->n;
+  }
+  const Vector scales = (covariance.diagonal().array() > 0).select(covariance.diagonal().array().rsqrt(), 0);
+  const Eigensystem system = largest_eigenpairs(scales.asDiagonal() * covariance * scales.asDiagonal(),
+                                                std::min(kMostAxes, static_cast<Index>(n / 2)));
+  const Eigen::ArrayXd values = system.values.cwiseMax(0);
+  mixing_ =
+      (n * (values + kProfileRidge)).rsqrt().matrix().asDiagonal() * system.vectors.transpose() * scales.asDiagonal();
+  Spectrum spectrum{{0, n - static_cast<double>(values.size())}};
+  for (const double value : values) spectrum.push_back({value / (value + kProfileRidge)});
+  tail_.emplace(spectrum);
+}
+
+}  // namespace composcan::stats

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "stats/matrix.h"
+#include "stats/scan/ratio_tail.h"
+
+namespace composcan::stats {
+
+// The profile test of several studies together. Each study weighs as its sample size at every variant, so the pooled
+// scores have the same covariance at every variant.
+class PooledProfile {
+ public:
+  struct Study {
+    double n = 0;
+    Matrix correlations;  // between all lineages, with rows and columns of zeros for those that it lacks
+  };
+
+  explicit PooledProfile(const std::vector<const Study*>& studies);
+
+  // A lineage's score is the sum of this over the studies that have it: n times the correlation that t stands for.
+  [[nodiscard]] static double term(double t, double n) { return n * t / std::sqrt(t * t + n); }
+  [[nodiscard]] double log_p(const Vector& scores) const {
+    return tail_->log_p(mixing_.lazyProduct(scores).squaredNorm());
+  }
+
+ private:
+  Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> mixing_;
+  std::optional<RatioTail> tail_;
+};
+
+}  // namespace composcan::stats
