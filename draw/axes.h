@@ -19,7 +19,11 @@ struct Scale {
 };
 
 // Covers the range, with round ticks.
-[[nodiscard]] Scale linear_scale(double lowest, double highest, std::string title);
+[[nodiscard]] Scale linear_scale(double lowest, double highest, std::string title, int most_ticks = 7);
+// The same with a margin on either side.
+[[nodiscard]] Scale padded_scale(double lowest, double highest, std::string title, int most_ticks = 7);
+// For the logarithms of ratios, with ticks that name the ratios.
+[[nodiscard]] Scale ratio_scale(double lowest, double highest, std::string title);
 
 // For -log10 p from 0. One huge value does not flatten the rest.
 [[nodiscard]] Scale significance_scale(double highest, const std::string& title);
@@ -37,8 +41,28 @@ struct Panel {
   }
 
   // Leaves out tick labels that would touch the one before.
-  void paint_axes(Canvas& canvas) const;
+  void paint_axes(Canvas& canvas) const {
+    paint_x_axis(canvas);
+    paint_y_axis(canvas);
+  }
+  void paint_x_axis(Canvas& canvas) const;
+  void paint_y_axis(Canvas& canvas) const;
 };
+
+// The title of an axis of -log10 of a column of p-values.
+[[nodiscard]] std::string significance_title(const std::string& column);
+
+// Each label takes the first free place among a few beside and above its point, or else is left out.
+void paint_labels(Canvas& canvas, const Panel& panel, const std::vector<std::pair<Point, std::string>>& labels);
+
+struct LegendEntry {
+  std::string name;
+  Colour colour;
+};
+
+// Downwards from the corner, within the width.
+void paint_legend(Canvas& canvas, Point corner, double width, const std::string& title,
+                  const std::vector<LegendEntry>& entries);
 
 // With room for the axes' labels in a figure of this size.
 [[nodiscard]] Panel panel_in(double width, double height, Scale x, Scale y);

@@ -1,9 +1,11 @@
 #include "draw/canvas.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <memory>
 #include <numbers>
+#include <set>
 
 #include <boost/locale/encoding_utf.hpp>
 #include <cairo-pdf.h>
@@ -25,6 +27,17 @@ cairo_status_t append(void* bytes, const unsigned char* data, unsigned length) {
 
 }  // namespace
 
+Colour diverging_colour(double value) {
+  const Colour end = value < 0 ? kBlue : kVermilion;
+  const double share = std::min(std::abs(value), 1.0);
+  std::uint32_t mixed = 0;
+  for (const int shift : {0, 8, 16})
+    mixed |=
+        static_cast<std::uint32_t>(std::lround((1 - share) * (kPaleGrey >> shift & 255) + share * (end >> shift & 255)))
+        << shift;
+  return static_cast<Colour>(mixed);
+}
+
 Canvas::Canvas(cairo_t* context) : context_(context) {
   cairo_select_font_face(context_, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
   cairo_set_line_cap(context_, CAIRO_LINE_CAP_ROUND);
@@ -41,6 +54,25 @@ void Canvas::line(Point from, Point to, Colour colour, double width) {
   cairo_set_line_width(context_, width);
   cairo_move_to(context_, from.x, from.y);
   cairo_line_to(context_, to.x, to.y + (from.x == to.x && from.y == to.y ? 0.01 : 0));  // some viewers drop empty lines
+  cairo_stroke(context_);
+}
+
+void Canvas::path(std::span<const Point> points, Colour colour, double width) {
+  use(colour);
+  cairo_set_line_width(context_, width);
+  for (const Point& point : points) cairo_line_to(context_, point.x, point.y);
+  cairo_stroke(context_);
+}
+
+void Canvas::dots(std::span<const Point> centres, double diameter, Colour colour) {
+  use(colour);
+  cairo_set_line_width(context_, diameter);
+  std::set<std::pair<long, long>> cells;
+  for (const Point& centre : centres) {
+    if (!cells.emplace(std::lround(4 * centre.x / diameter), std::lround(4 * centre.y / diameter)).second) continue;
+    cairo_move_to(context_, centre.x, centre.y);
+    cairo_rel_line_to(context_, 0, 0.01);
+  }
   cairo_stroke(context_);
 }
 
@@ -79,6 +111,17 @@ double Canvas::text_width(const std::string& text, double size) {
   cairo_set_font_size(context_, size);
   cairo_text_extents(context_, valid(text).c_str(), &extents);
   return extents.x_advance;
+}
+
+std::string Canvas::fitted(const std::string& text, double width, double size) {
+  using boost::locale::conv::utf_to_utf;
+  const std::u32string letters = utf_to_utf<char32_t>(text);
+  std::string shown = text;
+  for (std::size_t kept = std::min<std::size_t>(letters.size(), 200); kept > 2 && text_width(shown, size) > width;) {
+    --kept;
+    shown = utf_to_utf<char>(letters.substr(0, kept / 3) + U'…' + letters.substr(letters.size() - kept + kept / 3));
+  }
+  return shown;
 }
 
 Format format_of(const std::filesystem::path& path) {

@@ -13,10 +13,6 @@ namespace {
 
 constexpr double kDot = 2;
 
-std::string significance_title(const std::string& column) {
-  return column == "p_value" ? "−log₁₀ p" : "−log₁₀ " + column;
-}
-
 // Dots that would merge in one narrow column become one line, so a file's size depends on its area and not on the
 // number of variants.
 class DotColumn {
@@ -81,34 +77,6 @@ struct GenomeAxis {
   }
 };
 
-// Each label takes the first free place among a few beside and above its dot.
-void paint_labels(Canvas& canvas, const Panel& panel, const std::vector<std::pair<Point, std::string>>& labels) {
-  constexpr double kSize = 6.5;
-  constexpr std::size_t kLongest = 28;
-  std::vector<std::pair<Point, double>> taken;  // centres and half widths
-  for (const auto& [point, text] : labels) taken.emplace_back(point, 2);
-  for (const auto& [point, text] : labels) {
-    const std::string shown = text.size() > kLongest ? text.substr(0, kLongest) + "…" : text;
-    const double half = canvas.text_width(shown, kSize) / 2;
-    for (const Point offset :
-         {Point{0, -7}, {half + 4, 0}, {-half - 4, 0}, {half + 3, -8}, {-half - 3, -8}, {0, -15}}) {
-      const Point centre{point.x + offset.x, point.y + offset.y};
-      const auto collides = [&](const auto& other) {
-        return std::abs(other.first.x - centre.x) < other.second + half + 1 && std::abs(other.first.y - centre.y) < 6.9;
-      };
-      if (centre.x - half < panel.top_left.x + 1 || centre.x + half > panel.bottom_right.x + 9 || centre.y < 4 ||
-          std::ranges::any_of(taken, collides))
-        continue;
-      if (offset.y < -7)
-        canvas.line(point, {centre.x - (offset.x > 0 ? half : offset.x < 0 ? -half : 0), centre.y + 3}, kGrey, 0.3);
-      canvas.text(centre, shown, {.size = kSize});
-      taken.emplace_back(centre, half);
-      break;
-    }
-  }
-  for (const auto& [point, text] : labels) canvas.dot(point, 1.8 * kDot, kVermilion);
-}
-
 }  // namespace
 
 Figure manhattan_figure(const std::vector<ChromosomePoints>& chromosomes, const std::vector<LeadLabel>& leads,
@@ -139,6 +107,7 @@ Figure manhattan_figure(const std::vector<ChromosomePoints>& chromosomes, const 
             labels.reserve(leads.size());
             for (const LeadLabel& lead : leads) labels.emplace_back(place(lead.chromosome, lead.point), lead.text);
             paint_labels(canvas, panel, labels);
+            for (const auto& [point, text] : labels) canvas.dot(point, 1.8 * kDot, kVermilion);
           }};
 }
 

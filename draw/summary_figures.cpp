@@ -3,15 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "draw/axes.h"
+#include <fmt/core.h>
 
 namespace composcan::draw {
 namespace {
-
-Scale padded_scale(double lowest, double highest, std::string title) {
-  const double margin = 0.05 * (highest - lowest);
-  return linear_scale(lowest - margin, highest + margin, std::move(title));
-}
 
 void paint_histogram(Canvas& canvas, Point corner, Point size, const Sample& sample, const std::string& x_title) {
   constexpr std::size_t kBins = 20;
@@ -48,57 +43,76 @@ Figure p_value_histograms(std::vector<Sample> samples, const std::string& x_titl
           }};
 }
 
-Figure scatter_figure(std::vector<Point> points, std::string x_title, std::string y_title) {
+Figure scatter_figure(std::vector<PointGroup> groups, std::string x_title, std::string y_title,
+                      std::string legend_title) {
   constexpr double kSide = 252;
-  return {kSide, kSide,
-          [points = std::move(points), x_title = std::move(x_title), y_title = std::move(y_title)](Canvas& canvas) {
-            const auto [left, right] = std::ranges::minmax(points, {}, &Point::x);
-            const auto [bottom, top] = std::ranges::minmax(points, {}, &Point::y);
-            const Panel panel =
-                panel_in(kSide, kSide, padded_scale(left.x, right.x, x_title), padded_scale(bottom.y, top.y, y_title));
-            panel.paint_axes(canvas);
-            for (const Point& point : points)
-              canvas.dot(panel.at(point.x, point.y), points.size() > 1000 ? 1.2 : 2.6, kBlue);
-          }};
+  const double legend_width = groups.size() > 1 ? 90 : 0;
+  const auto paint = [=, groups = std::move(groups), x_title = std::move(x_title), y_title = std::move(y_title),
+                      legend_title = std::move(legend_title)](Canvas& canvas) {
+    std::vector<std::pair<Point, Colour>> dots;
+    std::vector<LegendEntry> legend;
+    for (const PointGroup& group : groups) {
+      legend.push_back(group.key);
+      for (const Point& point : group.points) dots.emplace_back(point, group.key.colour);
+    }
+    // Drawn from left to right, no group covers another, and the file does not tell who is who.
+    std::ranges::sort(dots, {}, [](const auto& dot) { return dot.first.x; });
+    const auto [bottom, top] = std::ranges::minmax(dots, {}, [](const auto& dot) { return dot.first.y; });
+    const Panel panel = panel_in(kSide, kSide, padded_scale(dots.front().first.x, dots.back().first.x, x_title),
+                                 padded_scale(bottom.first.y, top.first.y, y_title));
+    panel.paint_axes(canvas);
+    for (const auto& [point, colour] : dots)
+      canvas.dot(panel.at(point.x, point.y), dots.size() > 1000 ? 1.2 : 2.6, colour);
+    if (legend_width > 0) paint_legend(canvas, {kSide - 4, 16}, legend_width, legend_title, legend);
+  };
+  return {kSide + legend_width, kSide, paint};
 }
 
-Figure row_chart(std::vector<ChartRow> rows, double reference, std::string x_title) {
-  constexpr double kWidth = 400;
+Figure row_chart(std::vector<ChartRow> rows, double reference, std::string x_title, RowValues values) {
+  constexpr double kWidth = 440;
+  constexpr double kWidestName = 140;
+  const std::string note =
+      rows.size() > kMostChartRows ? fmt::format("{} of {} shown", kMostChartRows, rows.size()) : "";
+  rows.resize(std::min(rows.size(), kMostChartRows));
   const auto count = static_cast<double>(rows.size());
   const double height = 46 + 13 * count;
-  return {kWidth, height, [=, rows = std::move(rows), x_title = std::move(x_title)](Canvas& canvas) {
-            double lowest = reference;
-            double highest = reference;
-            double name_width = 0;
-            double remark_width = 0;
-            Scale names{-0.7, count - 0.3, "", {}};
-            for (const ChartRow& row : rows) {
-              lowest = std::min(lowest, row.low);
-              highest = std::max(highest, row.high);
-              names.ticks.emplace_back(count - 1 - static_cast<double>(names.ticks.size()), row.name.substr(0, 40));
-              name_width = std::max(name_width, canvas.text_width(names.ticks.back().second));
-              remark_width = std::max(remark_width, canvas.text_width(row.remark));
-            }
-            const Panel panel{{name_width + 12, 8},
-                              {kWidth - remark_width - 14, height - 30},
-                              padded_scale(lowest, highest, x_title),
-                              names};
-            panel.paint_axes(canvas);
-            canvas.dashed_line(panel.at(reference, names.lowest), panel.at(reference, names.highest), kGrey);
-            for (std::size_t i = 0; i < rows.size(); ++i) {
-              const ChartRow& row = rows[i];
-              const double y = names.ticks[i].first;
-              const Colour colour = row.stressed ? kVermilion : kBlue;
-              canvas.line(panel.at(row.low, y), panel.at(row.high, y), colour, 0.9);
-              if (row.box_high > row.box_low) {
-                canvas.box(panel.at(row.box_low, y - 0.33), panel.at(row.box_high, y + 0.33), kSkyBlue);
-                canvas.line(panel.at(row.value, y - 0.3), panel.at(row.value, y + 0.3), kInk, 1.2);
-              } else {
-                canvas.dot(panel.at(row.value, y), 4.2, colour);
-              }
-              canvas.text({kWidth - 5, panel.at(reference, y).y}, row.remark, {.align = Align::right});
-            }
-          }};
+  const auto paint = [=, rows = std::move(rows), x_title = std::move(x_title)](Canvas& canvas) {
+    double lowest = reference;
+    double highest = reference;
+    double name_width = 0;
+    double remark_width = 0;
+    Scale names{-0.7, count - 0.3, "", {}};
+    for (const ChartRow& row : rows) {
+      lowest = std::min(lowest, row.low);
+      highest = std::max(highest, row.high);
+      names.ticks.emplace_back(count - 1 - static_cast<double>(names.ticks.size()),
+                               canvas.fitted(row.name, kWidestName));
+      name_width = std::max(name_width, canvas.text_width(names.ticks.back().second));
+      remark_width = std::max(remark_width, canvas.text_width(row.remark));
+    }
+    const Panel panel{
+        {name_width + 12, 8},
+        {kWidth - remark_width - 14, height - 30},
+        values == RowValues::plain ? padded_scale(lowest, highest, x_title) : ratio_scale(lowest, highest, x_title),
+        names};
+    panel.paint_axes(canvas);
+    canvas.dashed_line(panel.at(reference, names.lowest), panel.at(reference, names.highest), kGrey);
+    canvas.text({4, height - 21}, note, {.size = 6.5, .align = Align::left, .colour = kGrey});
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const ChartRow& row = rows[i];
+      const double y = names.ticks[i].first;
+      const Colour colour = row.stressed ? kVermilion : kBlue;
+      canvas.line(panel.at(row.low, y), panel.at(row.high, y), colour, 0.9);
+      if (row.box_high > row.box_low) {
+        canvas.box(panel.at(row.box_low, y - 0.33), panel.at(row.box_high, y + 0.33), kSkyBlue);
+        canvas.line(panel.at(row.value, y - 0.3), panel.at(row.value, y + 0.3), kInk, 1.2);
+      } else {
+        canvas.dot(panel.at(row.value, y), 4.2, colour);
+      }
+      canvas.text({kWidth - 5 - remark_width, panel.at(reference, y).y}, row.remark, {.align = Align::left});
+    }
+  };
+  return {kWidth, height, paint};
 }
 
 }  // namespace composcan::draw

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "draw/canvas.h"
+#include "draw/axes.h"
 
 namespace composcan::draw {
 
@@ -14,7 +14,14 @@ struct Sample {
 // One panel for each sample of p-values, with the height that uniform ones would have.
 [[nodiscard]] Figure p_value_histograms(std::vector<Sample> samples, const std::string& x_title);
 
-[[nodiscard]] Figure scatter_figure(std::vector<Point> points, std::string x_title, std::string y_title);
+struct PointGroup {
+  LegendEntry key;
+  std::vector<Point> points;
+};
+
+// With a legend if there are several groups.
+[[nodiscard]] Figure scatter_figure(std::vector<PointGroup> groups, std::string x_title, std::string y_title,
+                                    std::string legend_title = "");
 
 // One line of a chart that lists things downwards.
 struct ChartRow {
@@ -28,7 +35,12 @@ struct ChartRow {
   std::string remark;
 };
 
-// Forest plots, box plots and ranked scores. A dashed line marks `reference`.
-[[nodiscard]] Figure row_chart(std::vector<ChartRow> rows, double reference, std::string x_title);
+enum class RowValues : std::uint8_t { plain, log_ratios };
+
+// Forest plots, box plots and ranked scores. A dashed line marks `reference`. So that it fits a page, only the first
+// kMostChartRows are drawn, and the figure then says how many there were.
+inline constexpr std::size_t kMostChartRows = 40;
+[[nodiscard]] Figure row_chart(std::vector<ChartRow> rows, double reference, std::string x_title,
+                               RowValues values = RowValues::plain);
 
 }  // namespace composcan::draw

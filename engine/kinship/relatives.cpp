@@ -93,7 +93,7 @@ draw::Figure components_figure(const Relatives& relatives) {
   for (Index i = 0; i < components.scores.rows(); ++i)
     points.push_back({components.scores(i, 0), components.scores(i, 1)});
   const auto title = [&](int k) { return fmt::format("PC{} ({:.1f}%)", k + 1, 100 * components.shares[k]); };
-  return draw::scatter_figure(points, title(0), title(1));
+  return draw::scatter_figure({{{"", draw::kBlue}, points}}, title(0), title(1));
 }
 
 }  // namespace composcan::engine
