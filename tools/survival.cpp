@@ -2,6 +2,7 @@
 
 #include "engine/figure_file.h"
 #include "engine/survival/cox.h"
+#include "engine/survival/curves.h"
 #include "engine/survival/landmark.h"
 #include "engine/survival/predict.h"
 #include "tools/commands.h"
@@ -32,10 +33,20 @@ void add_cox(Flags& survival) {
   Flags flags =
       survival.command("cox", "Cox regression on each cell type's log-ratio",
                        std::string("composcan survival cox") + kInputs + "--covar-name age,sex --plot forest.pdf");
-  const auto shared = add_shared_flags(flags, "The forest plot");
-  flags.on_run([shared](Log& log) {
-    const engine::CellTypeCox cox =
-        engine::cell_type_cox(shared->composition, shared->clinical, shared->reference_type, log);
+  const auto shared = add_shared_flags(flags, "The forest plot of hazard ratios");
+  const auto curves = std::make_shared<std::filesystem::path>();
+  const auto curves_by = std::make_shared<std::string>();
+  flags.add("--curves", *curves, "Kaplan-Meier curves with numbers at risk").picture();
+  flags
+      .add("--curves-by", *curves_by,
+           "A cell type or clinical column to group them by (default: the type with the smallest p)")
+      .needs("--curves");
+  flags.on_run([shared, curves, curves_by](Log& log) {
+    const engine::ClinicalCohort cohort(shared->composition, shared->clinical, log);
+    const engine::CellTypeCox cox = engine::cell_type_cox(cohort, shared->reference_type, log);
+    if (!curves->empty())
+      engine::write_figure(
+          *curves, engine::curves_figure(cohort, shared->clinical, curves_by->empty() ? cox.best_type() : *curves_by));
     io::write_file(shared->out, engine::cox_table(cox));
     engine::write_figure(shared->plot, engine::forest_figure(cox));
   });

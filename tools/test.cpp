@@ -36,6 +36,8 @@ void add_test(Flags& root) {
       .one_of({"leave-one-out", "weighted"});
   flags.add("--ranks", options->ranks, "Write the ranks here, and the test to --out").output().needs("--follow-up");
   flags.add("--plot", options->plot, "The ranks").picture().needs("--follow-up");
+  flags.add("--ordination", options->ordination, "The samples' principal coordinates, coloured by the first predictor")
+      .picture();
   flags.on_run([options, distances](Log& log) {
     options->distances = distances->options();
     engine::test_association(*options, log);

@@ -1,6 +1,7 @@
 #include "engine/association/association.h"
 
 #include "engine/association/follow_up.h"
+#include "engine/association/ordination.h"
 #include "engine/figure_file.h"
 #include "engine/samples/covariates.h"
 #include "io/tables/text_output.h"
@@ -134,6 +135,7 @@ void test_association(const AssociationOptions& options, Log& log) {
 
   std::vector<TestRow> rows;
   std::optional<RankedTypes> ranked;
+  draw::Figure ordination;
   for (const std::string& predictor : options.predictors) {
     SampleJoin join = everyone;
     const stats::TestDesign design = design_for(predictor, options, table, join, log);
@@ -141,12 +143,15 @@ void test_association(const AssociationOptions& options, Log& log) {
         join,
         [&](const std::string& name, const stats::DistanceSource& distances) {
           rows.push_back(run_test(options, name, distances.matrix, design, log));
+          if (rows.size() == 1 && !options.ordination.empty())
+            ordination = ordination_figure(distances.matrix, design.predictor);
         },
         &predictor == &options.predictors.back());
     if (!options.follow_up.empty())
       ranked = rank_cell_types(options, *input.composition(join, log), input.metrics()[0], design, log);
   }
   if (!ranked || !options.ranks.empty()) io::write_file(options.out, table_of(rows, options.method));
+  write_figure(options.ordination, ordination);
   if (!ranked) return;
   io::write_file(options.ranks.empty() ? options.out : options.ranks, ranked->table);
   write_figure(options.plot, ranked->figure);

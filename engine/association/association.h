@@ -23,6 +23,7 @@ struct AssociationOptions {
   std::filesystem::path out = "-";
   std::filesystem::path ranks;
   std::filesystem::path plot;
+  std::filesystem::path ordination;
 
   [[nodiscard]] stats::Codak codak(const Matrix& matrix, const stats::TestDesign& design) const;
 };

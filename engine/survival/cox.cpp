@@ -7,6 +7,7 @@
 #include "io/tables/text_output.h"
 #include "io/text.h"
 #include "stats/permutations.h"
+#include "stats/ratio_estimate.h"
 #include "stats/survival/cox.h"
 #include "stats/tails.h"
 
@@ -31,9 +32,11 @@ void refuse_level_without_events(const stats::Covariate& covariate, const stats:
 
 }  // namespace
 
-CellTypeCox cell_type_cox(const CompositionOptions& composition, const ClinicalOptions& clinical,
-                          const std::string& reference_name, Log& log) {
-  const ClinicalCohort cohort(composition, clinical, log);
+const std::string& CellTypeCox::best_type() const {
+  return std::ranges::min_element(effects, {}, [](const Effect& e) { return std::fmin(e.log_p, 1); })->cell_type;
+}
+
+CellTypeCox cell_type_cox(const ClinicalCohort& cohort, const std::string& reference_name, Log& log) {
   const std::vector<Index> samples = stats::by_falling_time(cohort.outcomes(), cohort.complete());
   const stats::Outcomes outcomes = stats::outcomes_of(cohort.outcomes(), samples);
   const std::vector<stats::Covariate> covariates = cohort.covariates(samples, log);
@@ -54,7 +57,7 @@ CellTypeCox cell_type_cox(const CompositionOptions& composition, const ClinicalO
       const stats::CoxFit fit = stats::fit_cox(outcomes, x);
       effect.beta = fit.beta.tail<1>()[0];
       effect.se = fit.standard_errors.tail<1>()[0];
-      effect.log_p = std::numbers::ln2 + stats::log_normal_tail(std::abs(effect.beta / effect.se));
+      effect.log_p = stats::log_two_sided_normal_tail(effect.beta / effect.se);
     } catch (const stats::NoConvergence& cause) {
       log.note("{} has no result: {}", io::in_quotes(effect.cell_type), failure = cause.what());
     }
@@ -82,19 +85,23 @@ std::string cox_table(const CellTypeCox& cox) {
 }
 
 draw::Figure forest_figure(const CellTypeCox& cox) {
-  constexpr double kZ95 = 1.959964;
+  std::vector<CellTypeCox::Effect> effects = cox.effects;
+  std::erase_if(effects, [](const CellTypeCox::Effect& e) { return std::isnan(e.beta); });
+  std::ranges::stable_sort(effects, {}, &CellTypeCox::Effect::log_p);
+  std::ranges::stable_sort(std::span(effects).first(std::min(effects.size(), draw::kMostChartRows)), std::greater(),
+                           &CellTypeCox::Effect::beta);
   std::vector<draw::ChartRow> rows;
-  for (const CellTypeCox::Effect& e : cox.effects) {
-    if (std::isnan(e.beta)) continue;
+  for (const CellTypeCox::Effect& e : effects) {
+    const stats::RatioEstimate doubling{e.beta * std::numbers::ln2, e.se * std::numbers::ln2};
     rows.push_back({.name = e.cell_type,
-                    .value = e.beta,
-                    .low = e.beta - kZ95 * e.se,
-                    .high = e.beta + kZ95 * e.se,
+                    .value = doubling.log_ratio,
+                    .low = std::log(doubling.low()),
+                    .high = std::log(doubling.high()),
                     .stressed = e.holm_p < 0.05,
-                    .remark = fmt::format("Holm p = {:.2g}", e.holm_p)});
+                    .remark = fmt::format("{}, Holm p = {:.2g}", doubling.text(), e.holm_p)});
   }
-  std::ranges::stable_sort(rows, std::greater(), &draw::ChartRow::value);
-  return draw::row_chart(std::move(rows), 0, "Log hazard ratio per log-ratio to " + cox.reference);
+  return draw::row_chart(std::move(rows), 0, "Hazard ratio per doubling against " + cox.reference,
+                         draw::RowValues::log_ratios);
 }
 
 }  // namespace composcan::engine

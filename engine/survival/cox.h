@@ -20,10 +20,12 @@ struct CellTypeCox {
   std::vector<std::string> covariates;
   std::size_t n_samples = 0;
   std::size_t n_events = 0;
+
+  // The cell type with the smallest p.
+  [[nodiscard]] const std::string& best_type() const;
 };
 
-[[nodiscard]] CellTypeCox cell_type_cox(const CompositionOptions& composition, const ClinicalOptions& clinical,
-                                        const std::string& reference_name, Log& log);
+[[nodiscard]] CellTypeCox cell_type_cox(const ClinicalCohort& cohort, const std::string& reference_name, Log& log);
 
 [[nodiscard]] std::string cox_table(const CellTypeCox& cox);
 [[nodiscard]] draw::Figure forest_figure(const CellTypeCox& cox);

@@ -21,7 +21,7 @@ struct Groups {
   [[nodiscard]] std::ptrdiff_t n_short() const { return std::ranges::count(is_long, 0); }
 };
 
-std::vector<Groups> groups_of(const ClinicalCohort& cohort, const LandmarkOptions& options, Log& log) {
+std::vector<Groups> landmark_groups(const ClinicalCohort& cohort, const LandmarkOptions& options, Log& log) {
   std::vector<Groups> all;
   for (const double years : options.years) {
     Groups groups{years, {}, {}};
@@ -74,7 +74,7 @@ void compare_at_landmarks(const SurvivalOptions& survival, const LandmarkOptions
   const auto runs = [&](const char* method) { return std::ranges::count(options.methods, method) > 0; };
 
   MetricDistances distances(composition);
-  for (const Groups& groups : groups_of(cohort, options, log)) {
+  for (const Groups& groups : landmark_groups(cohort, options, log)) {
     const Index n = std::ssize(groups.samples);
     const Vector is_long = Eigen::Map<const Eigen::VectorXi>(groups.is_long.data(), n).cast<double>();
     const stats::TestDesign design{{"long survival", is_long, {}}, cohort.covariates(groups.samples, log)};

@@ -5,6 +5,7 @@
 
 #include "stats/linear_algebra.h"
 #include "stats/maximise.h"
+#include "stats/tails.h"
 
 namespace composcan::stats {
 namespace {
@@ -117,6 +118,14 @@ class CoxSolver {
 CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v) {
   std::optional<LuFactors> jacobian;
   return CoxSolver(outcomes, x, v).solve(nullptr, jacobian);
+}
+
+double score_test_log_p(const Outcomes& outcomes, const Matrix& x) {
+  PartialLikelihood likelihood(outcomes);
+  likelihood.evaluate(Vector::Zero(x.rows()));
+  const Vector score = x.transpose() * likelihood.gradient();
+  const double statistic = score.dot(solve_normal_equations(x.transpose() * likelihood.information_times(x), score));
+  return log_chi_square_tail(statistic, static_cast<double>(x.cols()));
 }
 
 KernelCoxFit fit_kernel_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& kernel) {

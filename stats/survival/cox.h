@@ -25,6 +25,9 @@ struct CoxFit {
 // V is empty for the ordinary model. Throws NoConvergence.
 [[nodiscard]] CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v = {});
 
+// Of beta = 0 for all columns of x. With indicators of groups it is the log-rank test.
+[[nodiscard]] double score_test_log_p(const Outcomes& outcomes, const Matrix& x);
+
 struct KernelCoxFit : CoxFit {
   double variance = 0;
   bool at_lower_bound = false;  // the variance cannot be told from 0; the ranking of risks is still defined

@@ -1,0 +1,61 @@
+#include "engine/survival/curves.h"
+
+#include <algorithm>
+
+#include "engine/samples/groups.h"
+#include "io/tables/text_output.h"
+#include "io/text.h"
+#include "stats/survival/cox.h"
+
+namespace composcan::engine {
+namespace {
+
+double log_rank_log_p(const stats::Outcomes& outcomes, const SampleGroups& groups) {
+  Matrix indicators = Matrix::Zero(std::ssize(outcomes), std::ssize(groups.members));
+  std::vector<Index> samples;
+  for (Index g = 0; g < indicators.cols(); ++g) {
+    indicators(groups.members[g], g).setOnes();
+    std::ranges::copy(groups.members[g], std::back_inserter(samples));
+  }
+  samples = stats::by_falling_time(outcomes, std::move(samples));
+  return stats::score_test_log_p(stats::outcomes_of(outcomes, samples),
+                                 indicators(samples, Eigen::lastN(indicators.cols() - 1)));
+}
+
+}  // namespace
+
+draw::SurvivalCurve kaplan_meier(std::string name, stats::Outcomes outcomes) {
+  std::ranges::sort(outcomes, {}, &stats::Outcome::time);
+  draw::SurvivalCurve curve{std::move(name), {}};
+  double survival = 1;
+  for (auto first = outcomes.begin(); first != outcomes.end();) {
+    const auto end = std::ranges::upper_bound(outcomes, first->time, {}, &stats::Outcome::time);
+    const auto deaths = std::count_if(first, end, [](const stats::Outcome& outcome) { return outcome.died; });
+    const auto at_risk = static_cast<std::size_t>(outcomes.end() - first);
+    survival *= 1 - static_cast<double>(deaths) / static_cast<double>(at_risk);
+    curve.steps.push_back({first->time, survival, at_risk, deaths < end - first});
+    first = end;
+  }
+  return curve;
+}
+
+draw::Figure curves_figure(const ClinicalCohort& cohort, const ClinicalOptions& options,
+                           const std::string& type_or_column) {
+  constexpr int kThirds = 3;
+  const Composition& composition = cohort.composition();
+  const std::optional<std::size_t> type = io::find_name(composition.cell_types, type_or_column);
+  const stats::Covariate variable = type
+                                        ? stats::Covariate{composition.cell_types[*type] + ", % of cells",
+                                                           100 * composition.proportions.col(static_cast<Index>(*type)),
+                                                           {}}
+                                        : cohort.column(type_or_column, options.categorical);
+  const SampleGroups groups = groups_of(variable, kThirds);
+  std::vector<draw::SurvivalCurve> curves;
+  for (std::size_t g = 0; g < groups.names.size(); ++g)
+    curves.push_back(kaplan_meier(groups.names[g], stats::outcomes_of(cohort.outcomes(), groups.members[g])));
+  const std::string test =
+      curves.size() > 1 ? "Log-rank p = " + io::short_probability(log_rank_log_p(cohort.outcomes(), groups)) : "";
+  return draw::survival_curves(std::move(curves), variable.name, options.time, test);
+}
+
+}  // namespace composcan::engine
