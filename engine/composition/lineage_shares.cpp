@@ -39,7 +39,7 @@ std::vector<Index> children_first(const std::vector<Index>& parents) {
   return order;
 }
 
-void add_inner_nodes(const Composition& composition, NamedColumns& shares) {
+void add_inner_nodes(const Composition& composition, LineageShares& shares) {
   const std::vector<std::string>& types = composition.cell_types;
   const auto [tree, node_of_type] = composition.tree->place(types, composition.file, CellTree::Lengths::ignored);
   std::vector<Extent> extents(tree.parents.size());
@@ -59,6 +59,14 @@ void add_inner_nodes(const Composition& composition, NamedColumns& shares) {
     const bool named = !label.empty() && !io::parse_exactly<double>(label);
     shares.names.push_back(named ? label : fmt::format("{}..{}", types[extent.first], types[extent.last]));
   }
+  std::vector<Index> column_at(tree.parents.size(), -1);  // of the nearest lineage on or above each node
+  for (Index k = 0; k < std::ssize(inner); ++k) column_at[inner[k]] = std::ssize(types) + k;
+  for (Index node = 1; node < std::ssize(column_at); ++node) {
+    if (column_at[node] < 0) column_at[node] = column_at[tree.parents[node]];
+  }
+  for (Index type = 0; type < std::ssize(types); ++type) shares.parents[type] = column_at[node_of_type[type]];
+  for (const Index node : inner) shares.parents.push_back(column_at[tree.parents[node]]);
+
   // The shares with a copy while they grow, the tree's nodes, and the scores of the traits.
   require_memory(static_cast<double>(3 * sizeof(double) * composition.ids.size() * shares.names.size()),
                  fmt::format("{}, with {} types and lineages (see --min-prevalence and --rank)", composition.file,
@@ -70,8 +78,9 @@ void add_inner_nodes(const Composition& composition, NamedColumns& shares) {
 
 }  // namespace
 
-NamedColumns lineage_shares(const Composition& composition) {
-  NamedColumns shares{composition.cell_types, composition.proportions};
+LineageShares lineage_shares(const Composition& composition) {
+  LineageShares shares{{composition.cell_types, composition.proportions},
+                       std::vector<Index>(composition.cell_types.size(), -1)};
   if (composition.tree) add_inner_nodes(composition, shares);
   std::set<std::string> taken;
   for (std::size_t k = 0; k < shares.names.size(); ++k) {

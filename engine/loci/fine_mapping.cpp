@@ -1,0 +1,132 @@
+#include "engine/loci/fine_mapping.h"
+
+#include <algorithm>
+#include <numbers>
+
+#include "engine/scan/result_row.h"
+#include "io/text.h"
+#include "stats/centring.h"
+
+namespace composcan::engine {
+namespace {
+
+constexpr double kSuggestiveP = 1e-5;
+
+// The tests that cost the same for each sample, so that they can be set up again for each signal.
+std::vector<std::string> conditional_test_names(const stats::Phenotypes& phenotypes) {
+  std::vector<std::string> names{"profile"};
+  if (phenotypes.lineages.n_tested > 0) names.emplace_back("lineages");
+  if (!phenotypes.distances.sources().empty()) names.emplace_back("spread");
+  return names;
+}
+
+}  // namespace
+
+FineMapping::FineMapping(const Locus& locus, const HeldLocus& held, const stats::TestSuite& tests,
+                         const std::string& column, double threshold)
+    : locus_(locus), held_(held), tests_(tests), column_(column), values_(stats::test_variants(tests, held.dosages)) {
+  const auto own = std::ranges::find(tests.columns(), column, &ResultColumn::name);
+  const Eigen::ArrayXd combined = values_.row(stats::TestSuite::kLogP);
+  log_p_ = combined.isNaN().select(combined, values_.row(static_cast<Index>(own->slot)).transpose().array());
+  const stats::LocusEvidence evidence{
+      [this](const std::vector<Index>& given) { return log_p_given(given); },
+      [this](Index v, const std::vector<Index>& given) { return is_distinct(v, given); }};
+  constexpr double kSamplesForASignal = 20;
+  const auto most = static_cast<std::size_t>(1 + tests.model().degrees() / kSamplesForASignal);
+  found_ = stats::select_signals(evidence, held.leads[0], std::log(std::min(threshold, kSuggestiveP)),
+                                 std::min(most, kMostSignals));
+}
+
+Vector FineMapping::log_p_given(const std::vector<Index>& given) const {
+  if (given.empty()) return log_p_;
+  if (column_.starts_with("interaction_") || column_.starts_with("joint_"))
+    return Vector::Constant(log_p_.size(), std::nan(""));
+  const stats::ConditionalTests conditional(tests_.model(), dosages_of(given),
+                                            conditional_test_names(tests_.model().traits().phenotypes()));
+  return stats::test_variants(conditional.suite(), held_.dosages).row(stats::TestSuite::kLogP);
+}
+
+// What is left of a closer proxy is a few samples' errors of genotyping.
+bool FineMapping::is_distinct(Index variant, const std::vector<Index>& given) const {
+  constexpr double kLargestR2 = 0.9;
+  const Vector g = held_.dosages[variant].centred();
+  Matrix others(g.size(), std::ssize(given));
+  for (Index k = 0; k < others.cols(); ++k) others.col(k) = held_.dosages[given[k]].centred();
+  return stats::residuals_of(g, stats::orthonormal_basis(others)).squaredNorm() > (1 - kLargestR2) * g.squaredNorm();
+}
+
+std::vector<const stats::HeldDosages*> FineMapping::dosages_of(const std::vector<Index>& variants) const {
+  std::vector<const stats::HeldDosages*> dosages;
+  for (const Index variant : variants) dosages.push_back(&held_.dosages[variant]);
+  return dosages;
+}
+
+std::string FineMapping::id_of(Index variant) const {
+  io::RowFields cells;
+  io::split(held_.leading_cells[variant], '\t', cells);
+  return std::string(cells[io::kVariantId]);
+}
+
+std::size_t FineMapping::closest_signal(Index variant) const {
+  const Vector g = held_.dosages[variant].centred();
+  const auto ld = [&](const stats::LocusSignals::Signal& s) {
+    return squared_correlation(g, held_.dosages[s.variant].centred());
+  };
+  return std::ranges::max_element(signals(), {}, ld) - signals().begin();
+}
+
+std::vector<CredibleVariant> FineMapping::credible_set(std::size_t signal) const {
+  std::vector<CredibleVariant> set;
+  for (const auto& [variant, posterior] : signals()[signal].credible)
+    set.push_back({id_of(variant), held_.positions[variant], posterior});
+  return set;
+}
+
+TopVariant FineMapping::row_of(Index variant, const std::vector<ResultColumn>& columns) const {
+  io::RowWriter cells;
+  write_test_cells(tests_, values_.col(variant).data(), cells);
+  const std::string line = held_.leading_cells[variant] + std::string(cells.view());
+  io::RowFields fields;
+  io::split(line, '\t', fields);
+  TopVariant row{.position = held_.positions[variant],
+                 .log_p = log_p_[variant],
+                 .stratum = locus_.leads[0]->stratum,
+                 .clump_size = 0};
+  // A run of an earlier release may have fewer columns than its tests now give.
+  const io::NameIndex own_columns(io::names_of(result_columns(tests_)));
+  for (const ResultColumn& column : columns) {
+    const std::optional<std::size_t> place = own_columns.find(column.name);
+    row.fields.emplace_back(place ? fields[*place] : "NA");
+  }
+  if (std::ssize(held_.dosages[variant].values) <= kMostHeldSamples) row.dosages = held_.dosages[variant].centred();
+  return row;
+}
+
+draw::Region FineMapping::region(Index variant, const io::Genes& genes) const {
+  const auto point_of = [&](Index v) {
+    return draw::ScanPoint{held_.positions[v], static_cast<float>(-log_p_[v] / std::numbers::ln10)};
+  };
+  draw::Region region{.chromosome = locus_.chromosome_label, .column = column_};
+  const stats::LocusSignals::Signal& own = signals()[closest_signal(variant)];
+  std::vector<bool> credible(held_.positions.size());
+  for (const stats::CredibleVariant& member : own.credible)
+    credible[member.variant] = own.log_p <= std::log(kSuggestiveP);
+  const Vector g = held_.dosages[variant].centred();
+  for (Index v = 0; v < log_p_.size(); ++v) {
+    if (std::isnan(log_p_[v])) continue;
+    region.variants.push_back(
+        {point_of(v), static_cast<float>(squared_correlation(g, held_.dosages[v].centred())), credible[v]});
+  }
+  for (const draw::ScanPoint& point : held_.not_held) region.variants.push_back({point, std::nanf(""), false});
+  region.signals.push_back({0, point_of(variant), io::from_cell(id_of(variant))});
+  for (const stats::LocusSignals::Signal& signal : signals()) {
+    if (signal.variant != variant && !std::isnan(log_p_[signal.variant]))
+      region.signals.push_back({0, point_of(signal.variant), io::from_cell(id_of(signal.variant))});
+  }
+  for (const io::Gene& gene :
+       genes.within(locus_.region.chromosome, locus_.points.front().position, locus_.points.back().position))
+    region.genes.push_back({gene.name, gene.first, gene.last, gene.reverse, gene.coding});
+  return region;
+}
+
+}  // namespace composcan::engine

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "draw/locus_figure.h"
+#include "engine/loci/loci.h"
+#include "stats/locus/signals.h"
+
+namespace composcan::engine {
+
+struct CredibleVariant {
+  std::string id;  // as a cell
+  std::uint32_t position = 0;
+  double posterior = 0;
+};
+
+// The independent signals of one locus. Variants go by their place among those that are held.
+class FineMapping {
+ public:
+  // The locus, its genotypes and its stratum's tests must outlive it. `column` is that of the leads' p-values, and a
+  // further signal needs a conditional p of at most `threshold`, and of at most 1e-5.
+  FineMapping(const Locus& locus, const HeldLocus& held, const stats::TestSuite& tests, const std::string& column,
+              double threshold);
+
+  static constexpr std::size_t kMostSignals = 10;
+
+  [[nodiscard]] const std::vector<stats::LocusSignals::Signal>& signals() const { return found_.signals; }
+  // Given all signals. NaN for an interaction, which the conditional tests do not look for.
+  [[nodiscard]] double conditional_log_p(Index variant) const { return found_.log_p[variant]; }
+  // The signal that it is in the strongest LD with.
+  [[nodiscard]] std::size_t closest_signal(Index variant) const;
+  [[nodiscard]] std::vector<const stats::HeldDosages*> other_signals(std::size_t signal) const {
+    return dosages_of(found_.others(signal));
+  }
+  [[nodiscard]] std::vector<CredibleVariant> credible_set(std::size_t signal) const;
+
+  // Its row of results, computed again.
+  [[nodiscard]] TopVariant row_of(Index variant, const std::vector<ResultColumn>& columns) const;
+  // With the LD to this variant, and the credible set of its signal if that is suggestive.
+  [[nodiscard]] draw::Region region(Index variant, const io::Genes& genes) const;
+
+ private:
+  [[nodiscard]] std::vector<const stats::HeldDosages*> dosages_of(const std::vector<Index>& variants) const;
+  [[nodiscard]] std::string id_of(Index variant) const;
+  [[nodiscard]] Vector log_p_given(const std::vector<Index>& given) const;
+  [[nodiscard]] bool is_distinct(Index variant, const std::vector<Index>& given) const;
+
+  const Locus& locus_;
+  const HeldLocus& held_;
+  const stats::TestSuite& tests_;
+  std::string column_;
+  Matrix values_;  // of the scan's own tests
+  Vector log_p_;
+  stats::LocusSignals found_;
+};
+
+}  // namespace composcan::engine

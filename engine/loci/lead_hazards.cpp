@@ -1,0 +1,75 @@
+#include "engine/loci/lead_hazards.h"
+
+#include <algorithm>
+
+#include "stats/centring.h"
+#include "stats/survival/cox.h"
+
+namespace composcan::engine {
+namespace {
+
+// How much relatives widen the score r' M, if the martingale residuals M are a heritable trait of the model.
+double widening(const Vector& r, const Vector& martingale, const stats::NullModel& model) {
+  const stats::KinshipSpace& kinship = *model.kinship();
+  const Vector squares = kinship.rotated(r).cwiseAbs2();
+  const Index step = model.whitened(martingale).steps[0];
+  return std::sqrt(std::max(squares.cwiseQuotient(kinship.inverse_variances().col(step)).sum() / squares.sum(), 1.0));
+}
+
+}  // namespace
+
+LeadHazards::LeadHazards(const ClinicalOptions& options, const ScanSetup& scan, Log& log) {
+  const ClinicalTable clinical(options);
+  Log quiet;
+  // The ID map starts from the composition's names, whose rows are in the order of the scan's samples.
+  const std::optional<Composition>& composition = scan.cohort().composition;
+  SampleJoin join(composition ? composition->ids : scan.cohort().samples, "the scan", quiet,
+                  IdMap(options.ids.empty() ? scan.settings().cohort.ids : options.ids),
+                  composition ? SampleJoin::Names::of_tissue : SampleJoin::Names::of_donors);
+  const Rows rows = join.rows(join.intersect(clinical.table().ids, clinical.table().file));
+  const Rows samples = join.rows(SampleJoin::kOwnTable);
+  clinical.refuse_censoring_without_times(rows);
+  stats::Outcomes outcomes(rows.size());
+  std::vector<Index> complete;
+  for (Index i = 0; i < std::ssize(rows); ++i) {
+    const std::optional<stats::Outcome> outcome = clinical.outcome_in(rows[i]);
+    if (!outcome || !clinical.has_covariates(rows[i])) continue;
+    outcomes[i] = *outcome;
+    complete.push_back(i);
+  }
+  Rows used_rows;
+  for (const Index i : stats::by_falling_time(outcomes, complete)) {
+    samples_.push_back(static_cast<Index>(samples[i]));
+    outcomes_.push_back(outcomes[i]);
+    used_rows.push_back(rows[i]);
+  }
+  clinical.require_events(outcomes_);
+  covariates_ = clinical.covariates(used_rows, quiet);
+  log.note("{}: {} of the scan's samples, with {} events, give the leads' hazard ratios", clinical.table().file,
+           outcomes_.size(), std::ranges::count_if(outcomes_, &stats::Outcome::died));
+}
+
+stats::RatioEstimate LeadHazards::of(const Vector& centred_dosages, const stats::NullModel& model) const {
+  std::vector<stats::Covariate> covariates = covariates_;
+  for (const stats::Covariate& own : model.traits().covariates())
+    covariates.push_back({own.name, own.values(samples_), own.levels});
+  const Matrix adjusted_for = stats::independent_columns(covariates, std::ssize(samples_));
+  const Vector g = centred_dosages(samples_);
+  Matrix x(g.size(), adjusted_for.cols() + 1);
+  x << adjusted_for, g;
+  try {
+    const stats::CoxFit fit = stats::fit_cox(outcomes_, x);
+    stats::RatioEstimate hazard{fit.beta.tail<1>()[0], fit.standard_errors.tail<1>()[0]};
+    if (model.kinship() == nullptr) return hazard;
+    Vector r = Vector::Zero(centred_dosages.size());
+    Vector martingale = r;
+    r(samples_) = stats::residuals_of(g, stats::orthonormal_basis(adjusted_for));
+    martingale(samples_) = fit.residuals;
+    hazard.se *= widening(r, martingale, model);
+    return hazard;
+  } catch (const stats::NoConvergence&) {
+    return {};
+  }
+}
+
+}  // namespace composcan::engine

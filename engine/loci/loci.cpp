@@ -1,0 +1,171 @@
+#include "engine/loci/loci.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <unordered_set>
+
+#include "engine/scan/result_row.h"
+#include "support/error.h"
+#include "support/resources.h"
+
+namespace composcan::engine {
+namespace {
+
+constexpr std::size_t kMostHeldDosages = std::size_t{1} << 28;
+
+using Points = std::span<const draw::ScanPoint>;
+
+Points points_within(Points points, std::uint32_t first, std::uint32_t last) {
+  return {std::ranges::lower_bound(points, first, {}, &draw::ScanPoint::position),
+          std::ranges::upper_bound(points, last, {}, &draw::ScanPoint::position)};
+}
+
+// Where variants are sparse, it grows to hold ten on either side.
+io::Region window_of(const TopVariant& lead, Points points, const ClumpOptions& options) {
+  constexpr std::int64_t kNarrowest = 500'000;
+  constexpr std::int64_t kWidest = 2'000'000;
+  constexpr std::ptrdiff_t kNeighbours = 10;
+  const std::ptrdiff_t place = points_within(points, lead.position, lead.position).data() - points.data();
+  const auto reach = [&](std::ptrdiff_t offset) {
+    const std::int64_t neighbour =
+        points[std::clamp<std::ptrdiff_t>(place + offset, 0, std::ssize(points) - 1)].position;
+    return std::max<std::int64_t>(options.radius(),
+                                  std::clamp(std::abs(neighbour - lead.position), kNarrowest, kWidest));
+  };
+  return {lead.chromosome(), static_cast<std::uint32_t>(std::max<std::int64_t>(lead.position - reach(-kNeighbours), 0)),
+          static_cast<std::uint32_t>(std::min<std::int64_t>(lead.position + reach(kNeighbours), io::Region().last))};
+}
+
+// Whether their LD is real, and large enough to pass on a z-score of 2 from the stronger to the weaker.
+bool are_linked(const TopVariant& stronger, const TopVariant& weaker) {
+  constexpr std::int64_t kFurthest = 10'000'000;
+  if (std::abs(std::int64_t{stronger.position} - weaker.position) > kFurthest) return false;
+  const double r2 = squared_correlation(stronger.dosages, weaker.dosages);
+  return r2 * static_cast<double>(weaker.dosages.size()) > 10 && -2 * stronger.log_p * r2 > 4;
+}
+
+void add_loci(const std::vector<const TopVariant*>& leads, const draw::ChromosomePoints& chromosome,
+              const ClumpOptions& options, std::vector<Locus>& loci) {
+  std::vector<Locus> windows;
+  for (const TopVariant* lead : leads) {
+    io::Region region = window_of(*lead, chromosome.points, options);
+    for (const TopVariant* stronger : std::span(leads).first(windows.size())) {
+      if ((stronger->position >= region.first && stronger->position <= region.last) || !are_linked(*stronger, *lead))
+        continue;
+      region.first = std::min(region.first, stronger->position);
+      region.last = std::max(region.last, stronger->position);
+    }
+    windows.push_back({region, chromosome.name, {}, {lead}});
+  }
+  std::ranges::stable_sort(windows, {}, [](const Locus& window) { return window.region.first; });
+  for (const Locus& window : windows) {
+    if (&window == windows.data() || window.region.first > loci.back().region.last) {
+      loci.push_back(window);
+    } else {
+      loci.back().region.last = std::max(loci.back().region.last, window.region.last);
+      loci.back().leads.insert(std::ranges::upper_bound(loci.back().leads, window.leads[0]), window.leads[0]);
+    }
+    loci.back().points = points_within(chromosome.points, loci.back().region.first, loci.back().region.last);
+  }
+}
+
+// Fills a HeldLocus from the variants of a file.
+class LocusReader {
+ public:
+  LocusReader(const Locus& locus, std::size_t most, HeldLocus& held) : locus_(locus), held_(held) {
+    std::vector<draw::ScanPoint> points(locus.points.begin(), locus.points.end());
+    std::ranges::stable_sort(points, std::greater(), &draw::ScanPoint::significance);
+    for (const TopVariant* lead : locus.leads) positions_.insert(lead->position);
+    for (const draw::ScanPoint& point : points) {
+      if (positions_.size() < most) positions_.insert(point.position);
+      if (!positions_.contains(point.position)) held.not_held.push_back(point);
+    }
+    held.leads.assign(locus.leads.size(), -1);
+  }
+
+  [[nodiscard]] bool wants(const io::Variant& variant) const {
+    return positions_.contains(variant.position) && variant.chromosome == locus_.region.chromosome;
+  }
+
+  [[nodiscard]] InOrder take(const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) {
+    io::RowWriter row;
+    write_leading_cells(variant, prepared, row);
+    std::vector<std::size_t> leads;
+    for (std::size_t k = 0; k < locus_.leads.size(); ++k) {
+      if (locus_.leads[k]->is(variant, prepared)) leads.push_back(k);
+    }
+    return [this, cells = std::string(row.view()), leads, position = variant.position,
+            own = stats::HeldDosages{{dosages.begin(), dosages.end()}, prepared.summary}]() mutable {
+      if (!seen_.insert(cells).second) return;  // chunks of a chromosome often share the variant where they meet
+      for (const std::size_t k : leads) held_.leads[k] = std::ssize(held_.positions);
+      held_.leading_cells.push_back(std::move(cells));
+      held_.positions.push_back(position);
+      held_.dosages.push_back(std::move(own));
+    };
+  }
+
+ private:
+  const Locus& locus_;
+  HeldLocus& held_;
+  std::unordered_set<std::uint32_t> positions_;
+  std::unordered_set<std::string> seen_;
+};
+
+// The batch is in the order of the genome.
+std::vector<HeldLocus> hold(const std::vector<Locus>& loci, const std::vector<std::size_t>& batch, std::size_t most,
+                            const ReopenedRun& run) {
+  std::vector<HeldLocus> held(batch.size());
+  std::vector<LocusReader> readers;
+  std::vector<io::Region> regions;
+  for (const std::size_t place : batch) {
+    readers.emplace_back(loci[place], most, held[readers.size()]);
+    regions.push_back(loci[place].region);
+  }
+  const auto reader_of = [&](const io::Variant& variant) {
+    return std::ranges::find_if(readers, [&](const LocusReader& reader) { return reader.wants(variant); });
+  };
+  run.visit(
+      regions, [&](const io::Variant& variant) { return reader_of(variant) != readers.end(); },
+      [&](const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) {
+        return reader_of(variant)->take(variant, prepared, dosages);
+      });
+  if (std::ranges::any_of(held, [](const HeldLocus& locus) { return std::ranges::count(locus.leads, -1) > 0; }))
+    throw Error("A lead variant is no longer in the genotypes as it was. Scan again with --overwrite.");
+  return held;
+}
+
+}  // namespace
+
+std::vector<Locus> loci_of(const std::vector<TopVariant>& leads, const ScanPlots& scan, const ClumpOptions& options) {
+  std::map<std::string, std::vector<const TopVariant*>> by_chromosome;
+  for (const TopVariant& lead : leads) by_chromosome[lead.chromosome()].push_back(&lead);
+  std::vector<Locus> loci;
+  for (const auto& [name, own] : by_chromosome) add_loci(own, scan.of_chromosome(name), options, loci);
+  std::ranges::sort(loci, {}, [](const Locus& locus) { return locus.leads[0]; });
+  return loci;
+}
+
+void for_each_batch_of_loci(
+    const std::vector<Locus>& loci, const ReopenedRun& run,
+    const std::function<void(const std::vector<std::size_t>&, const std::vector<HeldLocus>&)>& use) {
+  const std::size_t n_samples = run.setup().cohort().samples.size();
+  const std::size_t most = kMostHeldDosages / n_samples;
+  std::vector<std::size_t> order(loci.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](std::size_t k) { return std::tie(loci[k].region.chromosome, loci[k].region.first); });
+  for (auto next = order.begin(); next != order.end();) {
+    std::vector<std::size_t> batch;
+    std::size_t n_variants = 0;
+    for (; next != order.end() && (batch.empty() || n_variants + loci[*next].points.size() <= most); ++next) {
+      n_variants += std::min(loci[*next].points.size(), most);
+      batch.push_back(*next);
+    }
+    require_memory(static_cast<double>(sizeof(float) * n_variants * n_samples),
+                   fmt::format("The genotypes of {} variants at the loci", n_variants));
+    use(batch, hold(loci, batch, most, run));
+  }
+}
+
+}  // namespace composcan::engine

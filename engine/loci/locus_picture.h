@@ -1,0 +1,13 @@
+#pragma once
+
+#include "draw/locus_figure.h"
+#include "engine/after_scan/top_rows.h"
+#include "engine/loci/lineage_effects.h"
+
+namespace composcan::engine {
+
+// Chooses the lineages that the figure has room for.
+[[nodiscard]] draw::Figure locus_picture(draw::Region region, const TopVariant& lead,
+                                         const std::vector<LineageEffect>& effects);
+
+}  // namespace composcan::engine
