@@ -36,8 +36,10 @@ void add_enrich(Flags& root) {
   flags.add("--plot", options->plot, "Histograms of the top variants' p-values in the second study").picture();
   add_enrichment_flags(flags, options->enrichment).required();
   flags.on_run([options](Log& log) {
-    const auto enrichments =
-        engine::test_enrichment(*io::open_results(options->results, log), options->enrichment, log);
+    const auto results = io::open_results(options->results, log);
+    engine::EnrichmentTest test(*results, options->enrichment);
+    results->collect({test.collector()});
+    const std::vector<engine::Enrichment> enrichments = test.finish(log);
     io::write_file(options->out, engine::enrichment_table(enrichments));
     engine::write_figure(options->plot, engine::enrichment_figure(enrichments));
     log.note("{}", engine::enrichment_verdict(enrichments));

@@ -1,40 +1,81 @@
 #include "tools/hits.h"
 
+#include "engine/after_scan/hit_tables.h"
 #include "io/output_file.h"
+#include "support/error.h"
 #include "tools/commands.h"
+#include "tools/distance_flags.h"
 #include "tools/results_flags.h"
+#include "tools/survival.h"
 
 namespace composcan::tools {
+namespace {
 
-void add_hit_flags(Flags& flags, engine::HitsOptions& options) {
+struct Options {
+  io::ResultsSource results;
+  engine::HitsOptions hits;
+  engine::ClinicalOptions clinical;
+  std::filesystem::path out = "-";
+  std::filesystem::path effects;
+  std::filesystem::path credible;
+};
+
+void write_hits(Options options, Log& log) {
+  const io::FinishedRun finished = io::check_run(options.results, log);
+  const engine::ReopenedRun run(finished);
+  options.hits.effects = !options.effects.empty();
+  if (options.hits.effects && !run.setup().cohort().composition)
+    throw Error("--effects needs cell types, and this run had no composition. Scan with --composition.");
+  const auto results = io::results_of(finished);
+  const io::Genes genes(options.hits.genes, results->karyotype(), run.setup().settings().genome_build);
+  std::optional<engine::LeadHazards> hazards;
+  if (!options.clinical.path.empty()) hazards.emplace(options.clinical, run.setup(), log);
+  engine::ScanPlots scan(*results, options.hits.column);
+  engine::TopRows top(*results, options.hits.column, options.hits.p);
+  results->collect({scan.collector(), top.collector()});
+  scan.finish(genes, log);
+  const auto hits =
+      engine::find_hits(std::move(top).best_first(), {*results, scan, run, genes, hazards}, options.hits, log);
+  io::write_file(options.out, engine::hits_table(hits, *results, hazards.has_value()));
+  if (!options.effects.empty()) io::write_file(options.effects, engine::effects_table(hits));
+  if (!options.credible.empty()) io::write_file(options.credible, engine::credible_sets_table(hits));
+}
+
+}  // namespace
+
+void add_locus_flags(Flags& flags, engine::HitsOptions& options) {
   flags.section("Lead variants");
-  flags.add("--p", options.p, "Highest p_value of a variant in a clump").within(0, 1);
-  flags.add("--permute", options.most_permuted, "How many of the best leads get a permutation p").within(0, 1e9);
+  flags.add("--p", options.p, "Largest p-value of a lead variant").within(0, 1);
+  flags.add("--clump-r2", options.clumps.r2, "A lead stands for the variants with at least this r² with it")
+      .within(0, 1);
+  flags.add("--clump-kb", options.clumps.kb, "... that lie within this many kilobases").within(0, 1e6);
+  add_genes_flag(flags, options.genes);
+}
+
+void add_hit_flags(Flags& flags, engine::HitsOptions& options, engine::ClinicalOptions& clinical) {
+  add_locus_flags(flags, options);
+  flags
+      .add("--permute", options.most_permuted,
+           "Give this many leads a precise permutation p (default: what a few seconds allow)")
+      .within(0, 1e9);
   flags.add_seed(options.seed);
+  add_clinical_flags(flags, clinical);
+  flags.add("--clinical-covar-name", clinical.covariate_names, "Clinical columns to adjust survival for")
+      .comma_separated();
 }
 
 void add_hits(Flags& root) {
-  struct Options {
-    io::ResultsSource results;
-    engine::HitsOptions hits;
-    std::filesystem::path out = "-";
-  };
   const auto options = std::make_shared<Options>();
-  Flags flags = root.command("hits", "Clump the top variants, confirm them by permutation, and say what they move",
-                             "composcan hits scan --p 1e-6 --out hits.tsv");
+  Flags flags = root.command("hits", "List the loci and their independent signals, with effects and credible sets",
+                             "composcan hits scan --genes gencode.gtf.gz --out hits.tsv --effects effects.tsv");
   add_results_flags(flags, options->results, "The run's directory");
-  flags.add("--out", options->out, "The table").output();
-  flags.add("--column", options->hits.column, "The column of p-values to clump by");
-  add_hit_flags(flags, options->hits);
-  flags.on_run([options](Log& log) {
-    const io::FinishedRun run = io::check_run(options->results, log);
-    const engine::ReopenedRun inputs(run);
-    const auto results = io::results_of(run);
-    const auto hits = engine::find_hits(engine::top_rows(*results, options->hits.column, options->hits.p), *results,
-                                        inputs, options->hits);
-    io::write_file(options->out, engine::hits_table(hits, *results));
-    log.note("{} lead variants with p <= {}", hits.size(), options->hits.p);
-  });
+  flags.add("--out", options->out, "Table of lead variants").output();
+  flags.add("--effects", options->effects, "Table of each signal's fold change on each cell type and lineage").output();
+  flags.add("--credible", options->credible, "Table of each signal's 95% credible set").output();
+  flags.add("--column", options->hits.column, "The column of p-values that chooses the leads");
+  add_hit_flags(flags, options->hits, options->clinical);
+  add_id_flags(flags, options->clinical.ids, "the clinical table's (default: the run's map)");
+  flags.on_run([options](Log& log) { write_hits(*options, log); });
 }
 
 }  // namespace composcan::tools

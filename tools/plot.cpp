@@ -1,5 +1,5 @@
+#include "engine/after_scan/scan_plots.h"
 #include "engine/figure_file.h"
-#include "engine/report/scan_plots.h"
 #include "support/error.h"
 #include "tools/commands.h"
 #include "tools/results_flags.h"
@@ -12,6 +12,7 @@ void add_plot(Flags& root) {
     std::string column = "p_value";
     std::filesystem::path manhattan;
     std::filesystem::path qq;
+    std::filesystem::path genes;
   };
   const auto options = std::make_shared<Options>();
   Flags flags =
@@ -20,10 +21,15 @@ void add_plot(Flags& root) {
   flags.add("--column", options->column, "The column of p-values");
   flags.add("--manhattan", options->manhattan, "The Manhattan plot").picture();
   flags.add("--qq", options->qq, "The QQ plot").picture();
+  add_genes_flag(flags, options->genes);
   flags.on_run([options](Log& log) {
     if (options->manhattan.empty() && options->qq.empty())
       throw Error("There is nothing to draw. Give --manhattan FILE, --qq FILE or both.");
-    const engine::ScanPlots plots(*io::open_results(options->results, log), options->column, log);
+    const auto results = io::open_results(options->results, log);
+    const io::Genes genes(options->genes, results->karyotype(), "");
+    engine::ScanPlots plots(*results, options->column);
+    results->collect({plots.collector()});
+    plots.finish(genes, log);
     engine::write_figure(options->manhattan, plots.manhattan());
     engine::write_figure(options->qq, plots.qq());
   });

@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "engine/scan/variant_lookup.h"
-#include "io/tables/text_output.h"
 #include "io/text.h"
 #include "support/error.h"
 #include "support/resources.h"
 
 namespace composcan::engine {
 namespace {
-
-constexpr std::uint32_t kClumpRadius = 250'000;
-constexpr double kClumpR2 = 0.5;
 
 // By chromosome, then position.
 using Places = std::map<std::string, std::multimap<std::uint32_t, TopVariant*>, std::less<>>;
@@ -41,95 +36,57 @@ std::vector<TopVariant*> rows_of(const io::Variant& variant, const Places& place
   const auto chromosome = places.find(variant.chromosome);
   if (chromosome == places.end()) return rows;
   for (auto [at, end] = chromosome->second.equal_range(variant.position); at != end; ++at) {
-    const std::vector<std::string>& fields = at->second->fields;
-    if (fields[io::kEffectAllele] == io::as_cell(variant.effect_allele) &&
-        fields[io::kOtherAllele] == io::as_cell(variant.other_allele) &&
-        fields[io::kVariantId] == io::as_cell(variant_id(variant))) {
-      rows.push_back(at->second);
-    }
+    if (at->second->has_names_of(variant)) rows.push_back(at->second);
   }
   return rows;
 }
 
-Places places_of(const std::vector<TopVariant*>& variants) {
-  Places places;
-  for (TopVariant* variant : variants)
-    places[io::from_cell(variant->fields[io::kChromosome])].emplace(variant->position, variant);
-  return places;
+void read_dosages(const Places& places, const ReopenedRun& run) {
+  const Index n = std::ssize(run.setup().cohort().samples);
+  const Index n_held = std::min(n, kMostHeldSamples);
+  const auto wants = [&](const io::Variant& variant) { return !rows_of(variant, places).empty(); };
+  run.visit(regions_of(places), wants,
+            [&](const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) -> InOrder {
+              std::vector<TopVariant*> rows = rows_of(variant, places);
+              std::erase_if(rows, [&](const TopVariant* row) { return !row->is(variant, prepared); });
+              const Vector g = with_mean_for_missing(dosages);
+              Vector held = Vector::NullaryExpr(n_held, [&](Index i) { return g[i * n / n_held]; });
+              held.array() -= held.mean();
+              return [rows = std::move(rows), held = std::move(held), stratum = prepared.stratum] {
+                for (TopVariant* row : rows) {
+                  row->stratum = stratum;
+                  row->dosages = held;
+                }
+              };
+            });
 }
 
 }  // namespace
 
-void visit_dosages(const std::vector<TopVariant*>& variants, const ReopenedRun& run,
-                   const std::function<void(TopVariant&, const Vector&)>& use) {
-  if (variants.empty()) return;
-  const Places places = places_of(variants);
-  for (const io::GenotypeSource& source : run.sources()) {
-    const auto take = [&](const io::Variant& variant, const io::Calls& calls) -> InOrder {
-      const Prepared prepared = run.setup().prepare(source, variant, calls);
-      if (prepared.skip) return {};
-      return [&use, prepared, rows = rows_of(variant, places), g = with_mean_for_missing(calls.dosages)] {
-        // Records that agree in everything else still differ in frequency.
-        for (TopVariant* row : rows) {
-          const double frequency = io::parse_exactly<double>(row->fields[io::kFrequency]).value_or(-1);
-          if (std::abs(frequency - allele_frequency(prepared.summary)) > 1e-5) continue;
-          row->stratum = prepared.stratum;
-          use(*row, g);
-        }
-      };
-    };
-    visit_variants(source, run.setup().cohort().samples, regions_of(places),
-                   {[&](const io::Variant& variant) { return !rows_of(variant, places).empty(); }, take});
-  }
+double squared_correlation(const Vector& a, const Vector& b) {
+  const double product = a.dot(b);
+  return product == 0 ? 0 : product * product / (a.squaredNorm() * b.squaredNorm());
 }
 
-std::vector<TopVariant> top_rows(io::Results& results, const std::string& column, double threshold) {
-  constexpr std::size_t kMostRows = 1'000'000;
-  const std::size_t p_column = results.p_column(column);
-  std::vector<TopVariant> top;
-  results.read([&](const std::string& lines) -> InOrder {
-    std::vector<TopVariant> found;
-    results.for_each_row(lines, [&](const std::vector<std::string_view>& fields) {
-      if (fields[p_column] == "NA" || io::parse_exactly<double>(fields[p_column]).value_or(0) > threshold) return;
-      found.push_back(
-          {{fields.begin(), fields.end()}, results.position(fields), io::parse_log_probability(fields[p_column])});
-    });
-    return [&, found = std::move(found)] {
-      top.insert(top.end(), found.begin(), found.end());
-      if (top.size() > kMostRows)
-        throw Error("{}: over {} variants have p <= {}. Choose a smaller --p.", results.name(), kMostRows, threshold);
-    };
-  });
-  std::ranges::stable_sort(top, {}, &TopVariant::log_p);
-  return top;
-}
-
-std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRun& run) {
-  const Index n = std::ssize(run.setup().cohort().samples);
-  const Index n_held = std::min(n, kMostHeldSamples);
+std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRun& run, const ClumpOptions& options) {
+  if (variants.empty()) return variants;
+  const Index n_held = std::min(std::ssize(run.setup().cohort().samples), kMostHeldSamples);
   require_memory(static_cast<double>(sizeof(double) * variants.size() * n_held),
                  fmt::format("Clumping {} variants", variants.size()));
-  std::vector<TopVariant*> all(variants.size());
-  std::iota(all.begin(), all.end(), variants.data());
-  visit_dosages(all, run, [&](TopVariant& variant, const Vector& g) {
-    variant.dosages = Vector::NullaryExpr(n_held, [&](Index i) { return g[i * n / n_held]; });
-    variant.dosages.array() -= variant.dosages.mean();
-  });
-  Places places = places_of(all);
-  if (const auto lost = std::ranges::find(variants, nullptr, &TopVariant::stratum); lost != variants.end()) {
+  Places places;
+  for (TopVariant& variant : variants) places[variant.chromosome()].emplace(variant.position, &variant);
+  read_dosages(places, run);
+  if (const auto lost = std::ranges::find(variants, nullptr, &TopVariant::stratum); lost != variants.end())
     throw Error("The variant {} is no longer in the genotypes as it was. Scan again with --overwrite.",
-                io::in_quotes(lost->fields[io::kVariantId]));
-  }
+                io::in_quotes(lost->id()));
 
   for (TopVariant& lead : variants) {
     if (lead.clump_size == 0) continue;
-    const auto& neighbours = places[io::from_cell(lead.fields[io::kChromosome])];
-    for (auto at = neighbours.lower_bound(lead.position - std::min(lead.position, kClumpRadius));
-         at != neighbours.end() && at->first <= std::uint64_t{lead.position} + kClumpRadius; ++at) {
+    const auto& neighbours = places[lead.chromosome()];
+    for (auto at = neighbours.lower_bound(lead.position - std::min(lead.position, options.radius()));
+         at != neighbours.end() && at->first <= std::uint64_t{lead.position} + options.radius(); ++at) {
       TopVariant& other = *at->second;
-      if (&other <= &lead || other.clump_size == 0) continue;
-      const double product = lead.dosages.dot(other.dosages);
-      if (product == 0 || product * product < kClumpR2 * lead.dosages.squaredNorm() * other.dosages.squaredNorm())
+      if (&other <= &lead || other.clump_size == 0 || squared_correlation(lead.dosages, other.dosages) < options.r2)
         continue;
       other.clump_size = 0;
       ++lead.clump_size;

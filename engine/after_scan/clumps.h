@@ -1,28 +1,24 @@
 #pragma once
 
 #include "engine/after_scan/reopened_run.h"
+#include "engine/after_scan/top_rows.h"
 
 namespace composcan::engine {
 
 inline constexpr Index kMostHeldSamples = 10'000;
 
-struct TopVariant {
-  std::vector<std::string> fields;  // its row of results
-  std::uint32_t position = 0;
-  double log_p = 0;
-  Vector dosages;  // with the mean for missing ones, centred; of at most kMostHeldSamples, evenly spaced
-  const Stratum* stratum = nullptr;
-  std::size_t clump_size = 1;
+struct ClumpOptions {
+  double r2 = 0.5;
+  double kb = 250;
+
+  [[nodiscard]] std::uint32_t radius() const { return static_cast<std::uint32_t>(1000 * kb); }
 };
 
-// The rows with a p-value at or below the threshold, best first.
-[[nodiscard]] std::vector<TopVariant> top_rows(io::Results& results, const std::string& column, double threshold);
+// Of centred dosages; 0 if one of them is constant.
+[[nodiscard]] double squared_correlation(const Vector& a, const Vector& b);
 
-// Reads their genotypes again, and gives each its stratum and then to `use`, with all samples' dosages.
-void visit_dosages(const std::vector<TopVariant*>& variants, const ReopenedRun& run,
-                   const std::function<void(TopVariant&, const Vector&)>& use);
-// Reads their genotypes again. Then, best first, each variant takes in those within 250 kb that have r^2 of 0.5 or
-// more.
-[[nodiscard]] std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRun& run);
+// Reads their genotypes again. Then, best first, each variant takes in its neighbours that are in LD with it.
+[[nodiscard]] std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRun& run,
+                                            const ClumpOptions& options);
 
 }  // namespace composcan::engine

@@ -57,24 +57,6 @@ class TopVariants {
   std::vector<Ranked> best_;
 };
 
-void read_scan(io::Results& results, const std::vector<std::size_t>& columns, VariantIndex& index,
-               std::deque<TopVariants>& tops) {
-  results.read([&](const std::string& lines) -> InOrder {
-    VariantIndex::Block block;
-    std::vector<std::vector<Ranked>> candidates(columns.size());
-    results.for_each_row(lines, [&](const std::vector<std::string_view>& fields) {
-      for (std::size_t c = 0; c < columns.size(); ++c)
-        tops[c].consider(fields[columns[c]], block.size(), candidates[c]);
-      block.add(fields[io::kChromosome], results.position(fields), fields[io::kEffectAllele], fields[io::kOtherAllele],
-                fields[io::kVariantId]);
-    });
-    return [&, block = std::move(block), candidates = std::move(candidates)] {
-      for (std::size_t c = 0; c < columns.size(); ++c) tops[c].add(candidates[c], index.size());
-      index.append(block);
-    };
-  });
-}
-
 // For each variant of the scan, what the second study says. Of several rows the largest p counts, whatever their order.
 struct SecondStudy {
   enum State : std::uint8_t { kAbove, kBelowAlpha, kAbsent };
@@ -168,41 +150,72 @@ Enrichment test_column(const std::vector<Ranked>& top, const VariantIndex& index
 
 }  // namespace
 
-std::vector<Enrichment> test_enrichment(io::Results& results, const EnrichOptions& options, Log& log) {
-  io::SummaryStatistics summary(options.against, results.karyotype());
-  const std::vector<std::size_t> columns = results.p_columns(options.columns);
-  std::deque<TopVariants> tops;
-  while (tops.size() < columns.size()) tops.emplace_back(static_cast<std::size_t>(options.top));
+struct EnrichmentTest::Scan {
+  std::vector<std::size_t> columns;
+  std::deque<TopVariants> tops;  // one for each column
   VariantIndex index;
-  read_scan(results, columns, index, tops);
+};
 
+EnrichmentTest::EnrichmentTest(const io::Results& results, const EnrichOptions& options)
+    : results_(results),
+      options_(options),
+      summary_(options.against, results.karyotype()),
+      scan_(std::make_unique<Scan>()) {
+  scan_->columns = results.p_columns(options.columns);
+  while (scan_->tops.size() < scan_->columns.size()) scan_->tops.emplace_back(static_cast<std::size_t>(options.top));
+}
+
+EnrichmentTest::~EnrichmentTest() = default;
+
+io::RowCollector EnrichmentTest::collector() {
+  struct Part {
+    VariantIndex::Block block;
+    std::vector<std::vector<Ranked>> candidates;
+  };
+  const auto add = [this](Part& part, const io::RowFields& fields) {
+    for (std::size_t c = 0; c < part.candidates.size(); ++c)
+      scan_->tops[c].consider(fields[scan_->columns[c]], part.block.size(), part.candidates[c]);
+    part.block.add(fields[io::kChromosome], results_.position(fields), fields[io::kEffectAllele],
+                   fields[io::kOtherAllele], fields[io::kVariantId]);
+  };
+  return io::row_collector(Part{{}, std::vector<std::vector<Ranked>>(scan_->columns.size())}, add,
+                           [this](const Part& part) {
+                             for (std::size_t c = 0; c < part.candidates.size(); ++c)
+                               scan_->tops[c].add(part.candidates[c], scan_->index.size());
+                             scan_->index.append(part.block);
+                           });
+}
+
+std::vector<Enrichment> EnrichmentTest::finish(Log& log) {
+  const VariantIndex& index = scan_->index;
+  const std::vector<std::size_t>& columns = scan_->columns;
   SecondStudy study{std::vector<float>(index.size()), std::vector<std::uint8_t>(index.size(), SecondStudy::kAbsent)};
-  summary.read([&] { return std::make_unique<Matcher>(index, options.alpha, study); });
+  summary_.read([&] { return std::make_unique<Matcher>(index, options_.alpha, study); });
   const Circle circle(study);
-  log.note("{}: {}; {} of its {} variants are among the scan's {}", summary.name(), summary.describe_columns(),
+  log.note("{}: {}; {} of its {} variants are among the scan's {}", summary_.name(), summary_.describe_columns(),
            circle.variants.size(), study.n_rows, index.size());
   if (study.n_rows == 0)
-    throw Error("{}: no row has a p-value of an additive test. Check the file and --p-col.", summary.name());
+    throw Error("{}: no row has a p-value of an additive test. Check the file and --p-col.", summary_.name());
   if (study.n_repeats > 0) log.note("{} rows repeat a variant; its largest p counts", study.n_repeats);
   // A whole study of n variants has no p above x with a chance of x^n.
   if (study.largest_p < 0.9 && std::pow(study.largest_p, static_cast<double>(study.n_rows)) < 1e-9) {
     throw Error(
         "{}: none of its {} p-values is above {:.2g}, so it holds only the significant rows. Give the whole study.",
-        summary.name(), study.n_rows, study.largest_p);
+        summary_.name(), study.n_rows, study.largest_p);
   }
   // Across genome builds, well under 1% of positions agree by chance.
   if (circle.variants.empty() || 20 * circle.variants.size() < std::min(index.size(), study.n_rows)) {
     throw Error(
         "{}: only {} of its {} variants match the scan's {}. The two may be on different genome builds: lift one "
         "over, or match by ID with --id-col.",
-        summary.name(), circle.variants.size(), study.n_rows, index.size());
+        summary_.name(), circle.variants.size(), study.n_rows, index.size());
   }
 
   const stats::ShiftTest shift(circle.indicators);
   std::vector<Enrichment> enrichments(columns.size());
   parallel_for(std::ssize(columns), [&](std::ptrdiff_t c) {
-    enrichments[c] = test_column(tops[c].ranked(), index, study, circle, shift, options.alpha);
-    enrichments[c].column = results.columns()[columns[c]].name;
+    enrichments[c] = test_column(scan_->tops[c].ranked(), index, study, circle, shift, options_.alpha);
+    enrichments[c].column = results_.columns()[columns[c]].name;
   });
   return enrichments;
 }

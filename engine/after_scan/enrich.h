@@ -29,7 +29,24 @@ struct Enrichment {
   double shift_p = 1;
 };
 
-[[nodiscard]] std::vector<Enrichment> test_enrichment(io::Results& results, const EnrichOptions& options, Log& log);
+class EnrichmentTest {
+ public:
+  // The results and the options must outlive it.
+  EnrichmentTest(const io::Results& results, const EnrichOptions& options);
+  ~EnrichmentTest();
+
+  // Call finish() once the collector has had all of the scan's rows.
+  [[nodiscard]] io::RowCollector collector();
+  [[nodiscard]] std::vector<Enrichment> finish(Log& log);
+
+ private:
+  struct Scan;
+
+  const io::Results& results_;
+  const EnrichOptions& options_;
+  io::SummaryStatistics summary_;
+  std::unique_ptr<Scan> scan_;
+};
 
 [[nodiscard]] std::string enrichment_table(const std::vector<Enrichment>& enrichments);
 

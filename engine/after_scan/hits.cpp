@@ -1,176 +1,133 @@
 #include "engine/after_scan/hits.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
-#include <numeric>
 
-#include <fmt/format.h>
-
-#include "io/tables/text_output.h"
-#include "stats/centring.h"
-#include "stats/scan/hit_anatomy.h"
-#include "stats/scan/splitting.h"
+#include "engine/after_scan/hit_anatomy.h"
+#include "engine/after_scan/hit_permutations.h"
+#include "engine/loci/locus_picture.h"
 #include "support/parallel.h"
+#include "support/progress.h"
 
 namespace composcan::engine {
 namespace {
 
-using Column = stats::TestSuite::Column;
-using Finds = stats::TestKind::Finds;
-
-// Reads a hit's row by the columns of its tests.
-class HitRow {
+class HitFinder {
  public:
-  HitRow(const Hit& hit, const io::Results& results, const stats::TestSuite& tests) {
-    for (const Column& column : tests.columns()) {
-      const auto place = std::ranges::find(results.columns(), column.name, &ResultColumn::name);
-      if (column.kind != ColumnKind::p_value || column.owner == nullptr || place == results.columns().end()) continue;
-      const double log_p = io::parse_log_probability(hit.variant.fields[place - results.columns().begin()]);
-      if (!std::isnan(log_p)) p_values_.emplace_back(log_p, &column);
-    }
-    std::ranges::stable_sort(p_values_, {}, &std::pair<double, const Column*>::first);
+  HitFinder(const HitSources& sources, const HitsOptions& options, const std::vector<Locus>& loci)
+      : sources_(sources), options_(options), loci_(loci), hits_(loci.size()) {
+    if (options.effects && !loci.empty()) lineages_.emplace(sources.run.setup().cohort());
   }
 
-  // Of the columns that are wanted, the one with the smallest p. Null if there is none.
-  [[nodiscard]] const Column* best(const std::function<bool(const Column&)>& wanted) const {
-    const auto found = std::ranges::find_if(p_values_, [&](const auto& p) { return wanted(*p.second); });
-    return found == p_values_.end() ? nullptr : found->second;
+  void add_batch(const std::vector<std::size_t>& places, const std::vector<HeldLocus>& held) {
+    std::map<const Stratum*, std::vector<std::size_t>> by_stratum;
+    for (std::size_t k = 0; k < places.size(); ++k) by_stratum[loci_[places[k]].leads[0]->stratum].push_back(k);
+    const std::vector<std::pair<const Stratum*, std::vector<std::size_t>>> strata(by_stratum.begin(), by_stratum.end());
+    const auto add_stratum = [&](std::ptrdiff_t s) {
+      const std::shared_ptr<const stats::TestSuite> tests = strata[s].first->tests();
+      const HitAnatomy anatomy(*tests, sources_.results, sources_.scan.column(), sources_.run.setup().cohort());
+      const std::vector<std::size_t>& own = strata[s].second;
+      parallel_for(std::ssize(own),
+                   [&](std::ptrdiff_t k) { add_locus(places[own[k]], held[own[k]], *tests, anatomy); });
+    };
+    // Under a mixed model the time goes into each stratum's set-up, and otherwise into the loci.
+    const ScanSetup& setup = sources_.run.setup();
+    if (setup.kinship().mixed && std::ssize(setup.cohort().samples) <= kMostHeldSamples) {
+      parallel_for(std::ssize(strata), add_stratum);
+    } else {
+      for (std::ptrdiff_t s = 0; s < std::ssize(strata); ++s) add_stratum(s);
+    }
+  }
+
+  [[nodiscard]] std::vector<Hit> hits(Log& log) && {
+    std::vector<Hit> all;
+    for (std::vector<Hit>& own : hits_) {
+      if (std::ranges::count_if(own, [](const Hit& hit) { return hit.signal.has_value(); }) ==
+          FineMapping::kMostSignals)
+        log.note("locus {} has {} signals, at which the search stops", own[0].locus, FineMapping::kMostSignals);
+      std::ranges::move(own, std::back_inserter(all));
+    }
+    std::ranges::stable_sort(all, {}, [](const Hit& hit) { return std::fmin(hit.variant.log_p, 0); });
+    return all;
   }
 
  private:
-  std::vector<std::pair<double, const Column*>> p_values_;
+  void add_locus(std::size_t place, const HeldLocus& held, const stats::TestSuite& tests, const HitAnatomy& anatomy) {
+    const Locus& locus = loci_[place];
+    const FineMapping mapping(locus, held, tests, sources_.scan.column(), options_.p);
+    std::vector<Hit>& hits = hits_[place];
+    std::vector<Index> variants = held.leads;
+    for (const TopVariant* lead : locus.leads) hits.push_back({*lead});
+    for (const stats::LocusSignals::Signal& signal : mapping.signals()) {
+      if (std::ranges::count(variants, signal.variant) > 0) continue;
+      variants.push_back(signal.variant);
+      hits.push_back({mapping.row_of(signal.variant, sources_.results.columns())});
+    }
+    for (std::size_t k = 0; k < hits.size(); ++k) {
+      Hit& hit = hits[k];
+      const Vector g = held.dosages[variants[k]].centred();
+      anatomy.describe(hit, g);
+      hit.locus = place + 1;
+      hit.conditional_log_p = mapping.conditional_log_p(variants[k]);
+      if (const io::Gene* gene = sources_.genes.nearest(locus.region.chromosome, hit.variant.position))
+        hit.nearest_gene = gene->name;
+      if (sources_.hazards) hit.hazard = sources_.hazards->of(g, tests.model());
+    }
+    const bool drawn = place < options_.n_drawn_loci && locus.leads[0]->log_p <= kLogGenomeWideP;
+    for (std::size_t s = 0; s < mapping.signals().size(); ++s) {
+      const Index variant = mapping.signals()[s].variant;
+      Hit& hit = hits[std::ranges::find(variants, variant) - variants.begin()];
+      hit.conditional_log_p = mapping.signals().size() == 1 ? hit.variant.log_p : mapping.signals()[s].log_p;
+      hit.signal = {mapping.credible_set(s)};
+      if (lineages_)
+        hit.signal->effects = lineages_->effects_of(held.dosages[variant], tests.model(), mapping.other_signals(s));
+      if (drawn && (s == 0 || hit.conditional_log_p <= kLogGenomeWideP))
+        hit.signal->figure = locus_picture(mapping.region(variant, sources_.genes), hit.variant, hit.signal->effects);
+    }
+    progress_.advance(held.positions.size(), static_cast<double>(++n_done_) / static_cast<double>(loci_.size()));
+  }
+
+  const HitSources& sources_;
+  const HitsOptions& options_;
+  const std::vector<Locus>& loci_;
+  std::optional<Lineages> lineages_;
+  std::vector<std::vector<Hit>> hits_;  // of each locus
+  Progress progress_{"fine-mapping"};
+  std::atomic<std::size_t> n_done_ = 0;
 };
 
-void name_moving_types(Hit& hit, const Composition& composition, const Vector& t) {
-  constexpr double kClearT = 3;
-  constexpr std::size_t kMostNamed = 3;
-  std::vector<Index> order(t.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](Index type) { return -std::abs(t[type]); });
-  for (const Index type : order) {
-    std::vector<std::string>& named = t[type] > 0 ? hit.types_up : hit.types_down;
-    if (named.size() < kMostNamed && (type == order[0] || std::abs(t[type]) >= kClearT))
-      named.push_back(composition.cell_types[type]);
-  }
-}
-
-Random random_for(const TopVariant& variant, std::uint64_t seed) {
-  io::Digest key(io::Digest::Hash::crc32);
-  for (const std::size_t column : {io::kChromosome, io::kPosition, io::kEffectAllele, io::kOtherAllele})
-    key.add(variant.fields[column]);
-  return Random(seed, key.value());
-}
-
-// Where tests of both kinds ran, the better one tells a change in spread from a shift.
-std::optional<bool> spread_by_tests(const HitRow& row) {
-  const auto finding = [](std::initializer_list<Finds> kinds) {
-    return [kinds](const Column& column) { return std::ranges::count(kinds, column.owner->kind->finds) > 0; };
-  };
-  if (row.best(finding({Finds::shift})) == nullptr || row.best(finding({Finds::spread})) == nullptr)
-    return std::nullopt;
-  return row.best(finding({Finds::shift, Finds::spread}))->owner->kind->finds == Finds::spread;
-}
-
-void name_moving_types(const std::vector<Hit*>& hits, const ReopenedRun& run, const stats::NullModel& model) {
-  const std::optional<Composition>& composition = run.setup().cohort().composition;
-  if (!composition) return;
-  const auto t_of = model.t_statistics(composition->proportions);
-  if (composition->proportions.rows() <= kMostHeldSamples) {
-    for (Hit* hit : hits) name_moving_types(*hit, *composition, t_of(hit->variant.dosages));
-    return;
-  }
-  std::map<const TopVariant*, Vector> t;
-  std::vector<TopVariant*> leads(hits.size());
-  std::ranges::transform(hits, leads.begin(), [](Hit* hit) { return &hit->variant; });
-  visit_dosages(leads, run, [&](const TopVariant& lead, const Vector& g) { t[&lead] = t_of(g); });
-  for (Hit* hit : hits) name_moving_types(*hit, *composition, t.at(&hit->variant));
-}
-
-// The hits of one stratum. Those before `end_of_permuted` get a permutation p.
-void describe(const std::vector<Hit*>& hits, const Hit* end_of_permuted, const io::Results& results,
-              const ReopenedRun& run, const HitsOptions& options) {
-  const ScanCohort& cohort = run.setup().cohort();
-  const stats::Traits& traits = hits[0]->variant.stratum->traits();
-  const std::shared_ptr<const stats::TestSuite> tests = hits[0]->variant.stratum->tests();
-  const std::string& asked = results.columns()[results.p_column(options.column)].name;
-  const auto residual_of = [&](const Hit* hit) -> Vector {
-    return stats::residuals_of(hit->variant.dosages, traits.basis());
-  };
-
-  name_moving_types(hits, run, tests->model());
-  // Each group shares an n x n matrix.
-  std::map<const Column*, std::vector<Hit*>> to_permute;
-  std::map<std::size_t, std::vector<Hit*>> to_dissect;
-  for (Hit* hit : hits) {
-    const HitRow row(*hit, results, *tests);
-    const Column* test = row.best([&](const Column& c) { return asked == "p_value" ? c.combined : c.name == asked; });
-    if (test == nullptr) continue;
-    hit->test = test->name;
-    // Relatives cannot trade places, and permuting them would confirm false hits.
-    if (hit < end_of_permuted && tests->model().kinship() == nullptr && std::ssize(cohort.samples) <= kMostHeldSamples)
-      to_permute[test].push_back(hit);
-    hit->spread = spread_by_tests(row);
-    if (!hit->spread && !cohort.phenotypes.large && !cohort.phenotypes.distances.sources().empty())
-      to_dissect[test->owner->source].push_back(hit);
-  }
-  for (const auto& entry : to_dissect) {
-    const Matrix kernel = traits.kernel(entry.first);
-    parallel_for(std::ssize(entry.second), [&](std::ptrdiff_t i) {
-      entry.second[i]->spread = stats::is_change_in_spread(kernel, residual_of(entry.second[i]), traits.basis());
-    });
-  }
-  for (const auto& entry : to_permute) {
-    const stats::TestSuite::PlacedTest& owner = *entry.first->owner;
-    const stats::Permuter permuter = owner.test->permuter(entry.first->slot - owner.slot);
-    parallel_for(permuter ? std::ssize(entry.second) : 0, [&](std::ptrdiff_t i) {
-      const TopVariant& variant = entry.second[i]->variant;
-      entry.second[i]->permutation_p = permuter(variant.dosages, random_for(variant, options.seed));
-    });
+// A misplaced variant, or LD over a very long range, makes one signal look like two loci.
+void note_distant_proxies(const std::vector<Locus>& loci, Log& log) {
+  constexpr std::size_t kMostCompared = 200;
+  constexpr double kProxyR2 = 0.5;
+  for (std::size_t weaker = 1; weaker < std::min(loci.size(), kMostCompared); ++weaker) {
+    for (std::size_t stronger = 0; stronger < weaker; ++stronger) {
+      const double r2 = squared_correlation(loci[weaker].leads[0]->dosages, loci[stronger].leads[0]->dosages);
+      if (r2 < kProxyR2) continue;
+      log.note("loci {} and {} may be one signal: their leads are far apart, but have r² = {:.2f}", stronger + 1,
+               weaker + 1, r2);
+      break;
+    }
   }
 }
 
 }  // namespace
 
-std::vector<Hit> find_hits(std::vector<TopVariant> top, const io::Results& results, const ReopenedRun& run,
-                           const HitsOptions& options) {
-  std::vector<Hit> hits;
-  for (TopVariant& lead : clump(std::move(top), run)) hits.push_back({std::move(lead)});
-  std::map<const Stratum*, std::vector<Hit*>> strata;
-  for (Hit& hit : hits) strata[hit.variant.stratum].push_back(&hit);
-  const Hit* end_of_permuted = hits.data() + std::min(options.most_permuted, std::ssize(hits));
-  std::vector<std::vector<Hit*>> groups;
-  for (auto& [stratum, own] : strata) groups.push_back(std::move(own));
-  const auto describe_group = [&](std::ptrdiff_t g) { describe(groups[g], end_of_permuted, results, run, options); };
-  // Under a mixed model the time goes into each stratum's set-up, and otherwise into its hits' permutations.
-  if (run.setup().kinship().mixed && std::ssize(run.setup().cohort().samples) <= kMostHeldSamples) {
-    parallel_for(std::ssize(groups), describe_group);
-  } else {
-    for (std::ptrdiff_t g = 0; g < std::ssize(groups); ++g) describe_group(g);
-  }
+std::vector<Hit> find_hits(std::vector<TopVariant> top, const HitSources& sources, const HitsOptions& options,
+                           Log& log) {
+  const std::vector<TopVariant> leads = clump(std::move(top), sources.run, options.clumps);
+  const std::vector<Locus> loci = loci_of(leads, sources.scan, options.clumps);
+  log.note("{} lead variants with p <= {}, at {} loci", leads.size(), options.p, loci.size());
+  note_distant_proxies(loci, log);
+  HitFinder finder(sources, options, loci);
+  for_each_batch_of_loci(loci, sources.run,
+                         [&](const std::vector<std::size_t>& places, const std::vector<HeldLocus>& held) {
+                           finder.add_batch(places, held);
+                         });
+  std::vector<Hit> hits = std::move(finder).hits(log);
+  add_permutation_p(hits, sources.run.setup(), options);
   return hits;
-}
-
-std::string hits_table(const std::vector<Hit>& hits, const io::Results& results) {
-  io::RowWriter table;
-  std::vector<std::string> columns = io::names_of(results.columns());
-  columns.insert(columns.end(), {"test", "permutation_p", "permutation_p_is_bound", "clump_size", "kind",
-                                 "cell_types_up", "cell_types_down"});
-  table.row(columns);
-  const auto joined = [](const std::vector<std::string>& names) {
-    return names.empty() ? "NA" : fmt::format("{}", fmt::join(names, "; "));
-  };
-  for (const Hit& hit : hits) {
-    for (const std::string& field : hit.variant.fields) table.written(field);
-    table.text(hit.test.empty() ? "NA" : hit.test)
-        .number(hit.permutation_p)
-        .integer(hit.permutation_p <= stats::kSmallestSplittingP ? 1 : 0);
-    table.integer(hit.variant.clump_size)
-        .text(hit.kind())
-        .text(joined(hit.types_up))
-        .text(joined(hit.types_down))
-        .end_row();
-  }
-  return std::string(table.view());
 }
 
 }  // namespace composcan::engine

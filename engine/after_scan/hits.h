@@ -1,6 +1,8 @@
 #pragma once
 
-#include "engine/after_scan/clumps.h"
+#include "engine/loci/fine_mapping.h"
+#include "engine/loci/lead_hazards.h"
+#include "engine/loci/lineage_effects.h"
 #include "support/random.h"
 
 namespace composcan::engine {
@@ -8,8 +10,19 @@ namespace composcan::engine {
 struct HitsOptions {
   std::string column = "p_value";
   double p = 1e-5;
-  std::int64_t most_permuted = 100;  // leads, best first, that get a permutation p
+  ClumpOptions clumps;
+  std::optional<double> most_permuted;  // leads, best first, that get a precise permutation p, whatever that costs
   std::uint64_t seed = kDefaultSeed;
+  std::filesystem::path genes;
+  bool effects = false;
+  std::size_t n_drawn_loci = 0;  // at most, of those that are genome-wide significant
+};
+
+// What a hit has if it is an independent signal.
+struct Signal {
+  std::vector<CredibleVariant> credible;
+  std::vector<LineageEffect> effects;  // given the other signals at its locus
+  std::optional<draw::Figure> figure;
 };
 
 struct Hit {
@@ -19,14 +32,26 @@ struct Hit {
   std::optional<bool> spread;         // else a shift; nothing if no test that ran can tell
   std::vector<std::string> types_up;  // with the effect allele, strongest first
   std::vector<std::string> types_down;
+  std::size_t locus = 0;                    // from 1, best first
+  double conditional_log_p = std::nan("");  // given the other signals at its locus
+  std::optional<Signal> signal;
+  std::string nearest_gene;
+  stats::RatioEstimate hazard;
 
   [[nodiscard]] const char* kind() const { return !spread ? "NA" : *spread ? "spread" : "shift"; }
 };
 
-// The top variants are rows of the results.
-[[nodiscard]] std::vector<Hit> find_hits(std::vector<TopVariant> top, const io::Results& results,
-                                         const ReopenedRun& run, const HitsOptions& options);
+// What the hits are found in.
+struct HitSources {
+  const io::Results& results;
+  const ScanPlots& scan;
+  const ReopenedRun& run;
+  const io::Genes& genes;
+  const std::optional<LeadHazards>& hazards;
+};
 
-[[nodiscard]] std::string hits_table(const std::vector<Hit>& hits, const io::Results& results);
+// The leads of the top variants' clumps, and any further signal at their loci; best first.
+[[nodiscard]] std::vector<Hit> find_hits(std::vector<TopVariant> top, const HitSources& sources,
+                                         const HitsOptions& options, Log& log);
 
 }  // namespace composcan::engine

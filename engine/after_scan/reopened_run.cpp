@@ -5,7 +5,9 @@
 #include <set>
 
 #include "engine/scan/job_identity.h"
+#include "engine/scan/variant_lookup.h"
 #include "support/error.h"
+#include "support/progress.h"
 
 namespace composcan::engine {
 
@@ -32,6 +34,22 @@ ReopenedRun::ReopenedRun(const io::FinishedRun& run) {
       "{}: the samples, tables or files for kinship that it was scanned with have changed since (run.json lists "
       "them). Restore them, or scan again with --overwrite.",
       run.directory.path().string());
+}
+
+void ReopenedRun::visit(const std::vector<io::Region>& regions, const std::function<bool(const io::Variant&)>& wants,
+                        const Take& take) const {
+  Progress progress("reading genotypes");
+  for (const io::GenotypeSource& source : sources_) {
+    const auto passes = [&](const io::Variant& variant) {
+      return wants(variant) && !setup_->filter().before_decoding(variant);
+    };
+    const auto prepare = [&](const io::Variant& variant, const io::Calls& calls) -> InOrder {
+      progress.advance(1, std::nan(""));
+      const Prepared prepared = setup_->prepare(source, variant, calls);
+      return prepared.skip ? InOrder() : take(variant, prepared, calls.dosages);
+    };
+    visit_variants(source, setup_->cohort().samples, regions, {passes, prepare});
+  }
 }
 
 void ReopenedRun::find_sources(const io::FinishedRun& run) {

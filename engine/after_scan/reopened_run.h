@@ -12,7 +12,12 @@ class ReopenedRun {
   explicit ReopenedRun(const io::FinishedRun& run);
 
   [[nodiscard]] const ScanSetup& setup() const { return *setup_; }
-  [[nodiscard]] const std::vector<io::GenotypeSource>& sources() const { return sources_; }
+
+  // Reads the wanted variants in some regions again, and gives those that pass the scan's filters to `take`, with
+  // their dosages as the tests saw them. `take` runs on any thread, and what it returns runs in the files' order.
+  using Take = std::function<InOrder(const io::Variant&, const Prepared&, std::span<const float> dosages)>;
+  void visit(const std::vector<io::Region>& regions, const std::function<bool(const io::Variant&)>& wants,
+             const Take& take) const;
 
  private:
   void find_sources(const io::FinishedRun& run);
