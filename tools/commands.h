@@ -11,6 +11,8 @@ void add_gwas(Flags& root);
 void add_kinship(Flags& root);
 void add_merge(Flags& root);
 void add_hits(Flags& root);
+void add_locus(Flags& root);
+void add_meta(Flags& root);
 void add_enrich(Flags& root);
 void add_plot(Flags& root);
 void add_report(Flags& root);

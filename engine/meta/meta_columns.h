@@ -1,0 +1,42 @@
+#pragma once
+
+#include "io/results/results.h"
+
+namespace composcan::engine {
+
+// The columns that a meta-analysis computes, and where each study has them. They follow the variant's leading columns.
+struct MetaColumns {
+  MetaColumns(const std::vector<std::unique_ptr<io::Results>>& studies, Log& log);
+
+  static constexpr std::size_t kAbsent = ~std::size_t{0};
+
+  // A lineage or a spread: the columns of its slope, standard error and p-value.
+  struct Trait {
+    std::size_t slope, se, p;
+  };
+  // A p-value that enters p_value. The tests of one kind share a weight of 1.
+  struct Part {
+    std::size_t column;
+    double weight;
+  };
+
+  std::vector<ResultColumn> columns;
+  std::vector<std::vector<std::size_t>> sources;  // of each column in each study, or kAbsent
+  std::vector<Trait> lineages;
+  std::vector<Trait> spreads;
+  std::vector<std::size_t> unsigned_p;  // without profile_p
+  std::vector<std::size_t> z_scores;
+  std::vector<std::size_t> shares;  // of variation
+  std::vector<Part> parts;
+  std::size_t profile_p = kAbsent;
+  std::size_t lineage_p = kAbsent;
+  std::size_t lineage = kAbsent;
+
+  [[nodiscard]] std::vector<std::string> header() const;
+
+ private:
+  std::size_t place_of(const std::string& name, std::size_t n_studies);
+  void classify();
+};
+
+}  // namespace composcan::engine

@@ -1,0 +1,107 @@
+#include <cmath>
+
+#include "tests/cli/study_fixture.h"
+
+namespace composcan::test {
+namespace {
+
+using ::testing::AllOf;
+
+// Three cohorts of 150. The third has its alleles the other way round.
+class Meta : public StudyTest {
+ protected:
+  Meta() {
+    simulate("--samples 450 --variants 300 --signals 1 --format bed");
+    succeed(
+        "for k in 0 1 2; do awk -v k=$k 'NR % 3 == k { print $2 }' genotypes.fam >cohort$k; done\n"
+        "plink2 --bfile genotypes --ref-allele force genotypes.bim 5 2 --make-bed --out swapped\n" +
+        job("--bfile genotypes --keep cohort0 --effects", "a") +
+        job("--bfile genotypes --keep cohort1 --effects", "b") + job("--bfile swapped --keep cohort2 --effects", "c") +
+        "for s in a b c; do composcan merge $s --out $s.tsv; done");
+  }
+
+  [[nodiscard]] std::string meta(const std::string& studies) const {
+    return succeed("composcan meta --out - " + studies);
+  }
+};
+
+TEST_F(Meta, KeepsThePooledScansEvidenceAndAgreesWithPlink) {
+  const std::vector<Row> rows = parse_rows(meta("a b c"));
+  const std::string planted = parse_rows(read_file(path("truth.tsv"))).at(0).at("variant_id");
+  const Row own = row_with(rows, {{"variant_id", planted}});
+  const Row pooled = row_with(parse_rows(scan(std::string("--bfile genotypes") + kTables)), {{"variant_id", planted}});
+  EXPECT_GT(own.number("neg_log_10_p_value"), 0.85 * pooled.number("neg_log_10_p_value"));
+  EXPECT_NEAR(own.number("effect_allele_frequency"), pooled.number("effect_allele_frequency"), 1e-5);
+  EXPECT_EQ(own.at("direction"), "---");
+  EXPECT_EQ(own.at("lineage"), "Lymphoid");
+  EXPECT_EQ(own.at("n"), "450");
+
+  const std::vector<Row> peer = parse_rows(succeed(
+      R"(for s in a b c; do awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; print "CHR SNP BP A1 A2 BETA SE P"; next }
+           { print $1, $8, $2, $3, $4, $at["effect.Lymphoid"], $at["effect_se.Lymphoid"], 0.5 }' $s.tsv >$s.assoc; done
+         plink1.9 --meta-analysis a.assoc b.assoc c.assoc + qt >/dev/null; awk -v OFS='\t' '{ $1 = $1; print }' plink.meta)"));
+  ASSERT_GT(peer.size(), 200);
+  for (const Row& expected : peer) {
+    const Row row = row_with(rows, {{"variant_id", expected.at("SNP")}});
+    // plink prints four decimals, and four digits of a p-value.
+    EXPECT_NEAR(row.number("effect.Lymphoid") * (row.at("effect_allele") == expected.at("A1") ? 1 : -1),
+                expected.number("BETA"), 1e-4);
+    if (expected.number("P") > 0.01) {
+      EXPECT_NEAR(row.number("effect_p.Lymphoid"), expected.number("P"), 1e-3 * expected.number("P"));
+    }
+    if (row.at("lineage") == "Lymphoid") {
+      EXPECT_NEAR(row.number("heterogeneity_p"), expected.number("Q"), 1e-4);
+    }
+  }
+}
+
+TEST_F(Meta, FilesRunsStrandsAndThreadsGiveTheSameRows) {
+  const std::string expected = meta("a b c --threads 1");
+  EXPECT_EQ(meta("a.tsv b c.tsv --threads 3"), expected);
+  succeed(R"(awk -F '\t' -v OFS='\t' 'BEGIN { other["A"] = "t"; other["C"] = "g"; other["G"] = "c"; other["T"] = "a" }
+             NR > 1 && other[$3] != tolower($4) { $3 = other[$3]; $4 = other[$4] } 1' b.tsv >strand.tsv; cp b.tsv.correlations strand.tsv.correlations)");
+  const std::vector<Row> rows = parse_rows(meta("a strand.tsv c"));
+  const std::vector<Row> expected_rows = parse_rows(expected);
+  ASSERT_EQ(rows.size(), expected_rows.size());
+  for (std::size_t v = 0; v < rows.size(); ++v) EXPECT_EQ(rows[v].at("p_value"), expected_rows[v].at("p_value"));
+  EXPECT_THAT(shell("rm b.tsv.correlations; composcan meta a b.tsv --out m.tsv").err,
+              HasSubstr("pooled without signs"));
+}
+
+TEST_F(Meta, StudiesMayDifferInTypesAndVariants) {
+  succeed(job("--bfile genotypes --keep cohort1 --effects --chr 1-5 --drop-columns Plasma.cells", "fewer"));
+  const std::vector<Row> rows = parse_rows(meta("a fewer"));
+  const std::vector<Row> alone = parse_rows(read_file(path("a.tsv")));
+  const Row both = row_with(rows, {{"n_studies", "2"}});
+  const Row first = row_with(alone, {{"variant_id", both.at("variant_id")}});
+  EXPECT_EQ(both.at("effect.Plasma_cells"), first.at("effect.Plasma_cells"));
+  EXPECT_LT(both.number("effect_se.T"), 0.9 * first.number("effect_se.T"));
+  EXPECT_EQ(rows.back().at("direction").substr(1), "?");
+  EXPECT_NEAR(rows.back().number("profile_p"), alone.back().number("profile_p"), 1e-4);
+}
+
+TEST_F(Meta, OtherCommandsReadItsTable) {
+  succeed(
+      "composcan meta a b c --out m.tsv.gz; composcan plot m.tsv.gz --manhattan m.png; composcan enrich m.tsv.gz "
+      "--against survival_gwas.tsv.gz");
+  EXPECT_THAT(succeed("composcan report m.tsv.gz --against survival_gwas.tsv.gz --out -"),
+              AllOf(HasSubstr("<h1>Meta-analysis"), HasSubstr("<h3>Locus 1"), HasSubstr("Heterogeneity p"),
+                    HasSubstr("shift test")));
+}
+
+TEST_F(Meta, MistakesAreNamedAndLeaveNoTable) {
+  succeed(
+      job("--bfile genotypes --keep cohort1", "plain") +
+      R"(awk -F '\t' -v OFS='\t' 'NR > 1 { $2 += 7 } 1' b.tsv >build.tsv; sed '5s/\t[^\t]*\t[^\t]*$/\tx\t1/' b.tsv >damaged.tsv
+             sed '1s/\(effect[_sep]*\.\)/\1x/g' b.tsv >renamed.tsv; cut -f 1-21 b.tsv >cut.tsv)");
+  for (const auto& [studies, cause] :
+       {std::pair("a", "at least two"), std::pair("a plain", "Scan again with --effects"),
+        std::pair("a a.tsv", "hold the same results"), std::pair("a build.tsv", "another genome build"),
+        std::pair("a damaged.tsv", "is damaged"), std::pair("a renamed.tsv", "no other study has any"),
+        std::pair("a cut.tsv", "lacks its slope")})
+    EXPECT_THAT(fail(std::string("composcan meta --out m.tsv ") + studies), HasSubstr(cause));
+  EXPECT_FALSE(std::filesystem::exists(path("m.tsv")));
+}
+
+}  // namespace
+}  // namespace composcan::test
