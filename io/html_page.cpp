@@ -15,6 +15,13 @@ nav a { margin-right: 1rem; white-space: nowrap; color: #0072b2; } li, p { overf
 th, td { text-align: left; vertical-align: top; padding: .25rem .9rem .25rem 0; border-bottom: 1px solid #e5e5e5; }
 th { border-bottom-color: #888; } .short { white-space: nowrap; } figure { margin: 1.2rem 0; } img { max-width: 100%; height: auto; }
 figcaption { font-size: .9rem; color: #555; } blockquote { margin: 0; padding: .8rem 1rem; background: #f3f6f9; user-select: all; }
+h3 { margin-top: 2rem; } h3, figcaption, blockquote { overflow-wrap: anywhere; }
+@page { margin: 16mm; }
+@media print {
+  body { font-size: 9.5pt; margin: 0; padding: 0; max-width: none; } nav { display: none; } table, figcaption { font-size: 8pt; }
+  .scroll { overflow: visible; } td:not(.short) { overflow-wrap: anywhere; } img { zoom: .72; }
+  h2, h3, h3 + .scroll { break-after: avoid; } figure, tr { break-inside: avoid; }
+}
 )";
 
 std::string escaped(std::string_view text) {
@@ -45,6 +52,8 @@ void HtmlPage::heading(std::string_view text) {
   body_ += fmt::format("<h2 id=\"s{}\">{}</h2>\n", n_headings_, escaped(text));
 }
 
+void HtmlPage::subheading(std::string_view text) { body_ += element("h3", text) + '\n'; }
+
 void HtmlPage::paragraph(std::string_view text) { body_ += element("p", text) + '\n'; }
 void HtmlPage::quotation(std::string_view text) { body_ += element("blockquote", text) + '\n'; }
 
@@ -55,7 +64,7 @@ void HtmlPage::list(const std::vector<std::string>& items) {
 }
 
 void HtmlPage::table(const Row& header, const std::vector<Row>& rows) {
-  body_ += "<div class=\"scroll\"><table>\n" + table_row("th", header);
+  body_ += "<div class=\"scroll\"><table><thead>\n" + table_row("th", header) + "</thead>\n";
   for (const Row& row : rows) body_ += table_row("td", row);
   body_ += "</table></div>\n";
 }

@@ -14,6 +14,7 @@ class HtmlPage {
   explicit HtmlPage(std::string title) : title_(std::move(title)) {}
 
   void heading(std::string_view text);
+  void subheading(std::string_view text);
   void paragraph(std::string_view text);
   void quotation(std::string_view text);
   void list(const std::vector<std::string>& items);

@@ -6,16 +6,12 @@
 #include "tools/enrich.h"
 #include "tools/hits.h"
 #include "tools/results_flags.h"
-#include "tools/survival.h"
 
 namespace composcan::tools {
 
 void add_report_flags(Flags& flags, engine::ReportOptions& options) {
   add_enrichment_flags(flags, options.enrichment);
-  add_hit_flags(flags, options.hits);
-  add_clinical_flags(flags, options.clinical);
-  flags.add("--clinical-covar-name", options.clinical.covariate_names, "Its columns to adjust survival for")
-      .comma_separated();
+  add_hit_flags(flags, options.hits, options.clinical);
 }
 
 void add_report(Flags& root) {
@@ -23,7 +19,7 @@ void add_report(Flags& root) {
   const auto out = std::make_shared<std::filesystem::path>();
   Flags flags = root.command("report", "Write a run's findings as one page that works offline",
                              "composcan report scan --against survival.regenie.gz --out report.html");
-  add_results_flags(flags, options->results, "The run's directory");
+  add_results_flags(flags, options->results, "A run's directory, or a file from merge or meta");
   flags.add("--out", *out, "The page").output().required();
   add_report_flags(flags, *options);
   add_id_flags(flags, options->clinical.ids, "the clinical table's (default: the run's map)");

@@ -1,57 +1,139 @@
+#include <deque>
 #include <map>
 
 #include "engine/report/report.h"
+#include "engine/survival/curves.h"
+#include "io/text.h"
 #include "stats/enrichment.h"
 #include "support/error.h"
 
 namespace composcan::engine {
 namespace {
 
-std::vector<Hit> leads_by_distance(const std::vector<TopVariant>& top) {
+constexpr std::size_t kMostDrawnLoci = 20;
+
+std::vector<Hit> leads_by_distance(const std::vector<TopVariant>& top, const io::Genes& genes) {
   std::map<std::string, std::uint32_t> numbers;
   std::vector<stats::Locus> loci;
   loci.reserve(top.size());
   for (const TopVariant& variant : top)
-    loci.push_back({numbers.emplace(variant.fields[io::kChromosome], numbers.size()).first->second, variant.position});
+    loci.push_back({numbers.emplace(variant.chromosome(), numbers.size()).first->second, variant.position});
   std::vector<Hit> hits;
-  for (const std::size_t lead : stats::thin_to_leads(loci, kLeadRadius)) hits.push_back({top[lead]});
+  for (const std::size_t lead : stats::thin_to_leads(loci, kLeadRadius)) {
+    const io::Gene* gene = genes.nearest(top[lead].chromosome(), top[lead].position);
+    hits.push_back({.variant = top[lead], .locus = hits.size() + 1, .nearest_gene = gene != nullptr ? gene->name : ""});
+  }
   return hits;
 }
+
+// The genomic inflation of each test, apart from those of single lineages.
+class Lambdas {
+ public:
+  explicit Lambdas(const io::Results& results) : results_(results), columns_(results.p_columns({})) {
+    std::erase_if(columns_, [&](std::size_t c) { return results.columns()[c].name.starts_with("effect_p."); });
+    totals_.resize(columns_.size());
+  }
+
+  [[nodiscard]] io::RowCollector collector() {
+    const auto add = [this](Counts& counts, const io::RowFields& fields) {
+      for (std::size_t c = 0; c < columns_.size(); ++c) {
+        if (fields[columns_[c]] != "NA")
+          counts[c].add(std::clamp(io::parse_exactly<double>(fields[columns_[c]]).value_or(0), 0.0, 1.0));
+      }
+    };
+    return io::row_collector(totals_, add, [this](const Counts& counts) {
+      for (std::size_t c = 0; c < counts.size(); ++c) totals_[c] += counts[c];
+    });
+  }
+
+  [[nodiscard]] std::vector<std::pair<std::string, double>> by_name() const {
+    std::vector<std::pair<std::string, double>> lambdas;
+    for (std::size_t c = 0; c < columns_.size(); ++c)
+      lambdas.emplace_back(results_.columns()[columns_[c]].name, totals_[c].genomic_lambda());
+    return lambdas;
+  }
+
+ private:
+  using Counts = std::vector<stats::PValueCounts>;
+
+  const io::Results& results_;
+  std::vector<std::size_t> columns_;
+  Counts totals_;
+};
 
 }  // namespace
 
 Findings::Findings(const ReportOptions& report_options, Log& log)
     : options(report_options),
-      run(io::check_run(options.results, log)),
-      settings(recorded_settings(run.run, run.directory)),
-      results(io::results_of(run)),
-      plots(*results, "p_value", log),
-      lambdas(genomic_lambdas(*results)) {
-  const std::vector<TopVariant> top = top_rows(*results, "p_value", options.hits.p);
+      run(std::filesystem::is_directory(options.results.path) ? std::optional(io::check_run(options.results, log))
+                                                              : std::nullopt),
+      settings(run ? recorded_settings(run->run, run->directory) : ScanSettings()),
+      results(run ? io::results_of(*run) : io::open_results(options.results, log)),
+      genes(options.hits.genes, results->karyotype(), settings.genome_build),
+      plots(*results, "p_value") {
+  options.hits.effects = true;
+  options.hits.n_drawn_loci = kMostDrawnLoci;
+  open_inputs(log);
+  if (!options.clinical.path.empty()) fit_survival(log);
+
+  Lambdas inflation(*results);
+  TopRows top(*results, "p_value", options.hits.p);
+  std::vector<io::RowCollector> collectors{plots.collector(), inflation.collector(), top.collector()};
+  std::deque<TopRows> top_interactions;
+  for (const ResultColumn& own : results->columns()) {
+    if (!own.name.starts_with("interaction_p")) continue;
+    collectors.push_back(top_interactions.emplace_back(*results, own.name, options.hits.p).collector());
+    interactions.push_back({own.name, {}});
+  }
+  std::optional<EnrichmentTest> enrichment;
+  if (!options.enrichment.against.path.empty())
+    collectors.push_back(enrichment.emplace(*results, options.enrichment).collector());
+  results->collect(collectors);
+
+  plots.finish(genes, log);
+  lambdas = inflation.by_name();
+  if (enrichment) enrichments = enrichment->finish(log);
+  for (std::size_t k = 0; k < interactions.size(); ++k)
+    interactions[k].second = leads_by_distance(std::move(top_interactions[k]).best_first(), genes);
+  const std::vector<TopVariant> best = std::move(top).best_first();
   try {
-    hits = find_hits(top, *results, inputs.emplace(run), options.hits);
+    if (inputs) hits = find_hits(best, {*results, plots, *inputs, genes, hazards}, options.hits, log);
   } catch (const Error& error) {
     inputs.reset();
     why_no_inputs = error.what();
-    log.note("the report has no clumps, cell types or sample plot: {}", why_no_inputs);
-    hits = leads_by_distance(top);
   }
-  if (!settings.interaction.empty()) {
-    for (const std::size_t column : results->p_columns({"interaction_p"})) {
-      const std::string& name = results->columns()[column].name;
-      interactions.emplace_back(name, leads_by_distance(top_rows(*results, name, options.hits.p)));
-    }
+  if (inputs) return;
+  if (run) log.note("the report has no signals, effects or pictures of loci: {}", why_no_inputs);
+  hits = leads_by_distance(best, genes);
+}
+
+void Findings::open_inputs(Log& log) {
+  try {
+    if (run) inputs.emplace(*run);
+  } catch (const Error& error) {
+    why_no_inputs = error.what();
   }
-  if (!options.enrichment.against.path.empty()) enrichments = test_enrichment(*results, options.enrichment, log);
-  if (options.clinical.path.empty()) return;
+  if (inputs && !options.clinical.path.empty()) hazards.emplace(options.clinical, inputs->setup(), log);
+}
+
+void Findings::fit_survival(Log& log) {
   if (settings.cohort.distances.composition.path.empty()) {
-    throw Error("{}: the survival section needs cell types, and this run had distances alone. Leave out --clinical.",
+    if (hazards) return;
+    throw Error("{}: the survival section needs the run's directory and its inputs. Leave out --clinical.",
                 options.clinical.path.string());
   }
   if (options.clinical.ids.empty()) options.clinical.ids = settings.cohort.ids;
   options.clinical.lists = settings.cohort.lists;
   options.clinical.ids_of_lists = settings.cohort.ids;
-  survival = cell_type_cox(settings.cohort.distances.composition, options.clinical, settings.reference_type, log);
+  const ClinicalCohort cohort(settings.cohort.distances.composition, options.clinical, log);
+  survival = cell_type_cox(cohort, settings.reference_type, log);
+  survival_curves = curves_figure(cohort, options.clinical, survival->best_type());
+}
+
+std::optional<std::size_t> Findings::column(std::string_view name) const {
+  const auto found = std::ranges::find(results->columns(), name, &ResultColumn::name);
+  return found == results->columns().end() ? std::nullopt
+                                           : std::optional<std::size_t>(found - results->columns().begin());
 }
 
 }  // namespace composcan::engine

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "engine/report/report.h"
+#include "engine/report/sections.h"
 #include "stats/scan/anchors.h"
 
 namespace composcan::engine {
@@ -43,29 +43,65 @@ std::string inputs_sentences(const ScanCohort& cohort) {
   return text;
 }
 
-}  // namespace
-
-std::string methods_text(const Findings& findings) {
+std::string scan_sentences(const Findings& findings) {
+  const io::RunRecord& run = findings.run->run;
   const FilterSettings& filters = findings.settings.filters;
   std::string text = fmt::format(
       "We tested {} variants for association with cell-type composition in {} samples with composcan {}. Variants "
       "needed a "
       "minor allele frequency of at least {}, a minor allele count of at least {}{} and at most {:g}% missing calls. ",
-      findings.run.variants().tested, findings.run.run.n_samples, findings.run.run.program_version, filters.maf,
-      filters.mac, filters.min_info ? fmt::format(", an imputation quality of at least {}", *filters.min_info) : "",
+      grouped(findings.plots.n_variants()), grouped(run.n_samples), run.program_version, filters.maf, filters.mac,
+      filters.min_info ? fmt::format(", an imputation quality of at least {}", *filters.min_info) : "",
       100 * filters.max_missing);
   if (findings.inputs) text += inputs_sentences(findings.inputs->setup().cohort());
   if (findings.settings.pcs > 0)
     text +=
         fmt::format("The first {} principal components of the genotypes were covariates too. ", findings.settings.pcs);
-  text += findings.run.run.kinship.summary + ' ' + tests_sentences(findings.settings, findings.run.run.numerics >= 2) +
-          fmt::format("The genomic inflation factor was {:.2f}. ", findings.lambdas.front().second);
-  if (findings.inputs) {
-    text += fmt::format("Variants with p ≤ {:g} were clumped (r² ≥ 0.5 within 250 kb). ", findings.options.hits.p);
-    if (std::ranges::any_of(findings.hits, [](const Hit& hit) { return !std::isnan(hit.permutation_p); })) {
-      text += "Permutation p-values of lead variants were estimated by adaptive multilevel splitting. ";
-    }
-  }
+  return text + run.kinship.summary + ' ' + tests_sentences(findings.settings, run.numerics >= 2);
+}
+
+std::string file_sentences(const Findings& findings) {
+  const std::string n_variants = grouped(findings.plots.n_variants());
+  if (!findings.is_meta_analysis())
+    return fmt::format("We tested {} variants for association with cell-type composition with composcan. ", n_variants);
+  return fmt::format(
+      "We combined the cohorts' scans of cell-type composition at {} variants with composcan. After aligning alleles, "
+      "the "
+      "effects on each cell type and lineage, and on the spread, were pooled by inverse variance with fixed effects, "
+      "and "
+      "heterogeneity was tested with Cochran's Q. Tests without a sign were combined by normal scores, weighted by the "
+      "square root of the sample size. A variant's p-values were combined by the Cauchy method. ",
+      n_variants);
+}
+
+std::string loci_sentences(const Findings& findings) {
+  const HitsOptions& options = findings.options.hits;
+  std::string text = fmt::format(
+      "Variants with p ≤ {:g} were clumped (r² ≥ {:g} within {:g} kb). At each locus, independent signals were "
+      "selected forwards "
+      "on the genotypes, at a conditional p ≤ {:g}, and each signal's 95% credible set was computed given the others, "
+      "assuming one causal variant for each. ",
+      options.p, options.clumps.r2, options.clumps.kb, std::min(options.p, 1e-5));
+  if (findings.inputs->setup().cohort().composition)
+    text += "Fold changes are those of a lineage's abundance relative to all other cells, for each effect allele. ";
+  if (std::ranges::any_of(findings.hits, [](const Hit& hit) { return !std::isnan(hit.permutation_p); }))
+    text += "Permutation p-values of lead variants were estimated by adaptive multilevel splitting. ";
+  if (findings.hazards)
+    text +=
+        fmt::format("Hazard ratios of lead variants came from Cox regression, adjusted for the scan's covariates{}{}. ",
+                    findings.options.clinical.covariate_names.empty() ? "" : " and for ",
+                    fmt::join(findings.options.clinical.covariate_names, ", "));
+  return text;
+}
+
+}  // namespace
+
+std::string methods_text(const Findings& findings) {
+  std::string text = findings.run ? scan_sentences(findings) : file_sentences(findings);
+  text += fmt::format("The genomic inflation factor was {:.2f}. ", findings.lambdas.front().second);
+  if (findings.inputs && !findings.hits.empty()) text += loci_sentences(findings);
+  if (!findings.options.hits.genes.empty())
+    text += fmt::format("Genes were taken from {}. ", findings.options.hits.genes.filename().string());
   if (!findings.enrichments.empty()) {
     text += fmt::format(
         "The top {} variants were thinned to leads 500 kb apart, and the number with p < {:g} in the second study "

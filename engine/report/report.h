@@ -4,7 +4,6 @@
 
 #include "engine/after_scan/enrich.h"
 #include "engine/after_scan/hits.h"
-#include "engine/report/scan_plots.h"
 #include "engine/survival/cox.h"
 
 namespace composcan::engine {
@@ -16,25 +15,33 @@ struct ReportOptions {
   ClinicalOptions clinical;  // left out without a table
 };
 
-// Everything that is said about a finished run, each part computed once.
+// Everything that is said about a scan, each part computed once.
 struct Findings {
   Findings(const ReportOptions& options, Log& log);
 
   ReportOptions options;
-  io::FinishedRun run;
-  ScanSettings settings;
+  std::optional<io::FinishedRun> run;  // a merged file or a meta-analysis has none
+  ScanSettings settings;               // of the run
   std::unique_ptr<io::Results> results;
+  io::Genes genes;
   ScanPlots plots;
   std::vector<std::pair<std::string, double>> lambdas;
-
-  // Without its inputs a run has no clumps, and its leads are the best variants 500 kb apart.
+  // Without the run's inputs there are no clumps or signals, and the hits are the best variants 500 kb apart.
   std::optional<ReopenedRun> inputs;
   std::string why_no_inputs;
+  std::optional<LeadHazards> hazards;
   std::vector<Hit> hits;
   std::vector<std::pair<std::string, std::vector<Hit>>> interactions;  // by column, since p_value leaves them out
-
   std::vector<Enrichment> enrichments;
   std::optional<CellTypeCox> survival;
+  draw::Figure survival_curves;
+
+  [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
+  [[nodiscard]] bool is_meta_analysis() const { return column("n_studies").has_value(); }
+
+ private:
+  void open_inputs(Log& log);
+  void fit_survival(Log& log);
 };
 
 [[nodiscard]] std::string report_page(const Findings& findings);

@@ -183,7 +183,7 @@ class Simulation {
       const double z =
           std::sqrt(1 - overlap * overlap) * v.other_study_z + overlap * centred_dosages(v).normalized().dot(myeloid_);
       rows.integer(v.chromosome).integer(v.position).text(id_of(v)).text({&v.reference, 1}).text({&v.alternate, 1});
-      rows.number(z).probability(std::numbers::ln2 + stats::log_normal_tail(std::abs(z))).end_row();
+      rows.number(z).probability(stats::log_two_sided_normal_tail(z)).end_row();
     }
     return std::string(rows.view());
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/after_scan/hit_tables.h"
 #include "engine/after_scan/merge.h"
 #include "engine/figure_file.h"
 #include "io/chromosome.h"
@@ -39,7 +40,7 @@ StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& pag
   report_.results.ranges_are_meant = true;
   scan_.page = page_;
   // A misspelt name should not wait for the end of the scan to be found.
-  for (const fs::path& later : {report_.enrichment.against.path, report_.clinical.path}) {
+  for (const fs::path& later : {report_.enrichment.against.path, report_.clinical.path, report_.hits.genes}) {
     if (later.empty()) continue;
     static_cast<void>(io::InputFile(later));
     for (const char* name : io::kStudyResults) {
@@ -193,7 +194,11 @@ void StudyPlan::finish(Log& log) const {
   const Findings findings(report_, log);
   write_figure(out / "manhattan.png", findings.plots.manhattan());
   write_figure(out / "qq.png", findings.plots.qq());
-  update_table(out / "hits.tsv", hits_table(findings.hits, *findings.results), findings.inputs.has_value());
+  update_table(out / "hits.tsv", hits_table(findings.hits, *findings.results, findings.hazards.has_value()),
+               findings.inputs.has_value());
+  update_table(out / "credible_sets.tsv", credible_sets_table(findings.hits), findings.inputs.has_value());
+  update_table(out / "effects.tsv", effects_table(findings.hits),
+               findings.inputs && findings.inputs->setup().cohort().composition);
   update_table(out / "enrichment.tsv", enrichment_table(findings.enrichments), !findings.enrichments.empty());
   update_table(out / "survival_cox.tsv", cox_table(findings.survival.value_or(CellTypeCox{})),
                findings.survival.has_value());

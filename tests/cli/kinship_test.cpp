@@ -24,7 +24,7 @@ TEST_F(Families, TheDefaultIsTheMixedModelAndSaysSo) {
   EXPECT_EQ(merged(), scan(kTables + std::string("--kinship always")));
   EXPECT_NE(merged(), scan(kTables + std::string("--kinship none")));
   EXPECT_THAT(succeed("composcan report run --out -"),
-              AllOf(HasSubstr("Relatives and structure"), HasSubstr("Close pairs")));
+              AllOf(HasSubstr("Relatives and inflation"), HasSubstr("Close pairs")));
   const Row hit = parse_rows(succeed("composcan hits run --p 1e-3")).at(0);
   EXPECT_EQ(hit.at("chromosome"), parse_rows(read_file(path("truth.tsv"))).at(0).at("chromosome"));
   EXPECT_EQ(hit.at("permutation_p"), "NA");

@@ -61,7 +61,8 @@ TEST_F(Safety, NewRowsMoveTheOldResultsAside) {
   succeed("echo mine >run/notes.txt; echo 'maf = 0.2' >>study.toml; composcan run study.toml --overwrite --chr 1");
   EXPECT_EQ(succeed("ls run"), "jobs\nlogs\nnotes.txt\nrun.json\nshards\nsuperseded\n");
   EXPECT_EQ(succeed("ls run/superseded"),
-            "hits.tsv\nmanhattan.png\npage.html\nqq.png\nresults.tsv.gz\nresults.tsv.gz.tbi\n");
+            "credible_sets.tsv\neffects.tsv\nhits.tsv\nmanhattan.png\npage.html\nqq.png\nresults.tsv.gz\nresults.tsv."
+            "gz.tbi\n");
 }
 
 TEST_F(Safety, AMergeClearsAwayAKilledOneButNotALivingOne) {

@@ -27,7 +27,7 @@ class StoredWithInputs : public ScratchTest {
 };
 
 TEST_F(StoredWithInputs, HitsAreTheSameAndAChangedTableIsNoticed) {
-  EXPECT_EQ(succeed("composcan hits results --p 0.05 --permute 2"), read_file(path("hits.tsv")));
+  expect_extends(succeed("composcan hits results --p 0.05 --permute 2"), read_file(path("hits.tsv")));
   EXPECT_THAT(succeed("composcan report results --permute 0 --out -"), HasSubstr("Principal coordinates"));
   EXPECT_THAT(fail("sed -i '2s/\\t[0-9.]*/\\t99/' covariates.tsv; composcan hits results"),
               HasSubstr("have changed since"));

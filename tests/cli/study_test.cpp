@@ -51,7 +51,8 @@ TEST_F(WholeStudy, EndsInAReportThatStandsAloneAndResumes) {
 
 TEST_F(WholeStudy, AMovedStudyStillOpensAndLostInputsCostOnlyTheClumps) {
   succeed(fmt::format("composcan run s/study.toml; mv {} moved", kFolder));
-  EXPECT_EQ(succeed("composcan hits moved/results --permute 0"), read_file(path("moved/results/hits.tsv")));
+  EXPECT_EQ(succeed("composcan hits moved/results --permute 0 --clinical moved/clinical.tsv"),
+            read_file(path("moved/results/hits.tsv")));
   EXPECT_THAT(succeed("rm moved/genotypes.bgen; composcan report moved/results --out -"),
               HasSubstr("could not be read again"));
 }
@@ -164,7 +165,7 @@ TEST_F(Plots, EveryFormatWithTinyAndUnusablePValues) {
       R"(composcan merge run --out - | awk -v OFS='\t' 'NR == 2 { $9 = "1e-400" } NR == 3 { $9 = "NA" } NR == 4 { $9 = 0; $10 = "NA" } NR == 5 { $9 = 0; $10 = 581 } 1' >odd.tsv)");
   for (const auto& [ending, mark] : {std::pair("png", "\x89PNG"), {"svg", "<?xml"}, {"pdf", "%PDF"}}) {
     EXPECT_THAT(shell(fmt::format("composcan plot odd.tsv --manhattan m.{0} --qq q.{0}", ending)).err,
-                HasSubstr("2 variants are not drawn"));
+                HasSubstr("2 variants are left out"));
     for (const std::string name : {"m.", "q."}) EXPECT_TRUE(read_file(path(name + ending)).starts_with(mark));
   }
   EXPECT_THAT(fail("composcan plot run --qq q.jpg"), HasSubstr(".png, .svg or .pdf"));
@@ -175,8 +176,8 @@ using CommandLine = StudyTest;
 
 TEST_F(CommandLine, EveryHelpHasAnExample) {
   for (const std::string command :
-       {"run", "gwas", "kinship", "merge", "hits", "enrich", "plot", "report", "distance", "tree", "test", "survival",
-        "survival cox", "survival predict", "survival landmark", "simulate"}) {
+       {"run", "gwas", "kinship", "merge", "hits", "locus", "meta", "enrich", "plot", "report", "distance", "tree",
+        "test", "survival", "survival cox", "survival predict", "survival landmark", "simulate"}) {
     EXPECT_THAT(succeed("composcan " + command + " --help"), HasSubstr("Example:\n  composcan " + command));
   }
 }

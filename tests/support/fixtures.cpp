@@ -8,6 +8,7 @@
 
 #include <sys/wait.h>
 
+#include "io/text.h"
 #include "stats/linear_algebra.h"
 #include "support/error.h"
 #include "tests/support/locations.h"
@@ -103,6 +104,14 @@ std::vector<Row> parse_rows(const std::string& table) {
     for (std::size_t i = 0; i < fields.size(); ++i) row[header[i]] = fields[i];
   }
   return rows;
+}
+
+void expect_extends(const std::string& later, const std::string& earlier) {
+  std::string_view rest = later;
+  for (std::string_view lines = earlier; !lines.empty();)
+    EXPECT_THAT(std::string(io::take_field(rest, '\n')) + '\t',
+                ::testing::StartsWith(std::string(io::take_field(lines, '\n')) + '\t'));
+  EXPECT_EQ(rest, "");
 }
 
 std::string read_file(const fs::path& path) {

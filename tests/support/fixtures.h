@@ -55,6 +55,8 @@ class ConformanceTest : public ScratchTest {
 [[nodiscard]] Row row_with(const std::vector<Row>& rows, const std::map<std::string, std::string>& values);
 
 [[nodiscard]] std::vector<Row> parse_rows(const std::string& table);
+// Every line of the earlier table starts the same line of the later one, which may have more columns.
+void expect_extends(const std::string& later, const std::string& earlier);
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
 
 // The message of the Error that the action must throw.
