@@ -13,8 +13,6 @@ versus "merge to plain text" "composcan merge whole --threads $threads --out out
 repeats=1 versus "merge to BGZF, with its index" "composcan merge whole --threads $threads --out out/all.tsv.gz" \
   bgzip "$shards | bgzip -@ $threads >out/all.tsv.gz"
 versus "enrich, three columns" "composcan enrich whole --threads $threads --against $survival" zcat "$shards >/dev/null; zcat $survival >/dev/null"
-alone "hits" "composcan hits whole --threads $threads"
-repeats=1 alone "report" "composcan report whole --threads $threads --against $survival --out out/report.html"
 
 install_packages bench-r
 composcan merge whole --out - 2>log | cut -f 1,2,8,9 >four_columns.tsv

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Prints how often the binomial and the shift test reject, for pairs of studies that share real LD and no people.
 #
-#   scripts/calibrate_enrichment.sh VCF     one region from Minimac4, which is tiled along the genome
+#   scripts/calibration/enrichment.sh VCF     one region from Minimac4, which is tiled along the genome
 set -euo pipefail
-source "$(dirname "$0")/setup.sh"
+source "$(dirname "$0")/../setup.sh"
 source "$root/scripts/bench/measure.bash"
 region=$(realpath "$1") threads=$(nproc) pairs=${PAIRS:-20}
 
