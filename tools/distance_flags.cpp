@@ -9,24 +9,25 @@ Flag add_composition_flags(Flags& flags, engine::CompositionOptions& options) {
   flags.section("Composition");
   const Flag composition =
       flags.add("--composition", options.path, "Table of cell types: proportions, percentages or counts").input();
-  flags.add("--cell-types", options.table.cell_types, "Its columns to use (default: all that hold cell types)")
+  flags.add("--cell-types", options.table.cell_types, "Columns to use as cell types (default: all that look like one)")
       .comma_separated()
       .needs("--composition");
-  flags.add("--drop-columns", options.table.drop_columns, "Its columns to leave out")
+  flags.add("--drop-columns", options.table.drop_columns, "Columns of the composition to leave out")
       .comma_separated()
       .needs("--composition");
-  flags.add("--type-col", options.table.type_column, "It has a row for each cell: count them by sample and this column")
+  flags.add("--type-col", options.table.type_column, "For a table with a row for each cell: the column of cell types")
       .needs("--composition");
-  flags.add("--sample-col", options.table.sample_column, "Its column of samples' names").needs("--composition");
-  flags.add("--samples-in", options.table.samples_in, "Which way round it is (default: as its names and sums show)")
+  flags.add("--sample-col", options.table.sample_column, "The composition's column of sample names")
+      .needs("--composition");
+  flags.add("--samples-in", options.table.samples_in, "Whether samples are rows or columns (default: detected)")
       .one_of({"rows", "columns"})
       .needs("--composition");
   flags.add_switch("--pool", options.pool, "Join the samples of one donor: add counts, or average shares")
       .needs("--composition");
-  flags.add("--rank", options.table.rank, "Of a taxonomy, the rank to use (default: the lowest)")
+  flags.add("--rank", options.table.rank, "Taxonomic rank to analyse (default: the lowest)")
       .one_of({io::kRanks.begin(), io::kRanks.end()})
       .needs("--composition");
-  flags.add("--min-prevalence", options.min_prevalence, "Leave out types that a smaller share of the samples have")
+  flags.add("--min-prevalence", options.min_prevalence, "Leave out types found in less than this share of the samples")
       .within(0, 1)
       .needs("--composition");
   flags.add("--min-cells", options.min_cells, "Leave out samples with fewer counted cells")

@@ -12,12 +12,13 @@ Flag add_enrichment_flags(Flags& flags, engine::EnrichOptions& options) {
   const Flag against =
       flags.add("--against", options.against.path, "Summary statistics of a second GWAS, of other people").input();
   flags.add("--top", options.top, "How many of the scan's best variants to look up").within(1, 1e9);
-  flags.add("--alpha", options.alpha, "What counts as significant in the second study").within(1e-12, 0.999);
+  flags.add("--alpha", options.alpha, "A p-value below this counts as significant in the second study")
+      .within(1e-12, 0.999);
   flags.add("--column", options.columns, "The scan's columns of p-values (default: all)").comma_separated();
   flags.add("--id-col", options.against.id_column, "The second study's column of IDs; alone, it matches by ID");
-  flags.add("--chr-col", options.against.chromosome_column, "Its column of chromosomes");
-  flags.add("--pos-col", options.against.position_column, "Its column of positions");
-  flags.add("--p-col", options.against.p_column, "Its column of p-values; -log10 if the name has LOG10 in it");
+  flags.add("--chr-col", options.against.chromosome_column, "The second study's column of chromosomes");
+  flags.add("--pos-col", options.against.position_column, "The second study's column of positions");
+  flags.add("--p-col", options.against.p_column, "The second study's column of p-values; -log10 if its name has LOG10");
   return against;
 }
 
@@ -32,7 +33,7 @@ void add_enrich(Flags& root) {
   Flags flags = root.command("enrich", "Test whether a scan's top variants stand out in a second GWAS",
                              "composcan enrich scan --against survival.regenie.gz --plot enrichment.png");
   add_results_flags(flags, options->results, "A run's directory, or a merged file");
-  flags.add("--out", options->out, "The table").output();
+  flags.add("--out", options->out, "Output table; - is standard output").output();
   flags.add("--plot", options->plot, "Histograms of the top variants' p-values in the second study").picture();
   add_enrichment_flags(flags, options->enrichment).required();
   flags.on_run([options](Log& log) {

@@ -26,8 +26,7 @@ void GenotypeFlags::declare(Flags& flags) {
       .excludes("--vcf")
       .excludes("--bgen")
       .excludes("--bfile");
-  flags.add("--autosomes", karyotype_.autosomes, "Of another species than human: chromosomes 1 to this are ordinary")
-      .within(1, 1000);
+  flags.add("--autosomes", karyotype_.autosomes, "Number of autosomes, for a species other than human").within(1, 1000);
 }
 
 std::vector<io::GenotypeSource> GenotypeFlags::sources() const {

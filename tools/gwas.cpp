@@ -45,9 +45,9 @@ void add_sample_flags(Flags& flags, engine::CohortOptions& cohort) {
   flags.section("Samples");
   engine::CovariateOptions& covariates = cohort.covariates;
   flags.add("--covar", covariates.files, "Tables of covariates").input();
-  flags.add("--covar-name", covariates.names, "Their columns to use (default: all)").comma_separated();
-  flags.add("--categorical", covariates.categorical, "Columns of numbers that stand for categories").comma_separated();
-  flags.add("--sex", covariates.sex_column, "Their column of sex, for X (default: one named sex)");
+  flags.add("--covar-name", covariates.names, "Covariate columns to use (default: all)").comma_separated();
+  flags.add("--categorical", covariates.categorical, "Numeric columns to treat as categories").comma_separated();
+  flags.add("--sex", covariates.sex_column, "Covariate column of sex, for chromosome X (default: one named sex)");
   add_list_flags(flags, cohort.lists);
   add_id_flags(flags, cohort.ids, "the genotypes'");
 }
@@ -76,8 +76,8 @@ void add_test_flags(Flags& flags, engine::ScanSettings& settings) {
       .comma_separated()
       .one_of(tests);
   flags.add_switch("--effects", settings.effects,
-                   "Add every cell type's and lineage's slope, standard error and p-value");
-  flags.add("--method", settings.method, "microbiomegwas gives that tool's numbers")
+                   "Add each cell type's and lineage's slope, standard error and p-value; meta needs them");
+  flags.add("--method", settings.method, "microbiomegwas reproduces the results of MicrobiomeGWAS")
       .one_of({"exact", "microbiomegwas"});
   flags.add("--reference-type", settings.reference_type, "Denominator of the cell types' log-ratios");
   flags.add("--interaction", settings.interaction, "Also test the interaction with this covariate");
@@ -99,7 +99,7 @@ void GwasFlags::declare(Flags& flags) {
   add_kinship_flags(flags, *this);
   flags.section("Output");
   flags.add("--out", out, "The run's directory; jobs of one run share it").output().required();
-  flags.add_switch("--overwrite", overwrite, "Replace a run with other settings; redo this job's own shards");
+  flags.add_switch("--overwrite", overwrite, "Replace a run that has other settings, or else redo this job");
 }
 
 engine::ScanOptions GwasFlags::options() const {

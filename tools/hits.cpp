@@ -46,9 +46,9 @@ void write_hits(Options options, Log& log) {
 void add_locus_flags(Flags& flags, engine::HitsOptions& options) {
   flags.section("Lead variants");
   flags.add("--p", options.p, "Largest p-value of a lead variant").within(0, 1);
-  flags.add("--clump-r2", options.clumps.r2, "A lead stands for the variants with at least this r² with it")
-      .within(0, 1);
-  flags.add("--clump-kb", options.clumps.kb, "... that lie within this many kilobases").within(0, 1e6);
+  flags.add("--clump-r2", options.clumps.r2, "Smallest r² with a lead for a variant to join its clump").within(0, 1);
+  flags.add("--clump-kb", options.clumps.kb, "Largest distance from a lead, in kb, for a variant to join its clump")
+      .within(0, 1e6);
   add_genes_flag(flags, options.genes);
 }
 

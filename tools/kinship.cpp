@@ -22,7 +22,9 @@ void add_kinship(Flags& root) {
   flags.section("Output");
   flags.add("--pairs", options->pairs, "The table of close pairs (default: standard output)").output();
   flags.add("--pcs", options->relatives.pcs, "How many principal components to write").within(1, 200);
-  flags.add("--out", options->out, "Their table, which gwas takes as --covar").output().needs("--pcs");
+  flags.add("--out", options->out, "Table of the principal components, which gwas takes as --covar")
+      .output()
+      .needs("--pcs");
   flags.add("--plot", options->plot, "The first two components").picture();
   flags.on_run([options](Log& log) {
     const int n_written = options->relatives.pcs;

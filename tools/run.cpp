@@ -51,12 +51,13 @@ void add_run(Flags& root) {
       .required();
   flags.add_switch("--overwrite", options->overwrite, "Scan afresh, replacing a run with other settings");
   flags.section("On a cluster");
-  flags.add_switch("--prepare", options->prepare, "Just check for relatives, once for all the jobs that follow");
-  flags.add("--chr", options->chromosome, "Just scan this chromosome").excludes("--prepare");
-  flags.add_switch("--finish", options->finish, "Just do what follows the scan")
+  flags.add_switch("--prepare", options->prepare, "Only check for relatives, once for all the jobs that follow");
+  flags.add("--chr", options->chromosome, "Only scan this chromosome").excludes("--prepare");
+  flags.add_switch("--finish", options->finish, "Only merge the jobs' results and write the report")
       .excludes("--chr")
       .excludes("--prepare");
-  flags.add("--print", options->print, "Just print this, for a script").one_of({"chromosomes", "report"});
+  flags.add("--print", options->print, "Print the study's chromosomes or the report's path, for a script")
+      .one_of({"chromosomes", "report"});
   flags.on_run([options, flags](Log& log) {
     const engine::StudyPlan plan = read_plan(*options, flags.given("--threads"));
     if (options->print == "report") return io::write_file("-", plan.page().string() + '\n');

@@ -11,9 +11,9 @@ void add_simulate(Flags& root) {
   Flags flags = root.command("simulate", "Write a study with planted variants, to learn and benchmark on",
                              "composcan simulate --out study && composcan run study/study.toml");
   flags.add("--out", options->out, "The study's folder").output().required();
-  flags.add("--samples", options->samples, "People").within(8, 1e6);
-  flags.add("--variants", options->variants, "Variants, on 22 chromosomes").within(1, 1e9);
-  flags.add("--format", options->format, "Of the genotypes").one_of({"vcf", "bgen", "bed"});
+  flags.add("--samples", options->samples, "Number of people").within(8, 1e6);
+  flags.add("--variants", options->variants, "Number of variants, on 22 chromosomes").within(1, 1e9);
+  flags.add("--format", options->format, "File format of the genotypes").one_of({"vcf", "bgen", "bed"});
   flags
       .add("--signals", options->signals,
            "Planted variants: in turn a shift of a lineage, a change in spread and a shift of one type")

@@ -15,15 +15,14 @@ constexpr const char* kInputs = " --composition cibersort.csv --clinical clinica
 
 std::shared_ptr<engine::SurvivalOptions> add_shared_flags(Flags& flags, const std::string& plot) {
   auto options = std::make_shared<engine::SurvivalOptions>();
-  flags.add("--out", options->out, "The table").output();
+  flags.add("--out", options->out, "Output table; - is standard output").output();
   flags.add("--plot", options->plot, plot).picture();
   add_composition_flags(flags, options->composition).required();
   flags.add("--reference-type", options->reference_type,
             "Denominator of the log-ratios (default: the type with the fewest zeros)");
   add_clinical_flags(flags, options->clinical).required();
-  flags.add("--covar-name", options->clinical.covariate_names, "Its columns to adjust for").comma_separated();
-  flags.add("--categorical", options->clinical.categorical, "Columns of numbers that stand for categories")
-      .comma_separated();
+  flags.add("--covar-name", options->clinical.covariate_names, "Columns to adjust for").comma_separated();
+  flags.add("--categorical", options->clinical.categorical, "Numeric columns to treat as categories").comma_separated();
   add_id_flags(flags, options->clinical.ids, "this table's");
   flags.section("Models");
   return options;
@@ -76,7 +75,7 @@ void add_predict(Flags& survival) {
 void add_landmark(Flags& survival) {
   Flags flags = survival.command("landmark", "Long against short survival, by PERMANOVA and by SVM",
                                  std::string("composcan survival landmark") + kInputs + "--tree lm22 --years 2,5");
-  const auto shared = add_shared_flags(flags, "The p-values");
+  const auto shared = add_shared_flags(flags, "Plot of the p-values");
   const auto options = std::make_shared<engine::LandmarkOptions>();
   flags.add("--metric", shared->metrics, kMetricHelp).comma_separated();
   flags.add("--years", options->years, "Horizons (default: 1,2,5)").comma_separated().within(1e-6, 1e6);
@@ -84,7 +83,7 @@ void add_landmark(Flags& survival) {
   flags.add("--method", options->methods, "Tests to run (default: both)")
       .comma_separated()
       .one_of({"permanova", "svm"});
-  flags.add("--permutations", options->permutations, "For each p-value").within(1, 1e12);
+  flags.add("--permutations", options->permutations, "Number of permutations for each p-value").within(1, 1e12);
   flags.add_seed(shared->seed);
   flags.on_run([shared, options](Log& log) { engine::compare_at_landmarks(*shared, *options, log); });
 }
@@ -94,8 +93,8 @@ void add_landmark(Flags& survival) {
 Flag add_clinical_flags(Flags& flags, engine::ClinicalOptions& options) {
   flags.section("Survival");
   const Flag clinical = flags.add("--clinical", options.path, "Table of outcomes").input();
-  flags.add("--time", options.time, "Its column of times");
-  flags.add("--event", options.event, "Its column of events: 0/1, false/true or alive/dead");
+  flags.add("--time", options.time, "Column of follow-up times");
+  flags.add("--event", options.event, "Column of events: 0/1, false/true or alive/dead");
   flags.add("--censored", options.censored, "In place of --event, a column that is 1 for the censored")
       .excludes("--event");
   return clinical;
