@@ -14,6 +14,7 @@ constexpr double kSuggestiveP = 1e-5;
 
 // The tests that cost the same for each sample, so that they can be set up again for each signal.
 std::vector<std::string> conditional_test_names(const stats::Phenotypes& phenotypes) {
+  if (phenotypes.survival) return {"survival"};
   std::vector<std::string> names{"profile"};
   if (phenotypes.lineages.n_tested > 0) names.emplace_back("lineages");
   if (!phenotypes.distances.sources().empty()) names.emplace_back("spread");
@@ -31,9 +32,11 @@ FineMapping::FineMapping(const Locus& locus, const HeldLocus& held, const stats:
   const stats::LocusEvidence evidence{
       [this](const std::vector<Index>& given) { return log_p_given(given); },
       [this](Index v, const std::vector<Index>& given) { return is_distinct(v, given); }};
+  // A further signal is false at about one locus in a hundred.
+  const double for_locus = std::clamp(0.01 / static_cast<double>(locus.points.size()), kSuggestiveP, 10 * kSuggestiveP);
   constexpr double kSamplesForASignal = 20;
   const auto most = static_cast<std::size_t>(1 + tests.model().degrees() / kSamplesForASignal);
-  found_ = stats::select_signals(evidence, held.leads[0], std::log(std::min(threshold, kSuggestiveP)),
+  found_ = stats::select_signals(evidence, held.leads[0], std::log(threshold < kSuggestiveP ? threshold : for_locus),
                                  std::min(most, kMostSignals));
 }
 

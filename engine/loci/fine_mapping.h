@@ -15,8 +15,8 @@ struct CredibleVariant {
 // The independent signals of one locus. Variants go by their place among those that are held.
 class FineMapping {
  public:
-  // The locus, its genotypes and its stratum's tests must outlive it. `column` is that of the leads' p-values, and a
-  // further signal needs a conditional p of at most `threshold`, and of at most 1e-5.
+  // The locus, its genotypes and its stratum's tests must outlive it. `column` is that of the leads' p-values, and
+  // `threshold` their largest.
   FineMapping(const Locus& locus, const HeldLocus& held, const stats::TestSuite& tests, const std::string& column,
               double threshold);
 
