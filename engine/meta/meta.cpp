@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <malloc.h>
+
 #include "engine/meta/row_pooling.h"
 #include "io/compressed_output.h"
 #include "io/results/correlations_file.h"
@@ -68,6 +70,8 @@ void report_matches(const Studies& studies, const std::vector<MatchCounts>& coun
 void meta_analyse(const MetaOptions& options, Log& log) {
   if (options.studies.size() < 2)
     throw Error("A meta-analysis needs at least two studies. Name each one's directory or merged file.");
+  // Blocks of rows come and go by the gigabyte. Given back to the system, each would be cleared anew.
+  mallopt(M_TOP_PAD, 64 << 20);
   Studies studies;
   for (const std::filesystem::path& path : options.studies) {
     io::ResultsSource source = options.reading;

@@ -1,12 +1,34 @@
 #include "engine/meta/row_pooling.h"
 
 #include <algorithm>
+#include <array>
 #include <numbers>
 
+#include "io/bytes.h"
 #include "io/text.h"
 #include "stats/scan/variant_test.h"
 
 namespace composcan::engine {
+namespace {
+
+// A billion slopes and errors are read, and nearly all look like -0.0123457. Their digits are converted eight at once.
+// NaN for any other spelling. The cell must end at least eight bytes into its line.
+double parse_fraction(std::string_view cell) {
+  static constexpr std::array kScales{1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8};
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  const std::size_t sign = cell.starts_with('-') ? 1 : 0;
+  const std::size_t n_digits = cell.size() - sign - 2;
+  if (n_digits - 1 >= 8 || cell[sign] != '0' || cell[sign + 1] != '.') return std::nan("");
+  std::uint64_t digits = (io::load<std::uint64_t>(cell.end() - 8) ^ '0' * kEach) & ~std::uint64_t{0}
+                                                                                       << 8 * (8 - n_digits);
+  if (((digits | (digits + 6 * kEach)) & 0xf0 * kEach) != 0) return std::nan("");
+  digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+  const auto whole = static_cast<std::int32_t>(digits * 10000 + (digits >> 32));
+  return (1 - 2 * static_cast<int>(sign)) * whole * kScales[n_digits];
+}
+
+}  // namespace
 
 ProfileTests::ProfileTests(const std::vector<std::unique_ptr<io::Results>>& studies, const MetaColumns& columns,
                            const std::vector<double>& sample_sizes, Log& log) {
@@ -47,9 +69,10 @@ std::shared_ptr<const stats::PooledProfile> ProfileTests::of(const std::vector<b
   return test;
 }
 
-double RowPooling::number(std::size_t study, std::size_t own_column) const {
+inline double RowPooling::number(std::size_t study, std::size_t own_column) const {
   if (own_column == MetaColumns::kAbsent) return std::nan("");
   const io::RowFields& fields = rows_[study].fields;
+  if (const double fraction = parse_fraction(fields[own_column]); !std::isnan(fraction)) return fraction;
   const std::optional<double> value = io::parse_exactly<double>(fields[own_column]);
   if (!value && fields[own_column] != "NA") studies_[study]->fail_on_row({fields.front().begin(), fields.back().end()});
   return value.value_or(std::nan(""));
@@ -62,7 +85,7 @@ double RowPooling::log_p(std::size_t study, std::size_t column) const {
   return std::isinf(value) ? std::log(std::numeric_limits<double>::min()) : value;
 }
 
-double RowPooling::slope(std::size_t study, const MetaColumns::Trait& trait) const {
+inline double RowPooling::slope(std::size_t study, const MetaColumns::Trait& trait) const {
   return (rows_[study].flipped ? -1 : 1) * number(study, columns_.sources[trait.slope][study]);
 }
 

@@ -9,6 +9,7 @@
 #include "io/output_file.h"
 #include "io/text.h"
 #include "support/error.h"
+#include "support/parallel.h"
 
 namespace composcan::io {
 namespace {
@@ -188,11 +189,14 @@ std::vector<ShardRecord> RunDirectory::sound_shards(const JobRecord& job, std::s
       flaw = file + " is mismatched: it is from other genotypes or settings";
       break;
     }
-    if (!checked_bytes(shard)) {
-      flaw = file + (fs::exists(shard_file(job.name, number)) ? " is damaged: it fails its checksum" : " is missing");
-      break;
-    }
     shards.push_back(std::move(shard));
+  }
+  std::vector<std::uint8_t> whole(shards.size());
+  parallel_for(std::ssize(shards), [&](std::ptrdiff_t s) { whole[s] = checked_bytes(shards[s]) ? 1 : 0; });
+  if (const std::size_t n_whole = std::ranges::find(whole, 0) - whole.begin(); n_whole < shards.size()) {
+    const fs::path file = shard_file(job.name, shards[n_whole].number);
+    flaw = file.filename().string() + (fs::exists(file) ? " is damaged: it fails its checksum" : " is missing");
+    shards.resize(n_whole);
   }
   return shards;
 }

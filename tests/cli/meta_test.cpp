@@ -84,7 +84,7 @@ TEST_F(Meta, OtherCommandsReadItsTable) {
   succeed(
       "composcan meta a b c --out m.tsv.gz; composcan plot m.tsv.gz --manhattan m.png; composcan enrich m.tsv.gz "
       "--against survival_gwas.tsv.gz");
-  EXPECT_THAT(succeed("composcan report m.tsv.gz --against survival_gwas.tsv.gz --out -"),
+  EXPECT_THAT(succeed("composcan report m.tsv.gz --disjoint --against survival_gwas.tsv.gz --out -"),
               AllOf(HasSubstr("<h1>Meta-analysis"), HasSubstr("<h3>Locus 1"), HasSubstr("Heterogeneity p"),
                     HasSubstr("shift test")));
 }
