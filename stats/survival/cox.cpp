@@ -1,8 +1,11 @@
 #include "stats/survival/cox.h"
 
+#include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 
+#include "stats/centring.h"
 #include "stats/linear_algebra.h"
 #include "stats/maximise.h"
 #include "stats/tails.h"
@@ -14,6 +17,10 @@ namespace {
   throw NoConvergence(
       "the fit does not converge: a predictor is collinear with the others, or separates the deaths from the rest");
 }
+
+// On the coefficients of standardised columns. It moves a finite estimate by far less than is printed, and stops an
+// infinite one where the other coefficients are at their limits.
+constexpr double kRidge = 1e-8;
 
 bool is_factored(const Matrix& v) { return v.cols() < v.rows(); }
 
@@ -43,31 +50,35 @@ class CoxSolver {
     double last_size = std::numeric_limits<double>::infinity();
     for (int iteration = 0; m_ + p_ > 0; ++iteration) {
       Vector right_side(m_ + p_);
-      right_side << pulled_back(likelihood_.gradient()) - point.head(m_), x_.transpose() * likelihood_.gradient();
+      right_side << pulled_back(likelihood_.gradient()) - point.head(m_),
+          x_.transpose() * likelihood_.gradient() - kRidge * point.tail(p_);
       const double size = right_side.cwiseAbs().maxCoeff();
       if (!jacobian || m_ == 0 || size > 0.3 * last_size) jacobian.emplace(jacobian_here());
       last_size = size;
       Vector step = jacobian->solve(right_side);
-      // Where a coefficient is infinite the gradient vanishes too, but the steps do not.
-      if (size < 1e-9 * std::sqrt(x_.rows()) && (step.tail(p_).array().abs() < 1e-6).all()) break;
-      if (iteration == 200 || !step.allFinite() || (point.tail(p_).array().abs() > 50).any()) {
-        give_up();
-      }
+      if (size < 1e-9 * std::sqrt(x_.rows())) break;
+      if (iteration == 200 || !step.allFinite() || (point.tail(p_).array().abs() > 50).any()) give_up();
+      // The likelihood is flat along an infinite coefficient, so it would accept any step there.
+      constexpr double kLongestStep = 2;
+      if (p_ > 0) step /= std::max(1.0, step.tail(p_).cwiseAbs().maxCoeff() / kLongestStep);
       double next = move_to(point + step);
       for (int halvings = 0; !(next >= value - 1e-10 * std::abs(value)) && halvings < 40; ++halvings)
         next = move_to(point + (step /= 2));
       point += step;
       value = next;
     }
-    return describe(point, value, jacobian.emplace(jacobian_here()));
+    return describe(point, value + ridge_penalty(point), jacobian.emplace(jacobian_here()));
   }
 
  private:
+  [[nodiscard]] double ridge_penalty(const Vector& point) const { return kRidge * point.tail(p_).squaredNorm() / 2; }
+
   double move_to(const Vector& point) {
     Vector eta = x_ * point.tail(p_);
-    if (m_ == 0) return likelihood_.evaluate(eta);
+    if (m_ == 0) return likelihood_.evaluate(eta) - ridge_penalty(point);
     const Vector b = v_ * point.head(m_);
-    return likelihood_.evaluate(eta + b) - (is_factored(v_) ? point.head(m_).squaredNorm() : point.head(m_).dot(b)) / 2;
+    return likelihood_.evaluate(eta + b) - ridge_penalty(point) -
+           (is_factored(v_) ? point.head(m_).squaredNorm() : point.head(m_).dot(b)) / 2;
   }
 
   // From a row for each sample to a row for each entry of a.
@@ -81,7 +92,7 @@ class CoxSolver {
   [[nodiscard]] Matrix jacobian_here() const {
     Matrix jacobian(m_ + p_, m_ + p_);
     const Matrix wx = likelihood_.information_times(x_);
-    jacobian.bottomRightCorner(p_, p_) = x_.transpose() * wx;
+    jacobian.bottomRightCorner(p_, p_) = x_.transpose() * wx + kRidge * Matrix::Identity(p_, p_);
     if (m_ == 0) return jacobian;
     jacobian.topLeftCorner(m_, m_) = pulled_back(likelihood_.information_times(v_));
     jacobian.diagonal().head(m_).array() += 1;
@@ -94,11 +105,12 @@ class CoxSolver {
   [[nodiscard]] CoxFit describe(const Vector& point, double value, const LuFactors& jacobian) const {
     const Matrix picks_beta = Matrix::Identity(m_ + p_, m_ + p_).rightCols(p_);
     const Matrix covariance = picks_beta.transpose() * jacobian.solve(picks_beta);
-    if (!(covariance.diagonal().array() > 0 && covariance.diagonal().array() < 1e7).all()) {
-      give_up();
-    }
+    if (!(covariance.diagonal().array() > 0).all()) give_up();
+    constexpr double kLargestFiniteVariance = 1e3;  // of the coefficient of a standardised column
+    const Vector errors = (covariance.diagonal().array() < kLargestFiniteVariance)
+                              .select(covariance.diagonal().cwiseSqrt(), std::nan(""));
     return {point.tail(p_).cwiseQuotient(scales_),
-            covariance.diagonal().cwiseSqrt().cwiseQuotient(scales_),
+            errors.cwiseQuotient(scales_),
             point.head(m_),
             likelihood_.gradient(),
             value,
@@ -115,9 +127,63 @@ class CoxSolver {
 
 }  // namespace
 
+// Such a column adds no information: it is constant within strata, or varies only among those who are never at risk.
+std::vector<Index> informative_columns(const Matrix& x, const Outcomes& outcomes) {
+  if (x.cols() == 0) return {};
+  PartialLikelihood likelihood(outcomes);
+  likelihood.evaluate(Vector::Zero(x.rows()));
+  const Matrix unit = unit_residuals(x, orthonormal_basis(Matrix(x.rows(), 0))).first;
+  Matrix information = unit.transpose() * likelihood.information_times(unit);
+  std::vector<Index> kept;
+  for (Index k = 0; k < x.cols(); ++k) {
+    if (!(information(k, k) > 1e-10 * likelihood.expected().mean())) continue;
+    kept.push_back(k);
+    information -= (information.col(k) * information.row(k) / information(k, k)).eval();
+  }
+  return kept;
+}
+
+Matrix cox_columns(const std::vector<Covariate>& covariates, const Outcomes& outcomes) {
+  const Matrix x = design_columns(covariates, std::ssize(outcomes));
+  return x(Eigen::all, informative_columns(x, outcomes));
+}
+
 CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v) {
   std::optional<LuFactors> jacobian;
   return CoxSolver(outcomes, x, v).solve(nullptr, jacobian);
+}
+
+RatioEstimate CoxFit::last_hazard_ratio() const {
+  const double se = standard_errors.tail<1>()[0];
+  return {std::isnan(se) ? se : beta.tail<1>()[0], se};
+}
+
+ProportionalHazards test_proportional_hazards(const Outcomes& outcomes, const Matrix& x, const CoxFit& fit) {
+  std::vector<Index> finite;
+  for (Index k = 0; k < x.cols(); ++k) {
+    if (!std::isnan(fit.standard_errors[k])) finite.push_back(k);
+  }
+  if (finite.empty() || finite.back() != x.cols() - 1) return {};
+  const Matrix z = x(Eigen::all, finite).rowwise() - x(Eigen::all, finite).colwise().mean();
+  const std::vector<SurvivalStep> curve = kaplan_meier(outcomes);
+  PartialLikelihood likelihood(outcomes);
+  // The information of z, of z with z g(t), and of z g(t) alone; and the score of z g(t).
+  std::array<Matrix, 3> information;
+  Vector score;
+  for (int power = 0; power < 3; ++power) {
+    likelihood.weigh_times([&](double time) {
+      const auto step = std::ranges::lower_bound(curve, time, {}, &SurvivalStep::time);
+      return std::pow(step == curve.begin() ? 0 : 1 - step[-1].survival, power);
+    });
+    likelihood.evaluate(x * fit.beta);
+    information[power] = z.transpose() * likelihood.information_times(z);
+    if (power == 1) score = z.transpose() * likelihood.gradient();
+  }
+  const Matrix variance = information[2] - information[1] * LuFactors(information[0]).solve(information[1]);
+  const Index last = z.cols() - 1;
+  if (!(variance(last, last) > 1e-9 * information[2](last, last))) return {};
+  return {log_chi_square_tail(score[last] * score[last] / variance(last, last), 1),
+          log_chi_square_tail(score.dot(solve_normal_equations(variance, score)), static_cast<double>(z.cols()))};
 }
 
 double score_test_log_p(const Outcomes& outcomes, const Matrix& x) {

@@ -5,6 +5,7 @@
 
 #include "stats/composition/kernels.h"
 #include "stats/low_rank.h"
+#include "stats/normal_scores.h"
 #include "stats/quantiles.h"
 
 namespace composcan::stats {
@@ -14,7 +15,7 @@ namespace {
 Matrix limit_risks(const Matrix& kernel, const Outcomes& outcomes, const std::vector<Split>& splits) {
   Matrix residuals = Matrix::Zero(kernel.rows(), std::ssize(splits));
   for (Index s = 0; s < residuals.cols(); ++s) {
-    const std::vector<Index> training = by_falling_time(outcomes, splits[s].training);
+    const std::vector<Index>& training = splits[s].training;
     PartialLikelihood likelihood(outcomes_of(outcomes, training));
     likelihood.evaluate(Vector::Zero(std::ssize(training)));
     residuals(training, s) = likelihood.gradient();
@@ -66,9 +67,12 @@ Matrix factors_for_fitting(const Matrix& kernel) {
 }
 
 Prediction predict(const RiskModel& model, const Outcomes& outcomes, const Split& split) {
-  const std::vector<Index> training = by_falling_time(outcomes, split.training);
-  const Matrix x = model.x(training, Eigen::all);
-  const Matrix x_test = model.x(split.test, Eigen::all);
+  const std::vector<Index>& training = split.training;
+  // A rare category may be absent from the training samples.
+  const std::vector<Index> columns =
+      informative_columns(model.x(training, Eigen::all), outcomes_of(outcomes, training));
+  const Matrix x = model.x(training, columns);
+  const Matrix x_test = model.x(split.test, columns);
   if (model.kernel.size() == 0) return {linear_predictor(x_test, fit_cox(outcomes_of(outcomes, training), x).beta)};
   const bool factored = model.factors.size() > 0 && model.factors.cols() < std::ssize(training);
   const KernelCoxFit fit =
@@ -78,14 +82,39 @@ Prediction predict(const RiskModel& model, const Outcomes& outcomes, const Split
           fit.variance, fit.at_lower_bound};
 }
 
+double proportional_hazards_of_risks(const Outcomes& outcomes, const std::vector<Split>& splits,
+                                     const std::vector<Prediction>& predictions) {
+  Vector sums = Vector::Zero(std::ssize(outcomes));
+  Vector counts = sums;
+  for (std::size_t s = 0; s < splits.size(); ++s) {
+    sums(splits[s].test) += normal_scores(predictions[s].risks);
+    counts(splits[s].test).array() += 1;
+  }
+  std::vector<Index> tested;
+  for (Index i = 0; i < counts.size(); ++i) {
+    if (counts[i] > 0) tested.push_back(i);
+  }
+  const Outcomes own = outcomes_of(outcomes, tested);
+  const Matrix risks = sums(tested).cwiseQuotient(counts(tested));
+  try {
+    return test_proportional_hazards(own, risks, fit_cox(own, risks)).last_log_p;
+  } catch (const NoConvergence&) {
+    return std::nan("");
+  }
+}
+
 PermutationResult outcome_shuffle_test(const RiskModel& model, const Outcomes& outcomes,
                                        const std::vector<Split>& splits, const PermutationOptions& options) {
-  std::vector<int> kinds(outcomes.size());
-  std::iota(kinds.begin(), kinds.end(), 0);
+  Blocks strata;
+  for (int i = 0; i < std::ssize(outcomes); ++i) {
+    strata.resize(std::max<std::size_t>(strata.size(), outcomes[i].stratum + 1));
+    strata[outcomes[i].stratum].push_back({{i}, i});
+  }
+  std::erase_if(strata, [](const std::vector<Unit>& units) { return units.empty(); });
   const auto statistic = [&](std::span<const int> arrangement) {
     return median_concordance(model, outcomes_of(outcomes, {arrangement.begin(), arrangement.end()}), splits);
   };
-  return permutation_test(free_blocks(kinds), one_at_a_time(statistic), options);
+  return permutation_test(strata, one_at_a_time(statistic), options);
 }
 
 }  // namespace composcan::stats

@@ -32,7 +32,11 @@ struct Prediction {
 // Only the training samples' outcomes are looked at. Throws NoConvergence.
 [[nodiscard]] Prediction predict(const RiskModel& model, const Outcomes& outcomes, const Split& split);
 
-// Of the median C over the splits, against outcomes shuffled among the samples. For a kernel alone, both the observed
+// The log p of proportional hazards for the samples' held-out risks: their normal scores within each split, averaged.
+[[nodiscard]] double proportional_hazards_of_risks(const Outcomes& outcomes, const std::vector<Split>& splits,
+                                                   const std::vector<Prediction>& predictions);
+
+// Of the median C over the splits, against outcomes shuffled within strata. For a kernel alone, both the observed
 // and the shuffled medians use the predictor's limit as the variance goes to 0, which needs no fit.
 [[nodiscard]] PermutationResult outcome_shuffle_test(const RiskModel& model, const Outcomes& outcomes,
                                                      const std::vector<Split>& splits,

@@ -65,7 +65,7 @@ TEST_F(SurvivalConformance, KernelCoxFitsAndEffects) {
       if (x.cols() == 0 || x.row(i).allFinite())
         (!set.starts_with("split") || splits[i].at(set) == "1" ? split.training : split.test).push_back(i);
     }
-    const std::vector<Index> training = stats::by_falling_time(outcomes, split.training);
+    const std::vector<Index>& training = split.training;
     const Index n = std::ssize(training);
     const stats::Outcomes trained = stats::outcomes_of(outcomes, training);
     EXPECT_NEAR(stats::fit_cox(trained, x(training, Eigen::all)).log_likelihood, expected.number("loglik_cox"), 1e-6);

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
 #include "engine/samples/groups.h"
-#include "engine/survival/curves.h"
 #include "stats/survival/cox.h"
 
 namespace composcan::test {
@@ -10,7 +9,7 @@ namespace {
 using ::testing::ElementsAre;
 
 TEST(KaplanMeier, CountsTheCensoredAsAtRiskAtTheirOwnTime) {
-  const auto steps = engine::kaplan_meier("", {{2, false}, {1, true}, {2, true}, {3, true}, {4, false}}).steps;
+  const auto steps = stats::kaplan_meier({{2, false}, {1, true}, {2, true}, {3, true}, {4, false}});
   ASSERT_EQ(steps.size(), 4);
   EXPECT_EQ(steps[1].at_risk, 4);
   EXPECT_TRUE(steps[1].censored);

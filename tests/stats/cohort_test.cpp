@@ -211,12 +211,9 @@ TEST(Svm, DecisionsSolveTheDualProblem) {
   EXPECT_LT((stats::SvmFold(features, split).decisions(labels, 1e-9) - expected).norm(), 1e-5);
 }
 
-TEST(Cox, RefusesAnInfiniteCoefficient) {
+TEST(Cox, GivesNoEstimateForAnInfiniteCoefficient) {
   const stats::Outcomes outcomes{{5, true}, {4, true}, {3, true}, {2, true}, {1, true}};
-  EXPECT_THAT(error_of([&] {
-                static_cast<void>(stats::fit_cox(outcomes, Vector{{0.0, 0, 0, 1, 1}}));
-              }),
-              ::testing::HasSubstr("does not converge"));
+  EXPECT_TRUE(std::isnan(stats::fit_cox(outcomes, Vector{{0.0, 0, 0, 1, 1}}).last_hazard_ratio().ratio()));
   EXPECT_THAT(error_of([&] { static_cast<void>(stats::fit_cox(outcomes, Vector::Ones(5))); }),
               ::testing::HasSubstr("constant"));
 }

@@ -33,17 +33,6 @@ std::vector<std::string> split_tabs(const std::string& line) {
 
 }  // namespace
 
-ScratchTest::ScratchTest() {
-  std::string pattern = fs::temp_directory_path() / "composcan-test-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) throw Error("{}: cannot make the scratch folder.", pattern);
-  directory_ = pattern;
-}
-
-ScratchTest::~ScratchTest() {
-  std::error_code ignored;
-  fs::remove_all(directory_, ignored);
-}
-
 fs::path ScratchTest::write(const std::string& name, std::string_view bytes) const {
   fs::create_directories(path(name).parent_path());
   std::ofstream(path(name), std::ios::binary) << bytes;
@@ -54,7 +43,7 @@ Outcome ScratchTest::shell(const std::string& command) const {
   write(".command", command);
   const std::string line =
       fmt::format("cd '{}' && PATH='{}':\"$PATH\" bash -eo pipefail .command >.out 2>.err </dev/null",
-                  directory_.string(), program().parent_path().string());
+                  directory_.path().string(), program().parent_path().string());
   const int status = std::system(line.c_str());
   return {WEXITSTATUS(status), read_file(path(".out")), read_file(path(".err"))};
 }

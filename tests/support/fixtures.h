@@ -10,6 +10,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "support/scratch_folder.h"
+
 namespace composcan::test {
 
 struct Outcome {
@@ -21,10 +23,7 @@ struct Outcome {
 // A test with a scratch folder of its own.
 class ScratchTest : public ::testing::Test {
  protected:
-  ScratchTest();
-  ~ScratchTest() override;
-
-  [[nodiscard]] std::filesystem::path path(const std::string& name) const { return directory_ / name; }
+  [[nodiscard]] std::filesystem::path path(const std::string& name) const { return directory_.path() / name; }
   std::filesystem::path write(const std::string& name, std::string_view bytes) const;
 
   // Runs bash in the scratch folder, with composcan on the path.
@@ -35,7 +34,7 @@ class ScratchTest : public ::testing::Test {
   [[nodiscard]] std::string fail(const std::string& command) const;
 
  private:
-  std::filesystem::path directory_;
+  ScratchFolder directory_;
 };
 
 // One line of a tab-separated table, by column name.
