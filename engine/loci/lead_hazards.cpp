@@ -26,25 +26,10 @@ LeadHazards::LeadHazards(const ClinicalOptions& options, const ScanSetup& scan, 
   SampleJoin join(composition ? composition->ids : scan.cohort().samples, "the scan", quiet,
                   IdMap(options.ids.empty() ? scan.settings().cohort.ids : options.ids),
                   composition ? SampleJoin::Names::of_tissue : SampleJoin::Names::of_donors);
-  const Rows rows = join.rows(join.intersect(clinical.table().ids, clinical.table().file));
-  const Rows samples = join.rows(SampleJoin::kOwnTable);
-  clinical.refuse_censoring_without_times(rows);
-  stats::Outcomes outcomes(rows.size());
-  std::vector<Index> complete;
-  for (Index i = 0; i < std::ssize(rows); ++i) {
-    const std::optional<stats::Outcome> outcome = clinical.outcome_in(rows[i]);
-    if (!outcome || !clinical.has_covariates(rows[i])) continue;
-    outcomes[i] = *outcome;
-    complete.push_back(i);
-  }
-  Rows used_rows;
-  for (const Index i : stats::by_falling_time(outcomes, complete)) {
-    samples_.push_back(static_cast<Index>(samples[i]));
-    outcomes_.push_back(outcomes[i]);
-    used_rows.push_back(rows[i]);
-  }
-  clinical.require_events(outcomes_);
-  covariates_ = clinical.covariates(used_rows, quiet);
+  const Rows rows = join.rows(clinical.narrow(join));
+  std::ranges::copy(join.rows(SampleJoin::kOwnTable), std::back_inserter(samples_));
+  outcomes_ = clinical.outcomes(rows);
+  covariates_ = clinical.covariates(rows, quiet);
   log.note("{}: {} of the scan's samples, with {} events, give the leads' hazard ratios", clinical.table().file,
            outcomes_.size(), std::ranges::count_if(outcomes_, &stats::Outcome::died));
 }
@@ -53,13 +38,13 @@ stats::RatioEstimate LeadHazards::of(const Vector& centred_dosages, const stats:
   std::vector<stats::Covariate> covariates = covariates_;
   for (const stats::Covariate& own : model.traits().covariates())
     covariates.push_back({own.name, own.values(samples_), own.levels});
-  const Matrix adjusted_for = stats::independent_columns(covariates, std::ssize(samples_));
+  const Matrix adjusted_for = stats::cox_columns(covariates, outcomes_);
   const Vector g = centred_dosages(samples_);
   Matrix x(g.size(), adjusted_for.cols() + 1);
   x << adjusted_for, g;
   try {
     const stats::CoxFit fit = stats::fit_cox(outcomes_, x);
-    stats::RatioEstimate hazard{fit.beta.tail<1>()[0], fit.standard_errors.tail<1>()[0]};
+    stats::RatioEstimate hazard = fit.last_hazard_ratio();
     if (model.kinship() == nullptr) return hazard;
     Vector r = Vector::Zero(centred_dosages.size());
     Vector martingale = r;

@@ -17,7 +17,7 @@ class LeadHazards {
   [[nodiscard]] stats::RatioEstimate of(const Vector& centred_dosages, const stats::NullModel& model) const;
 
  private:
-  std::vector<Index> samples_;  // among the scan's, by falling time
+  std::vector<Index> samples_;  // among the scan's
   stats::Outcomes outcomes_;
   std::vector<stats::Covariate> covariates_;
 };

@@ -42,7 +42,7 @@ draw::SharesByGenotype shares_of(const LineageEffect& effect, const TopVariant& 
     if (genotype.n == 0) continue;
     std::string name = names[g];
     if (g == 1 && effect.genotypes[2].n == 0) name += letters ? ", " + names[2] : "+";
-    if (g == 1 && effect.genotypes[0].n == 0) name = names[0] + ", " + name;
+    if (g == 1 && effect.genotypes[0].n == 0) name.insert(0, names[0] + ", ");
     shares.genotypes.push_back({name, genotype.n, genotype.mean_share, stats::kZ95 * genotype.se});
   }
   return shares;

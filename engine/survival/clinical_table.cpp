@@ -1,6 +1,9 @@
 #include "engine/survival/clinical_table.h"
 
 #include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
 
 #include "engine/samples/covariates.h"
 #include "io/text.h"
@@ -33,7 +36,35 @@ bool names_censoring(const std::string& column) {
 ClinicalTable::ClinicalTable(const ClinicalOptions& options)
     : options_(options),
       table_(io::read_sample_table(options.path)),
-      covariate_columns_(choose_columns(table_, options.covariate_names, false)) {}
+      covariate_columns_(choose_columns(table_, options.covariate_names, false)) {
+  number_strata();
+}
+
+// In the order of their names, so that the order of the rows does not matter.
+void ClinicalTable::number_strata() {
+  const std::vector<const io::Column*> columns = choose_columns(table_, options_.strata, false);
+  strata_.assign(table_.n_rows(), 0);
+  if (columns.empty()) return;
+  std::map<std::string, Rows> rows_of;
+  for (std::size_t row = 0; row < table_.n_rows(); ++row) {
+    std::string name;
+    for (const io::Column* column : columns) {
+      const auto number = table_.numbers.parse(column->cells[row]);
+      name += (number ? fmt::to_string(*number) : io::case_folded(column->cells[row])) + '\t';
+      if (io::is_missing(column->cells[row])) strata_[row] = -1;
+    }
+    if (strata_[row] == 0) rows_of[name].push_back(row);
+  }
+  if (3 * rows_of.size() > 2 * table_.n_rows()) {
+    throw Error(
+        "{}: --strata {} makes {} strata of {} rows, so few samples could be compared. Name a column of categories.",
+        table_.file, io::listed(options_.strata), rows_of.size(), table_.n_rows());
+  }
+  for (int stratum = 0; const auto& [name, rows] : rows_of) {
+    for (const std::size_t row : rows) strata_[row] = stratum;
+    ++stratum;
+  }
+}
 
 std::optional<bool> ClinicalTable::event_in(std::size_t row) const {
   const io::Column& column = table_.column(options_.status_column());
@@ -59,7 +90,31 @@ std::optional<stats::Outcome> ClinicalTable::outcome_in(std::size_t row) const {
   const double time = table_.number(times, row);
   if (time < 0) throw Error("{}: the time {} is negative. Correct it, or write NA.", table_.place(times, row), time);
   const std::optional<bool> died = event_in(row);
-  return died && !std::isnan(time) ? std::optional(stats::Outcome{time, *died}) : std::nullopt;
+  const double entry =
+      options_.entry.empty() ? stats::Outcome().entry : table_.number(table_.column(options_.entry), row);
+  if (entry > time) {
+    throw Error("{}: the entry {} is after the time {}. --entry and --time must be on one scale, such as age.",
+                table_.place(table_.column(options_.entry), row), entry, time);
+  }
+  return died && entry < time && strata_[row] >= 0 ? std::optional(stats::Outcome{time, *died, entry, strata_[row]})
+                                                   : std::nullopt;
+}
+
+std::size_t ClinicalTable::narrow(SampleJoin& join) const {
+  const std::size_t handle = join.intersect(table_.ids, table_.file);
+  refuse_censoring_without_times(join.rows(handle));
+  std::vector<bool> without_outcome(table_.n_rows());
+  for (const std::size_t row : join.rows(handle)) without_outcome[row] = !outcome_in(row);
+  join.drop(handle, without_outcome, "an incomplete outcome, or no time at risk");
+  drop_incomplete(join, handle, covariate_columns_);
+  return handle;
+}
+
+stats::Outcomes ClinicalTable::outcomes(const Rows& rows) const {
+  stats::Outcomes all;
+  for (const std::size_t row : rows) all.push_back(*outcome_in(row));
+  require_events(all);
+  return all;
 }
 
 // A column such as days_to_death would leave the dead alone in the analysis.
@@ -73,7 +128,7 @@ void ClinicalTable::refuse_censoring_without_times(const Rows& rows) const {
     if (!died) continue;
     Count& count = *died ? dead : censored;
     ++count.all;
-    count.timed += outcome_in(row) ? 1 : 0;
+    count.timed += io::is_missing(table_.column(options_.time).cells[row]) ? 0 : 1;
   }
   if (2 * censored.timed >= censored.all || 2 * dead.timed <= dead.all) return;
   throw Error(

@@ -2,6 +2,7 @@
 
 #include "draw/canvas.h"
 #include "engine/survival/clinical.h"
+#include "stats/survival/cox.h"
 
 namespace composcan::engine {
 
@@ -9,9 +10,8 @@ namespace composcan::engine {
 struct CellTypeCox {
   struct Effect {
     std::string cell_type;
-    double beta = std::nan("");  // NaN where the fit failed; the log says why
-    double se = std::nan("");
-    double log_p = std::nan("");
+    stats::RatioEstimate hazard;  // NaN where the fit failed; the log says why
+    stats::ProportionalHazards proportional;
     double holm_p = std::nan("");
   };
 

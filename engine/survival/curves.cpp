@@ -17,27 +17,18 @@ double log_rank_log_p(const stats::Outcomes& outcomes, const SampleGroups& group
     indicators(groups.members[g], g).setOnes();
     std::ranges::copy(groups.members[g], std::back_inserter(samples));
   }
-  samples = stats::by_falling_time(outcomes, std::move(samples));
   return stats::score_test_log_p(stats::outcomes_of(outcomes, samples),
                                  indicators(samples, Eigen::lastN(indicators.cols() - 1)));
 }
 
-}  // namespace
-
-draw::SurvivalCurve kaplan_meier(std::string name, stats::Outcomes outcomes) {
-  std::ranges::sort(outcomes, {}, &stats::Outcome::time);
+draw::SurvivalCurve curve_of(std::string name, const stats::Outcomes& outcomes) {
   draw::SurvivalCurve curve{std::move(name), {}};
-  double survival = 1;
-  for (auto first = outcomes.begin(); first != outcomes.end();) {
-    const auto end = std::ranges::upper_bound(outcomes, first->time, {}, &stats::Outcome::time);
-    const auto deaths = std::count_if(first, end, [](const stats::Outcome& outcome) { return outcome.died; });
-    const auto at_risk = static_cast<std::size_t>(outcomes.end() - first);
-    survival *= 1 - static_cast<double>(deaths) / static_cast<double>(at_risk);
-    curve.steps.push_back({first->time, survival, at_risk, deaths < end - first});
-    first = end;
-  }
+  for (const stats::SurvivalStep& step : stats::kaplan_meier(outcomes))
+    curve.steps.push_back({step.time, step.survival, step.at_risk, step.censored});
   return curve;
 }
+
+}  // namespace
 
 draw::Figure curves_figure(const ClinicalCohort& cohort, const ClinicalOptions& options,
                            const std::string& type_or_column) {
@@ -52,7 +43,7 @@ draw::Figure curves_figure(const ClinicalCohort& cohort, const ClinicalOptions& 
   const SampleGroups groups = groups_of(variable, kThirds);
   std::vector<draw::SurvivalCurve> curves;
   for (std::size_t g = 0; g < groups.names.size(); ++g)
-    curves.push_back(kaplan_meier(groups.names[g], stats::outcomes_of(cohort.outcomes(), groups.members[g])));
+    curves.push_back(curve_of(groups.names[g], stats::outcomes_of(cohort.outcomes(), groups.members[g])));
   const std::string test =
       curves.size() > 1 ? "Log-rank p = " + io::short_probability(log_rank_log_p(cohort.outcomes(), groups)) : "";
   return draw::survival_curves(std::move(curves), variable.name, options.time, test);

@@ -5,8 +5,6 @@
 
 namespace composcan::engine {
 
-[[nodiscard]] draw::SurvivalCurve kaplan_meier(std::string name, stats::Outcomes outcomes);
-
 // Kaplan-Meier curves and their log-rank test, by thirds of a cell type's share or by a column of the clinical table.
 [[nodiscard]] draw::Figure curves_figure(const ClinicalCohort& cohort, const ClinicalOptions& options,
                                          const std::string& type_or_column);

@@ -36,7 +36,7 @@ void for_each_risk_model(const ModelChoice& choice, const Composition& compositi
     use(name, model);
   }
   // What the other models must beat before the composition can be said to predict.
-  if (x.cols() > 0) use("covariates", {x, {}});
+  if (x.cols() > 0) use(kCovariatesModel, {x, {}});
 }
 
 }  // namespace composcan::engine

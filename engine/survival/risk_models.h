@@ -9,6 +9,8 @@ namespace composcan::engine {
 // It is repaired if it is not positive semi-definite.
 [[nodiscard]] Matrix survival_kernel(MetricDistances& distances, const Metric& metric, Log& log);
 
+inline constexpr const char* kCovariatesModel = "covariates";
+
 struct ModelChoice {
   std::vector<Metric> metrics;
   std::vector<std::string> baseline_types;

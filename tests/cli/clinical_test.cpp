@@ -28,9 +28,24 @@ TEST_F(Clinical, TheCensoredNeedTimesToo) {
   succeed(cox(R"(NR % 5 == 0 { $2 = "NA" })"));
 }
 
-TEST_F(Clinical, ACategoryWithoutEventsIsNamed) {
-  EXPECT_THAT(fail(cox(R"(NR > 1 && $3 == 0 && NR % 4 == 0 { $5 = "other" })") + "--covar-name sex"),
-              HasSubstr("column 'sex': the category 'other' has no events"));
+// Its coefficient is minus infinity, so its people leave the risk sets.
+TEST_F(Clinical, ACategoryWithoutEventsCountsForNothing) {
+  const std::string flags = "--covar-name sex --reference-type Monocytes";
+  const std::vector<Row> without =
+      parse_rows(succeed(cox(R"(NR > 1 && $3 == 0 && NR % 4 == 0 { $5 = "NA" })") + flags));
+  const std::vector<Row> with =
+      parse_rows(succeed(cox(R"(NR > 1 && $3 == 0 && NR % 4 == 0 { $5 = "other" })") + flags));
+  ASSERT_EQ(with.size(), without.size());
+  for (std::size_t k = 0; k < with.size(); ++k) {
+    for (const char* column : {"beta", "se"})
+      EXPECT_NEAR(with[k].number(column), without[k].number(column), 1e-5) << column;
+  }
+  const std::vector<Row> models =
+      parse_rows(succeed("composcan survival predict --composition composition.tsv --clinical in.tsv --covar-name "
+                         "sex,age --splits 20 --out c.tsv --summary -"));
+  ASSERT_EQ(models.size(), 2);
+  EXPECT_EQ(models[1].at("model"), "covariates");
+  EXPECT_NEAR(models[0].number("gain_median"), models[0].number("c_median") - models[1].number("c_median"), 0.03);
 }
 
 TEST_F(Clinical, AStudyLeavesOutTheRemovedAndChecksItsColumnsFirst) {
