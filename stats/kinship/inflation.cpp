@@ -22,7 +22,7 @@ struct Statistics {
       add("the kernel test", traits.tested_axes(source));
       add("the spread test", unit_residuals(traits.spread(source), traits.basis()).first);
     }
-    add("the profile test", traits.profile().columns());
+    add(phenotypes.survival ? "the survival test" : "the profile test", traits.profile().columns());
     if (phenotypes.lineages.n_tested == 0) return;
     const Matrix& lineages = traits.profile().unit_inputs;
     add("the lineages test", lineages);

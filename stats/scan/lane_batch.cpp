@@ -14,7 +14,7 @@ LaneBatch::LaneBatch(const SampleSpace& space, std::size_t n_groups, const LaneL
       unit_residual_(space.n),
       totals_(n_groups) {}
 
-std::size_t LaneBatch::groups_for(std::size_t n_samples) { return n_samples <= 1000 ? 2 : 4; }
+std::size_t LaneBatch::groups_for(std::size_t n_samples) { return n_samples <= 1000 ? 2 : n_samples <= 50'000 ? 4 : 1; }
 
 void LaneBatch::add(std::span<const float> dosages, float centre) {
   centres_[size_] = centre;

@@ -30,7 +30,8 @@ class NullModel {
   NullModel(const Traits& traits, std::shared_ptr<const KinshipSpace> kinship)
       : traits_(traits),
         kinship_(std::move(kinship)),
-        space_(traits.basis(), traits.phenotypes().large && (!kinship_ || kinship_->has_families())) {}
+        space_(traits.basis(),
+               traits.phenotypes().large && (kinship_ ? kinship_->has_families() : !traits.phenotypes().survival)) {}
 
   [[nodiscard]] const KinshipSpace* kinship() const { return kinship_.get(); }
 

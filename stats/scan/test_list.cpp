@@ -4,12 +4,13 @@
 
 namespace composcan::stats {
 
-extern const TestKind kPublished, kDistance, kKernel, kInteraction, kCellTypes, kSpread, kProfile, kLineages, kEffects;
+extern const TestKind kPublished, kDistance, kKernel, kInteraction, kCellTypes, kSpread, kProfile, kLineages, kEffects,
+    kSurvival;
 
 // Add new tests at the end: users' scripts count columns.
 const std::vector<const TestKind*>& test_kinds() {
   static const std::vector<const TestKind*> kAll{&kPublished, &kDistance, &kKernel,   &kInteraction, &kCellTypes,
-                                                 &kSpread,    &kProfile,  &kLineages, &kEffects};
+                                                 &kSpread,    &kProfile,  &kLineages, &kEffects,     &kSurvival};
   return kAll;
 }
 

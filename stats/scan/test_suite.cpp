@@ -41,6 +41,7 @@ TestSuite::TestSuite(const Traits& traits, const TestPlan& plan, std::shared_ptr
     rest = rest.subspan(std::max<std::size_t>(n_neighbours, 1));
   }
   weigh_parts();
+  std::erase_if(columns_, [](const Column& column) { return column.name.empty(); });
 }
 
 void TestSuite::add_columns(std::span<const TestKind* const> kinds, std::size_t source, const std::string& suffix,

@@ -6,6 +6,7 @@
 #include "stats/scan/adjusted_distance.h"
 #include "stats/scan/anchors.h"
 #include "stats/scan/kernel_spectrum.h"
+#include "stats/survival/null_cox.h"
 #include "support/error.h"
 
 namespace composcan::stats {
@@ -85,7 +86,19 @@ const Vector& Traits::spread(std::size_t source) const {
   });
 }
 
+const NullCox& Traits::null_cox() const {
+  return *once(null_cox_, 0, [&] {
+    try {
+      return std::make_shared<const NullCox>(phenotypes_.survival->outcomes, basis_);
+    } catch (const NoConvergence& cause) {
+      throw Error("The Cox model of the covariates cannot be fitted, as {}. Use fewer covariates, with --covar-name.",
+                  cause.what());
+    }
+  });
+}
+
 Matrix Traits::profile_inputs() const {
+  if (phenotypes_.survival) return null_cox().martingale_residuals();
   const LineageTraits& lineages = phenotypes_.lineages;
   if (lineages.n_tested > 0) return lineages.values.leftCols(lineages.n_tested);
   Matrix scores(basis_.rows(), 0);

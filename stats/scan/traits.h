@@ -4,6 +4,7 @@
 // have the same covariates.
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 
@@ -11,6 +12,7 @@
 #include "stats/linear_algebra.h"
 #include "stats/scan/distance_set.h"
 #include "stats/scan/lineage_traits.h"
+#include "stats/survival/partial_likelihood.h"
 
 namespace composcan::stats {
 
@@ -21,13 +23,24 @@ inline constexpr Index kLargeMatrix = 1500;
 
 inline constexpr double kProfileRidge = 0.1;
 
+class NullCox;
+
+// What a scan of survival tests.
+struct SurvivalPhenotype {
+  Outcomes outcomes;
+  double fit_p = 0;  // below this p, a variant's model is fitted in full
+  bool has_composition_scan = false;
+  Matrix composition_traits;  // of that scan, with 0 for the samples that it lacks
+};
+
 // What a scan relates to the genotypes. The parts that no test needs may be empty.
 struct Phenotypes {
   DistanceSet distances;
   LineageTraits lineages;
   NamedColumns log_ratios;
   std::optional<Vector> interaction;  // the interacting covariate, which is among the covariates too
-  bool large = false;                 // the tests are defined by traits, and every distance has anchors
+  std::optional<SurvivalPhenotype> survival;
+  bool large = false;  // the tests are defined by traits, and every distance has anchors
 };
 
 // Columns that are linear in others: unit_inputs x mixing.
@@ -73,9 +86,11 @@ class Traits {
   [[nodiscard]] const Vector& spread(std::size_t source) const;
 
   // With U S V' the lineages' residuals scaled to length 1: U sqrt(S^2 / (S^2 + 0.1)), the leading 64 columns at most.
-  // Without lineages, the normal scores of each distance's leading axes stand in for them.
+  // Without lineages, the normal scores of each distance's leading axes stand in for them. In a scan of
+  // survival, the martingale residuals do.
   [[nodiscard]] const Mixtures& profile() const;
 
+  [[nodiscard]] const NullCox& null_cox() const;
   // K's leading eigenpairs by size, for a K whose whole spectrum would cost too much.
   [[nodiscard]] const Eigensystem& leading_eigenpairs(std::size_t source) const;
 
@@ -96,6 +111,7 @@ class Traits {
   mutable std::map<std::size_t, Vector> spreads_;
   mutable std::map<std::size_t, Vector> row_effects_;
   mutable std::map<std::size_t, Mixtures> profile_;
+  mutable std::map<std::size_t, std::shared_ptr<const NullCox>> null_cox_;
 };
 
 }  // namespace composcan::stats

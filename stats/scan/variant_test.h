@@ -20,7 +20,7 @@ inline constexpr int kNumericsRevision = 3;
 inline constexpr double kLogNotableP = -4.605170185988091;  // log(0.01)
 
 struct TestColumn : ResultColumn {
-  bool is_main_p = false;           // a p-value that may enter p_value
+  bool is_main_p = false;           // a p-value that may enter p_value; without a name, it is written only as that
   std::vector<std::string> labels;  // of a column of labels
 };
 
@@ -73,7 +73,7 @@ struct TestKind {
     on_request,  // in --tests, and in p_value when no default test runs
     by_own_flag  // in p_value only if it is a whole method
   };
-  enum class Input : std::uint8_t { each_distance, composition, composition_or_distances };
+  enum class Input : std::uint8_t { each_distance, composition, composition_or_distances, outcomes };
   enum class Finds : std::uint8_t { unspecified, shift, spread };
 
   std::string_view name;

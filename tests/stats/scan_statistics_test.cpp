@@ -206,7 +206,10 @@ TEST_F(ScanStatistics, EveryColumnHasAPermutationP) {
 TEST_F(ScanStatistics, AMergedFileSpellsOutTheKindsOfItsColumns) {
   phenotypes.distances.add("other", {stats::euclidean_distances(logs.leftCols(3))});
   const stats::Traits traits(phenotypes, covariates, kN);
-  const stats::TestSuite suite(traits, {stats::test_kinds()});
+  stats::TestPlan plan{stats::test_kinds()};
+  std::erase_if(plan.kinds,
+                [](const stats::TestKind* kind) { return kind->input == stats::TestKind::Input::outcomes; });
+  const stats::TestSuite suite(traits, plan);
   for (const ResultColumn& column : suite.columns()) {
     const ResultColumn spelt = io::column_from_name(column.name);
     EXPECT_EQ(spelt.kind, column.kind) << column.name;
