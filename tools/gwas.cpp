@@ -5,6 +5,7 @@
 #include "io/text.h"
 #include "support/error.h"
 #include "tools/commands.h"
+#include "tools/survival.h"
 
 namespace composcan::tools {
 namespace {
@@ -81,25 +82,49 @@ void add_test_flags(Flags& flags, engine::ScanSettings& settings) {
       .one_of({"exact", "microbiomegwas"});
   flags.add("--reference-type", settings.reference_type, "Denominator of the cell types' log-ratios");
   flags.add("--interaction", settings.interaction, "Also test the interaction with this covariate");
-  flags.add("--condition", settings.condition, "Variants to adjust for, by ID or chrom:pos").comma_separated();
   flags.add_switch("--no-screen", settings.no_screen,
                    "From 1,000 samples on, keep the slower tests on all pairs of samples");
-  flags.add("--cache", settings.cache, "A private folder in which jobs share their costly set-up").output();
+}
+
+// The last sections of both kinds of scan.
+void add_run_flags(Flags& flags, GwasFlags& gwas) {
+  flags.add("--condition", gwas.settings.condition, "Variants to adjust for, by ID or chrom:pos").comma_separated();
+  add_kinship_flags(flags, gwas);
+  flags.section("Output");
+  flags.add("--out", gwas.out, "The run's directory; jobs of one run share it").output().required();
+  flags.add_switch("--overwrite", gwas.overwrite, "Replace a run that has other settings, or else redo this job");
+  flags.add("--cache", gwas.settings.cache, "A private folder in which jobs share their costly set-up").output();
+}
+
+void add_genotype_flags(Flags& flags, GwasFlags& gwas) {
+  gwas.genotypes.declare(flags);
+  flags.add("--genome-build", gwas.settings.genome_build, "GRCh37 or GRCh38, for X's pseudo-autosomal regions");
 }
 
 }  // namespace
 
 void GwasFlags::declare(Flags& flags) {
-  genotypes.declare(flags);
-  flags.add("--genome-build", settings.genome_build, "GRCh37 or GRCh38, for X's pseudo-autosomal regions");
+  add_genotype_flags(flags, *this);
   distances.declare(flags);
   add_sample_flags(flags, settings.cohort);
   add_variant_flags(flags, *this);
   add_test_flags(flags, settings);
-  add_kinship_flags(flags, *this);
-  flags.section("Output");
-  flags.add("--out", out, "The run's directory; jobs of one run share it").output().required();
-  flags.add_switch("--overwrite", overwrite, "Replace a run that has other settings, or else redo this job");
+  add_run_flags(flags, *this);
+}
+
+void GwasFlags::declare_for_survival(Flags& flags) {
+  add_genotype_flags(flags, *this);
+  add_clinical_flags(flags, settings.cohort.clinical).required();
+  add_risk_set_flags(flags, settings.cohort.clinical);
+  add_sample_flags(flags, settings.cohort);
+  add_variant_flags(flags, *this);
+  flags.section("Test");
+  flags.add("--fit-p", settings.fit_p, "Below this p-value, a variant's Cox model is fitted in full").within(0, 1);
+  flags
+      .add("--beyond", settings.beyond,
+           "A run of gwas on some of the same people: add the p-value that enrich needs for it")
+      .input();
+  add_run_flags(flags, *this);
 }
 
 engine::ScanOptions GwasFlags::options() const {

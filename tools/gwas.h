@@ -20,6 +20,7 @@ struct GwasFlags {
   bool overwrite = false;
 
   void declare(Flags& flags);
+  void declare_for_survival(Flags& flags);
   [[nodiscard]] engine::ScanOptions options() const;
 };
 

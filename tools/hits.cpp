@@ -28,6 +28,8 @@ void write_hits(Options options, Log& log) {
     throw Error("--effects needs cell types, and this run had no composition. Scan with --composition.");
   const auto results = io::results_of(finished);
   const io::Genes genes(options.hits.genes, results->karyotype(), run.setup().settings().genome_build);
+  if (!options.clinical.path.empty() && run.setup().cohort().phenotypes.survival)
+    throw Error("A scan of survival has its own hazard ratios. Leave out --clinical.");
   std::optional<engine::LeadHazards> hazards;
   if (!options.clinical.path.empty()) hazards.emplace(options.clinical, run.setup(), log);
   engine::ScanPlots scan(*results, options.hits.column);
@@ -60,6 +62,7 @@ void add_hit_flags(Flags& flags, engine::HitsOptions& options, engine::ClinicalO
       .within(0, 1e9);
   flags.add_seed(options.seed);
   add_clinical_flags(flags, clinical);
+  add_risk_set_flags(flags, clinical);
   flags.add("--clinical-covar-name", clinical.covariate_names, "Clinical columns to adjust survival for")
       .comma_separated();
 }

@@ -14,7 +14,8 @@ void add_merge(Flags& root) {
       .output()
       .required();
   flags.add("--gwas-ssf", options->gwas_ssf_type,
-            "Write this cell type's or lineage's effects in the GWAS Catalog's format");
+            "Write this cell type's or lineage's effects in the GWAS Catalog's format; for a scan of survival, name "
+            "the outcome");
   flags.on_run([options](Log& log) { engine::merge_results(*options, log); });
 }
 

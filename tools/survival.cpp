@@ -7,13 +7,14 @@
 #include "engine/survival/predict.h"
 #include "tools/commands.h"
 #include "tools/distance_flags.h"
+#include "tools/gwas.h"
 
 namespace composcan::tools {
 namespace {
 
 constexpr const char* kInputs = " --composition cibersort.csv --clinical clinical.csv ";
 
-std::shared_ptr<engine::SurvivalOptions> add_shared_flags(Flags& flags, const std::string& plot) {
+std::shared_ptr<engine::SurvivalOptions> add_shared_flags(Flags& flags, const std::string& plot, bool fits_cox = true) {
   auto options = std::make_shared<engine::SurvivalOptions>();
   flags.add("--out", options->out, "Output table; - is standard output").output();
   flags.add("--plot", options->plot, plot).picture();
@@ -21,11 +22,21 @@ std::shared_ptr<engine::SurvivalOptions> add_shared_flags(Flags& flags, const st
   flags.add("--reference-type", options->reference_type,
             "Denominator of the log-ratios (default: the type with the fewest zeros)");
   add_clinical_flags(flags, options->clinical).required();
+  if (fits_cox) add_risk_set_flags(flags, options->clinical);
   flags.add("--covar-name", options->clinical.covariate_names, "Columns to adjust for").comma_separated();
   flags.add("--categorical", options->clinical.categorical, "Numeric columns to treat as categories").comma_separated();
   add_id_flags(flags, options->clinical.ids, "this table's");
   flags.section("Models");
   return options;
+}
+
+void add_scan(Flags& survival) {
+  const auto scan = std::make_shared<GwasFlags>();
+  Flags flags = survival.command("scan", "Test every variant against survival, in a Cox model",
+                                 "composcan survival scan --bgen imputed.bgen --clinical clinical.csv --covar pcs.tsv "
+                                 "--covar-name age,PC1,PC2 --out survival");
+  scan->declare_for_survival(flags);
+  flags.on_run([scan](Log& log) { engine::run_scan(scan->options(), log); });
 }
 
 void add_cox(Flags& survival) {
@@ -75,7 +86,7 @@ void add_predict(Flags& survival) {
 void add_landmark(Flags& survival) {
   Flags flags = survival.command("landmark", "Long against short survival, by PERMANOVA and by SVM",
                                  std::string("composcan survival landmark") + kInputs + "--tree lm22 --years 2,5");
-  const auto shared = add_shared_flags(flags, "Plot of the p-values");
+  const auto shared = add_shared_flags(flags, "Plot of the p-values", false);
   const auto options = std::make_shared<engine::LandmarkOptions>();
   flags.add("--metric", shared->metrics, kMetricHelp).comma_separated();
   flags.add("--years", options->years, "Horizons (default: 1,2,5)").comma_separated().within(1e-6, 1e6);
@@ -100,9 +111,18 @@ Flag add_clinical_flags(Flags& flags, engine::ClinicalOptions& options) {
   return clinical;
 }
 
+void add_risk_set_flags(Flags& flags, engine::ClinicalOptions& options) {
+  flags.add("--entry", options.entry,
+            "Column of the times at which people came under observation, on the scale of --time");
+  flags.add("--strata", options.strata, "Columns whose categories each get their own baseline hazard")
+      .comma_separated();
+}
+
 void add_survival(Flags& root) {
-  Flags survival = root.command("survival", "Relate composition to survival: cox, predict or landmark",
-                                std::string("composcan survival cox") + kInputs);
+  Flags survival =
+      root.command("survival", "Relate variants (scan) or composition (cox, predict, landmark) to survival",
+                   std::string("composcan survival cox") + kInputs);
+  add_scan(survival);
   add_cox(survival);
   add_predict(survival);
   add_landmark(survival);

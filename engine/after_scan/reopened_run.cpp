@@ -11,20 +11,35 @@
 
 namespace composcan::engine {
 
-// The cohort came from the file that was given first, which the run does not record. So each list of samples is tried.
 ReopenedRun::ReopenedRun(const io::FinishedRun& run) {
   find_sources(run);
-  std::vector<io::GenotypeSource> panel = run.run.kinship.panel;
-  for (io::GenotypeSource& source : panel) source = run.directory.locate(source);
+  set_up(run.directory, run.run, {});
+}
+
+ReopenedRun::ReopenedRun(const io::RunDirectory& directory, const std::filesystem::path& cache) {
+  for (const io::JobRecord& job : directory.jobs()) {
+    const io::GenotypeSource source = directory.locate(job.source);
+    if (!job.fingerprint.empty() && std::ranges::count(sources_, source.path, &io::GenotypeSource::path) == 0)
+      sources_.push_back(source);
+  }
+  set_up(directory, directory.run(), cache);
+}
+
+// The cohort came from the file that was given first, which the run does not record. So each list of samples is tried.
+void ReopenedRun::set_up(const io::RunDirectory& directory, const io::RunRecord& run,
+                         const std::filesystem::path& cache) {
+  ScanSettings settings = recorded_settings(run, directory);
+  settings.cache = cache;
+  std::vector<io::GenotypeSource> panel = run.kinship.panel;
+  for (io::GenotypeSource& source : panel) source = directory.locate(source);
   std::set<std::vector<io::SampleId>> tried;
   std::exception_ptr failure;
   for (const io::GenotypeSource& first : sources_) {
     const auto [samples, is_new] = tried.insert(io::open_genotypes(first)->samples());
     if (!is_new) continue;
     try {
-      setup_.emplace(recorded_settings(run.run, run.directory), *samples, first.path.string(),
-                     SetupFiles{sources_, panel}, &run.run.kinship, quiet_);
-      if (setup_->identity(run.run) == run.run.id) return;
+      setup_.emplace(settings, *samples, first.path.string(), SetupFiles{sources_, panel}, &run.kinship, quiet_);
+      if (setup_->identity(run) == run.id) return;
     } catch (const Error&) {
       failure = std::current_exception();
     }
@@ -33,7 +48,7 @@ ReopenedRun::ReopenedRun(const io::FinishedRun& run) {
   throw Error(
       "{}: the samples, tables or files for kinship that it was scanned with have changed since (run.json lists "
       "them). Restore them, or scan again with --overwrite.",
-      run.directory.path().string());
+      directory.path().string());
 }
 
 void ReopenedRun::visit(const std::vector<io::Region>& regions, const std::function<bool(const io::Variant&)>& wants,

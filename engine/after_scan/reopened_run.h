@@ -10,8 +10,11 @@ class ReopenedRun {
  public:
   // Throws if an input is gone, has changed, or was a pipe.
   explicit ReopenedRun(const io::FinishedRun& run);
+  // For the samples and traits of a run that may be unfinished, and whose jobs may yet be redone.
+  ReopenedRun(const io::RunDirectory& directory, const std::filesystem::path& cache);
 
   [[nodiscard]] const ScanSetup& setup() const { return *setup_; }
+  [[nodiscard]] const std::vector<io::GenotypeSource>& sources() const { return sources_; }
 
   // Reads the wanted variants in some regions again, and gives those that pass the scan's filters to `take`, with
   // their dosages as the tests saw them. `take` runs on any thread, and what it returns runs in the files' order.
@@ -20,6 +23,7 @@ class ReopenedRun {
              const Take& take) const;
 
  private:
+  void set_up(const io::RunDirectory& directory, const io::RunRecord& run, const std::filesystem::path& cache);
   void find_sources(const io::FinishedRun& run);
 
   Log quiet_;

@@ -38,10 +38,59 @@ void require_linear_room(const ScanCohort& cohort, const DistanceInput& distance
                  fmt::format("A scan of {} samples", cohort.samples.size()));
 }
 
+// A name in --covar-name that no table of --covar has is a column of the clinical table.
+void assign_covariates(CovariateOptions& tables, ClinicalOptions& clinical) {
+  if (tables.names.empty()) return;
+  std::vector<io::SampleTable> read;
+  for (const std::filesystem::path& file : tables.files) read.push_back(io::read_sample_table(file));
+  const auto move_clinical = [&](std::vector<std::string>& names, std::vector<std::string>& clinical_names) {
+    const auto in_tables = [&](const std::string& name) {
+      return std::ranges::any_of(read, [&](const io::SampleTable& table) { return table.find(name) != nullptr; });
+    };
+    const auto others = std::ranges::stable_partition(names, in_tables);
+    clinical_names.insert(clinical_names.end(), others.begin(), others.end());
+    names.erase(others.begin(), others.end());
+  };
+  move_clinical(tables.names, clinical.covariate_names);
+  move_clinical(tables.categorical, clinical.categorical);
+  if (tables.names.empty()) tables.files.clear();
+}
+
+ScanCohort load_survival_cohort(CohortOptions options, SampleJoin& join, Log& log) {
+  constexpr double kBytesPerSampleAndThread = 1500;
+  assign_covariates(options.covariates, options.clinical);
+  const ClinicalTable clinical(options.clinical);
+  const std::size_t handle = clinical.narrow(join);
+  const CovariateTables tables(options.covariates, join);
+  const Rows rows = join.rows(handle);
+  ScanCohort cohort{.samples = join.samples(), .covariates = tables.covariates(join, log), .sexes = tables.sexes(join)};
+  cohort.phenotypes.survival = {clinical.outcomes(rows)};
+  cohort.phenotypes.large = std::ssize(cohort.samples) >= stats::kLargeCohort;
+  if (const io::Column* sex = clinical.table().find("sex"); cohort.sexes.empty() && sex != nullptr)
+    cohort.sexes = read_sexes(*sex, rows);
+
+  std::erase_if(cohort.covariates, [&](const stats::Covariate& covariate) {
+    const bool is_outcome =
+        io::find_name({options.clinical.time, options.clinical.status_column()}, covariate.name).has_value();
+    if (is_outcome) log.note("covariate {} dropped: it is the outcome", io::in_quotes(covariate.name));
+    return is_outcome;
+  });
+  std::ranges::move(clinical.covariates(rows, log), std::back_inserter(cohort.covariates));
+  require_memory(kBytesPerSampleAndThread * static_cast<double>(rows.size()) * thread_count(),
+                 fmt::format("A scan of {} samples", rows.size()));
+  log.note("{} samples analysed, with {} events", rows.size(),
+           std::ranges::count_if(cohort.phenotypes.survival->outcomes, &stats::Outcome::died));
+  return cohort;
+}
+
 }  // namespace
 
 // Computed distances may differ between CPUs in their last digit, so a composition stands for them.
-void ScanCohort::add_distances_to(io::Digest& digest) const {
+void ScanCohort::add_phenotypes_to(io::Digest& digest) const {
+  if (phenotypes.survival) {
+    for (const stats::Outcome& o : phenotypes.survival->outcomes)
+      digest.add(fmt::format("{} {} {} {}", o.time, o.died, o.entry, o.stratum));
+  }
   if (composition) return composition->add_to(digest);
   for (const stats::DistanceSource& source : phenotypes.distances.sources()) {
     digest.add_matrix(source.matrix);
@@ -53,6 +102,7 @@ ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::
                             const std::string& genotype_file, Log& log) {
   SampleJoin join(genotyped, genotype_file, log, IdMap(options.ids));
   join.select(options.lists);
+  if (options.of_survival()) return load_survival_cohort(options, join, log);
   DistanceInput distances(options.distances, join, log);
   const CovariateTables tables(options.covariates, join);
   ScanCohort cohort{.samples = join.samples(), .covariates = tables.covariates(join, log), .sexes = tables.sexes(join)};

@@ -9,6 +9,7 @@
 
 #include "engine/cohort/covariate_tables.h"
 #include "engine/cohort/distance_input.h"
+#include "engine/survival/clinical_table.h"
 #include "io/sample_id.h"
 #include "stats/scan/traits.h"
 #include "support/log.h"
@@ -17,12 +18,15 @@ namespace composcan::engine {
 
 struct CohortOptions {
   DistanceOptions distances;
+  ClinicalOptions clinical;     // of a scan of survival, which has no distances
   bool needs_distances = true;  // else none is computed from a composition
   bool on_all_pairs = false;    // however large the cohort
   int test_bytes_per_pair = 0;  // of memory, for each matrix
   CovariateOptions covariates;
   SampleLists lists;
   IdOptions ids;
+
+  [[nodiscard]] bool of_survival() const { return !clinical.path.empty(); }
 };
 
 struct ScanCohort {
@@ -32,8 +36,8 @@ struct ScanCohort {
   std::vector<stats::Covariate> covariates;  // without constant or collinear ones
   std::vector<io::Sex> sexes;                // from the covariate table; empty where it has none
 
-  // Adds what the distances were read or computed from.
-  void add_distances_to(io::Digest& digest) const;
+  // Adds the outcomes, or what the distances were read or computed from.
+  void add_phenotypes_to(io::Digest& digest) const;
 };
 
 [[nodiscard]] ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::SampleId>& genotyped,

@@ -26,6 +26,7 @@ NamedColumns described_traits(const stats::Traits& traits) {
     described.values.conservativeResize(Eigen::NoChange, described.values.cols() + 1);
     described.values.rightCols<1>() = values;
   };
+  if (phenotypes.survival) add("the martingale residuals", traits.profile().unit_inputs);
   for (Index k = 0; k < phenotypes.lineages.n_tested; ++k)
     add(phenotypes.lineages.names[k], phenotypes.lineages.values.col(k));
   for (std::size_t source = 0; source < phenotypes.distances.sources().size(); ++source) {

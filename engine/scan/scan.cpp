@@ -197,8 +197,8 @@ bool has_testable_variant(const ScanOptions& options, const ScanSetup& setup) {
 
 }  // namespace
 
-void prepare_scan(const ScanOptions& options, Log& log) {
-  set_up(options, *io::open_genotypes(options.sources.front()), log);
+std::string prepare_scan(const ScanOptions& options, Log& log) {
+  return set_up(options, *io::open_genotypes(options.sources.front()), log).record(options.out).id;
 }
 
 std::vector<std::string> run_scan(const ScanOptions& options, Log& log) {
@@ -213,7 +213,7 @@ std::vector<std::string> run_scan(const ScanOptions& options, Log& log) {
     throw Error("{}: no variant would be tested, so the run in {} is kept. Check --chr, --range and the filters.",
                 io::display_name(options.sources.front().path), options.out.string());
   }
-  directory.claim(run, options.overwrite);
+  directory.claim(run, options.overwrite || options.replaces_others);
   for (Job& job : jobs) job.announce();
   io::VariantCounts counts;
   for (Job& job : jobs) counts += job.run(std::exchange(first_file, nullptr));

@@ -62,6 +62,18 @@ void for_each_setting(ScanSettings& s, Visit visit) {
   visit("kinship", s.kinship_file);
   visit("pcs", s.pcs);
   visit("no-screen", s.no_screen);
+  ClinicalOptions& clinical = s.cohort.clinical;
+  visit("clinical", clinical.path);
+  if (!s.cohort.of_survival()) return;
+  visit("time", clinical.time);
+  visit("event", clinical.event);
+  visit("censored", clinical.censored);
+  visit("entry", clinical.entry);
+  visit("strata", clinical.strata);
+  visit("clinical-covar-name", clinical.covariate_names);
+  visit("fit-p", s.fit_p);
+  visit("beyond", s.beyond);
+  visit("beyond-id", s.beyond_id);
 }
 
 struct Recorder {
@@ -163,6 +175,7 @@ void ScanSettings::set_kinship(const std::string& word_or_file) {
 bool ScanSettings::runs(const std::string& test) const { return std::ranges::count(tests, test) > 0; }
 
 stats::TestPlan ScanSettings::plan() const {
+  if (cohort.of_survival()) return {stats::test_kinds({"survival"})};
   Texts names = tests;
   if (!interaction.empty()) names.emplace_back("interaction");
   if (effects) names.emplace_back("effects");
@@ -171,7 +184,9 @@ stats::TestPlan ScanSettings::plan() const {
 
 ScanSettings validated(ScanSettings settings) {
   const bool has_composition = !settings.cohort.distances.composition.path.empty();
-  if (settings.tests.empty())
+  const bool of_survival = settings.cohort.of_survival();
+  if (!settings.beyond.empty()) settings.beyond_id = io::RunDirectory(settings.beyond).run().id;
+  if (settings.tests.empty() && !of_survival)
     settings.tests = settings.published() ? Texts{"distance"} : default_tests(has_composition);
   std::ranges::sort(settings.tests);
   settings.tests.erase(std::unique(settings.tests.begin(), settings.tests.end()), settings.tests.end());
@@ -184,8 +199,10 @@ ScanSettings validated(ScanSettings settings) {
     throw Error("--method microbiomegwas has no mixed model. Leave out --kinship, or use --method exact.");
   if (settings.kinship == Kinship::file) settings.kinship_file = io::KinshipFile(settings.kinship_file).path();
   const CovariateOptions& covariates = settings.cohort.covariates;
-  if (covariates.files.empty() && (!covariates.names.empty() || !covariates.categorical.empty() ||
-                                   !covariates.sex_column.empty() || !settings.interaction.empty())) {
+  const bool names_clinical_columns = of_survival && !covariates.names.empty() && covariates.sex_column.empty();
+  if (covariates.files.empty() && !names_clinical_columns &&
+      (!covariates.names.empty() || !covariates.categorical.empty() || !covariates.sex_column.empty() ||
+       !settings.interaction.empty())) {
     throw Error("--covar-name, --categorical, --sex and --interaction name columns of a table. Give it with --covar.");
   }
   for (const stats::TestKind* kind : settings.plan().kinds) {

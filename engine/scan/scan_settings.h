@@ -37,8 +37,11 @@ struct ScanSettings {
   std::filesystem::path kinship_file;
   int pcs = 0;
   bool effects = false;
-  bool no_screen = false;       // keeps the tests on all pairs of samples in a large cohort
-  std::filesystem::path cache;  // changes no result, and so is not recorded
+  bool no_screen = false;        // keeps the tests on all pairs of samples in a large cohort
+  double fit_p = 0.001;          // of a scan of survival: below this p, a variant's model is fitted in full
+  std::filesystem::path beyond;  // and a run on composition, whose traits it adjusts a second p-value for
+  std::string beyond_id;         // of that run
+  std::filesystem::path cache;   // changes no result, and so is not recorded
 
   // From the value of --kinship.
   void set_kinship(const std::string& word_or_file);

@@ -7,6 +7,7 @@
 #include "engine/scan/job_identity.h"
 #include "engine/scan/setup_cache.h"
 #include "engine/scan/sex_chromosome.h"
+#include "engine/survival/shared_people.h"
 #include "io/chromosome.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -108,6 +109,13 @@ SetupCache ScanSetup::kinship_cache(const std::vector<io::GenotypeSource>& panel
 void ScanSetup::add_phenotypes(Log& log) {
   stats::Phenotypes& phenotypes = cohort_.phenotypes;
   if (!settings_.interaction.empty()) phenotypes.interaction = interacting_values(settings_, cohort_.covariates);
+  if (phenotypes.survival) phenotypes.survival->fit_p = settings_.fit_p;
+  if (!settings_.beyond.empty()) {
+    SharedPeople shared = shared_people(cohort_.samples, settings_.beyond, settings_.cache);
+    log.note("{} of the samples are in the scan of composition too", n_shared_ = shared.count);
+    phenotypes.survival->has_composition_scan = true;
+    phenotypes.survival->composition_traits = std::move(shared.traits);
+  }
   if (!cohort_.composition) return;
   static_cast<void>(reference_type(*cohort_.composition, settings_.reference_type));  // checks the name
   if (settings_.runs("cell-types"))
@@ -135,6 +143,7 @@ io::RunRecord ScanSetup::record(const std::filesystem::path& directory) const {
                     .program_version = std::string(program_version()),
                     .directory = std::filesystem::absolute(directory).lexically_normal(),
                     .n_samples = cohort_.samples.size(),
+                    .n_shared = n_shared_,
                     .large_cohort = cohort_.phenotypes.large,
                     .notes = notes_,
                     .kinship = kinship()};
@@ -152,7 +161,7 @@ std::string ScanSetup::identity(const io::RunRecord& run) const {
 }
 
 void ScanSetup::add_tables_to(io::Digest& digest, const io::Settings& settings) const {
-  cohort_.add_distances_to(digest);
+  cohort_.add_phenotypes_to(digest);
   for (const auto& [flag, values] : settings) {
     if (!values.empty()) digest.add(flag);
     for (const std::string& value : values) digest.add(value);

@@ -36,7 +36,9 @@ class ScanSetup {
   [[nodiscard]] const VariantFilter& filter() const { return filter_; }
   [[nodiscard]] const Stratum& autosomes() const { return *autosomal_; }
   [[nodiscard]] const io::KinshipRecord& kinship() const { return kinship_->record(); }
-  [[nodiscard]] bool takes_packed_calls() const { return cohort_.phenotypes.large && !kinship_->is_dense(); }
+  [[nodiscard]] bool takes_packed_calls() const {
+    return cohort_.phenotypes.large && !kinship_->is_dense() && !cohort_.phenotypes.survival;
+  }
   [[nodiscard]] double setup_seconds() const { return commons_->setup_time.seconds(); }
   [[nodiscard]] io::RunRecord record(const std::filesystem::path& directory) const;
 
@@ -70,6 +72,7 @@ class ScanSetup {
   stats::TestPlan plan_;
   bool takes_hard_calls_;
   ScanCohort cohort_;
+  std::size_t n_shared_ = 0;
   std::vector<std::string> notes_;
   std::optional<ScanKinship> kinship_;
   mutable std::optional<StratumCommons> commons_;

@@ -50,14 +50,21 @@ GwasSsf::GwasSsf(const Results& results, std::string cell_type) : results_(resul
   }
   if (traits.empty())
     throw Error("{}: GWAS-SSF needs signed effects, and this run has none. Scan with --effects.", results.name());
-  const auto trait = find_name(traits, cell_type_);
+  // A scan of survival has one trait, which the name describes.
+  const bool of_survival = traits == std::vector<std::string>{"survival"};
+  const auto trait = of_survival ? 0 : find_name(traits, cell_type_);
   if (!trait) {
     throw Error("{}: it has no effects on {}. Scan with --effects, or choose among {}.", results.name(),
                 in_quotes(cell_type_), listed(traits, 100));
   }
   beta_column_ = results.column_of(ColumnKind::slope, traits[*trait]).value();
   se_column_ = results.column_of(ColumnKind::standard_error, traits[*trait]).value();
-  p_column_ = results.column_of(ColumnKind::p_value, traits[*trait]).value();
+  p_column_ =
+      of_survival ? results.p_column("p_value") : results.column_of(ColumnKind::p_value, traits[*trait]).value();
+  const std::string& slope = results.columns()[beta_column_].name;
+  cell_type_ += of_survival                  ? ", log hazard ratio"
+                : slope.starts_with("beta.") ? ", log-ratio to a reference cell type"
+                                             : ", normal score";
 }
 
 std::vector<std::string> GwasSsf::columns() {
@@ -102,7 +109,8 @@ void GwasSsf::finish(const std::filesystem::path& table, const RunRecord& run, L
   const auto build = run.settings.find("genome-build");
   const bool build_known = build != run.settings.end() && !build->second.empty();
   const std::string path = table.string() + "-meta.yaml";
-  write_file(path, fmt::format(R"(date_metadata_last_modified: {:%Y-%m-%d}
+  write_file(path,
+             fmt::format(R"(date_metadata_last_modified: {:%Y-%m-%d}
 trait_description:
   - {}
 genome_assembly: {}
@@ -116,12 +124,8 @@ analysis_software: composcan {}
 is_harmonised: false
 is_sorted: true
 )",
-                               fmt::gmtime(std::time(nullptr)),
-                               yaml_text(cell_type_ + (results_.columns()[beta_column_].name.starts_with("beta.")
-                                                           ? ", log-ratio to a reference cell type"
-                                                           : ", normal score")),
-                               build_known ? build->second[0] : "NR", run.n_samples, yaml_text(table.filename()),
-                               md5_of(table), run.program_version));
+                         fmt::gmtime(std::time(nullptr)), yaml_text(cell_type_), build_known ? build->second[0] : "NR",
+                         run.n_samples, yaml_text(table.filename()), md5_of(table), run.program_version));
   log.note("{}: add the ancestry, the genotyping technology{} before you submit it", path,
            build_known ? "" : " and the genome assembly");
 }

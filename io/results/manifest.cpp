@@ -30,7 +30,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, re
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, summary, close_pairs, alpha, heritabilities, panel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, format_version, numerics, program_version, settings, inputs,
-                                   directory, n_samples, large_cohort, notes, kinship)
+                                   directory, n_samples, n_shared, large_cohort, notes, kinship)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint, regions, part, n_parts, n_files,
                                    unchecked)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, chromosome, first, last, text_bytes, n_rows, n_nominal)
@@ -61,6 +61,7 @@ void migrate(json& record, int version) {
   if (version >= 2) return;
   record["numerics"] = 1;
   record["large_cohort"] = false;
+  record["n_shared"] = 0;
   record["correlations"] = json::array();
   record["kinship"] = KinshipRecord{.summary = "The samples were taken to be unrelated, without a check."};
   record["unchecked"] = record["job"]["unchecked"] = false;

@@ -39,6 +39,7 @@ struct RunRecord {
   Settings inputs;                  // absolute paths
   std::filesystem::path directory;  // where the run was, should it move together with its inputs
   std::uint64_t n_samples = 0;
+  std::uint64_t n_shared = 0;      // with the run of --beyond
   bool large_cohort = false;       // the tests were defined by traits, and not on all pairs of samples
   std::vector<std::string> notes;  // how the samples and covariates were chosen
   KinshipRecord kinship;
