@@ -9,8 +9,11 @@ namespace composcan::tools {
 
 Flag add_enrichment_flags(Flags& flags, engine::EnrichOptions& options) {
   flags.section("Enrichment");
-  const Flag against =
-      flags.add("--against", options.against.path, "Summary statistics of a second GWAS, of other people").input();
+  const Flag against = flags
+                           .add("--against", options.against.path,
+                                "Summary statistics of a second GWAS, or the directory of survival scan")
+                           .input();
+  flags.add_switch("--disjoint", options.disjoint, "State that the two studies share no people");
   flags.add("--top", options.top, "How many of the scan's best variants to look up").within(1, 1e9);
   flags.add("--alpha", options.alpha, "A p-value below this counts as significant in the second study")
       .within(1e-12, 0.999);
@@ -38,11 +41,13 @@ void add_enrich(Flags& root) {
   add_enrichment_flags(flags, options->enrichment).required();
   flags.on_run([options](Log& log) {
     const auto results = io::open_results(options->results, log);
-    engine::EnrichmentTest test(*results, options->enrichment);
+    const engine::EnrichOptions& own = options->enrichment;
+    engine::check_second_study(own.against);
+    engine::EnrichmentTest test(*results, own);
     results->collect({test.collector()});
-    const std::vector<engine::Enrichment> enrichments = test.finish(log);
+    const engine::Enrichments enrichments = test.against(own.against, own.disjoint, options->results, log);
     io::write_file(options->out, engine::enrichment_table(enrichments));
-    engine::write_figure(options->plot, engine::enrichment_figure(enrichments));
+    engine::write_figure(options->plot, engine::enrichment_figure(enrichments.columns));
     log.note("{}", engine::enrichment_verdict(enrichments));
   });
 }

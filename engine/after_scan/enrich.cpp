@@ -5,11 +5,12 @@
 #include <cmath>
 #include <deque>
 
-#include "draw/summary_figures.h"
 #include "engine/after_scan/variant_index.h"
+#include "io/input_file.h"
 #include "io/tables/text_output.h"
 #include "io/text.h"
 #include "stats/tails.h"
+#include "stats/trend_test.h"
 #include "support/error.h"
 #include "support/parallel.h"
 
@@ -57,37 +58,52 @@ class TopVariants {
   std::vector<Ranked> best_;
 };
 
+// -log p in 16 bits, which is enough to rank all variants.
+std::uint16_t strength_of(std::string_view cell) {
+  constexpr float kSteps = 4096;
+  if (cell == "NA") return 0;
+  const auto p = static_cast<float>(std::clamp(io::parse_exactly<double>(cell).value_or(0), 1e-7, 1.0));
+  return static_cast<std::uint16_t>(std::min(-kSteps * std::log(p), 65535.0F));
+}
+
 // For each variant of the scan, what the second study says. Of several rows the largest p counts, whatever their order.
 struct SecondStudy {
-  enum State : std::uint8_t { kAbove, kBelowAlpha, kAbsent };
-
+  enum State : std::uint8_t { kBelowAlpha = 1, kAdjustedBelowAlpha = 2, kAbsent = 4 };
   std::vector<float> p;
   std::vector<std::uint8_t> states;
   std::size_t n_rows = 0;
   std::size_t n_repeats = 0;
   double largest_p = 0;
+  bool has_adjusted_p = false;
 };
 
 class Matcher final : public io::SummaryStatistics::Block {
  public:
   Matcher(const VariantIndex& index, double alpha, SecondStudy& study) : finder_(index), alpha_(alpha), study_(study) {}
 
-  void add(const io::SummaryRow& row) override {
+  void add(const io::SummaryRow& row) override { add(row, std::nan("")); }
+
+  void add(const io::SummaryRow& row, double adjusted_p) {
     ++n_rows_;
     largest_p_ = std::max(largest_p_, row.p);
+    has_adjusted_p_ |= !std::isnan(adjusted_p);
     finder_.find(row, found_);
-    for (const std::uint32_t variant : found_) matches_.push_back({variant, static_cast<float>(row.p), row.p < alpha_});
+    const auto state = static_cast<std::uint8_t>((row.p < alpha_ ? SecondStudy::kBelowAlpha : 0) |
+                                                 (adjusted_p < alpha_ ? SecondStudy::kAdjustedBelowAlpha : 0));
+    for (const std::uint32_t variant : found_) matches_.push_back({variant, static_cast<float>(row.p), state});
   }
 
   InOrder finish() override {
-    return [&study = study_, n_rows = n_rows_, largest_p = largest_p_, matches = std::move(matches_)] {
+    return [&study = study_, n_rows = n_rows_, largest_p = largest_p_, has_adjusted_p = has_adjusted_p_,
+            matches = std::move(matches_)] {
       study.n_rows += n_rows;
       study.largest_p = std::max(study.largest_p, largest_p);
+      study.has_adjusted_p |= has_adjusted_p;
       for (const Match& match : matches) {
         const bool repeat = study.states[match.variant] != SecondStudy::kAbsent;
         study.n_repeats += repeat ? 1 : 0;
         if (repeat && match.p < study.p[match.variant]) continue;
-        study.states[match.variant] = match.below_alpha ? SecondStudy::kBelowAlpha : SecondStudy::kAbove;
+        study.states[match.variant] = match.state;
         study.p[match.variant] = match.p;
       }
     };
@@ -97,7 +113,7 @@ class Matcher final : public io::SummaryStatistics::Block {
   struct Match {
     std::uint32_t variant;
     float p;
-    bool below_alpha;
+    std::uint8_t state;
   };
 
   VariantIndex::Finder finder_;
@@ -105,143 +121,225 @@ class Matcher final : public io::SummaryStatistics::Block {
   SecondStudy& study_;
   std::size_t n_rows_ = 0;
   double largest_p_ = 0;
+  bool has_adjusted_p_ = false;
   std::vector<std::uint32_t> found_;
   std::vector<Match> matches_;
 };
 
-// The variants that both studies have, in genome order.
-struct Circle {
-  std::vector<std::uint32_t> variants;
-  std::vector<std::uint8_t> indicators;
+void read_run(const SecondScan& second, const io::SummarySource& source, const Matcher& empty) {
+  io::Results& results = second.results();
+  const std::size_t p = results.p_column(source.p_column.empty() ? "p_value" : source.p_column);
+  const bool adjusted = second.overlap().kind == Overlap::Kind::adjusted;
+  const std::size_t adjusted_p = adjusted ? results.p_column("beyond_composition_p") : p;
+  const auto add = [&](Matcher& matcher, const io::RowFields& fields) {
+    const auto value_of = [&](std::size_t column) {
+      return fields[column] == "NA" ? std::nan("") : io::parse_exactly<double>(fields[column]).value_or(0);
+    };
+    const io::SummaryRow row{fields[io::kVariantId],
+                             source.id_column.empty() ? fields[io::kChromosome] : "",
+                             fields[io::kChromosome],
+                             results.position(fields),
+                             {fields[io::kOtherAllele], fields[io::kEffectAllele]},
+                             false,
+                             value_of(p)};
+    if (!std::isnan(row.p)) matcher.add(row, value_of(adjusted_p));
+  };
+  results.collect({io::row_collector(empty, add, [](Matcher& matcher) { matcher.finish()(); })});
+}
 
-  explicit Circle(const SecondStudy& study) {
-    for (std::uint32_t variant = 0; variant < study.states.size(); ++variant) {
-      if (study.states[variant] == SecondStudy::kAbsent) continue;
-      variants.push_back(variant);
-      indicators.push_back(study.states[variant]);
+// The variants that both studies have, in genome order.
+std::vector<std::uint32_t> circle_of(const SecondStudy& study) {
+  std::vector<std::uint32_t> variants;
+  for (std::uint32_t variant = 0; variant < study.states.size(); ++variant) {
+    if (study.states[variant] != SecondStudy::kAbsent) variants.push_back(variant);
+  }
+  return variants;
+}
+
+void refuse_unfit(const SecondStudy& study, std::size_t n_matched, const std::string& name) {
+  if (study.n_rows == 0) throw Error("{}: no row has a p-value of an additive test. Check the file and --p-col.", name);
+  // A whole study of n variants has no p above x with a probability of x^n.
+  if (study.largest_p < 0.9 && std::pow(study.largest_p, static_cast<double>(study.n_rows)) < 1e-9) {
+    throw Error(
+        "{}: none of its {} p-values is above {:.2g}, so it holds only the significant rows. Give the whole study.",
+        name, study.n_rows, study.largest_p);
+  }
+  // Across genome builds, well under 1% of positions agree by chance.
+  if (n_matched == 0 || 20 * n_matched < std::min(study.states.size(), study.n_rows)) {
+    throw Error(
+        "{}: only {} of its {} variants match the scan's {}. The two may be on different genome builds: lift one "
+        "over, or match by ID with --id-col.",
+        name, n_matched, study.n_rows, study.states.size());
+  }
+}
+
+Verdict verdict_of(const Enrichment& e, Overlap::Kind overlap) {
+  const bool disjoint = overlap == Overlap::Kind::none || overlap == Overlap::Kind::stated_none;
+  const double log_p = disjoint ? std::log(e.shift_p) : e.adjusted_log_p;
+  // The straight line takes out most of a strong agreement, but not all.
+  if (std::isnan(log_p) || (overlap == Overlap::Kind::unknown && !(e.genome_log_p >= std::log(0.001))))
+    return Verdict::undecided;
+  return log_p < std::log(0.05) ? Verdict::enriched : Verdict::not_enriched;
+}
+
+class Comparison {
+ public:
+  Comparison(const VariantIndex& index, const SecondStudy& study, std::vector<std::uint32_t> circle,
+             Overlap::Kind overlap, double alpha)
+      : index_(index),
+        study_(study),
+        circle_(std::move(circle)),
+        overlap_(overlap),
+        alpha_(alpha),
+        shift_(indicators(SecondStudy::kBelowAlpha)) {
+    constexpr std::uint32_t kBlockLength = 2'000'000;
+    decisive_ =
+        indicators(overlap == Overlap::Kind::adjusted ? SecondStudy::kAdjustedBelowAlpha : SecondStudy::kBelowAlpha);
+    if (overlap == Overlap::Kind::adjusted) adjusted_shift_.emplace(decisive_);
+    stats::Locus start = index.locus(circle_[0]);
+    for (std::uint32_t block = 0; const std::uint32_t variant : circle_) {
+      if (const stats::Locus own = index.locus(variant);
+          own.chromosome != start.chromosome || own.position - start.position > kBlockLength) {
+        start = own;
+        ++block;
+      }
+      blocks_.push_back(block);
     }
   }
-};
 
-Enrichment test_column(const std::vector<Ranked>& top, const VariantIndex& index, const SecondStudy& study,
-                       const Circle& circle, const stats::ShiftTest& shift, double alpha) {
-  Enrichment result{.top = top.size()};
-  std::vector<stats::Locus> loci;
-  std::vector<std::size_t> variants;
-  for (const Ranked& ranked : top) {
-    if (study.states[ranked.variant] == SecondStudy::kAbsent) continue;
-    result.second_p.push_back(study.p[ranked.variant]);
-    result.observed += study.states[ranked.variant];
-    loci.push_back(index.locus(ranked.variant));
-    variants.push_back(ranked.variant);
+  [[nodiscard]] Enrichment test(const std::vector<Ranked>& top, const std::vector<std::uint16_t>& strengths) const {
+    Enrichment result{.top = top.size()};
+    std::vector<stats::Locus> loci;
+    std::vector<std::size_t> variants;
+    for (const Ranked& ranked : top) {
+      if (study_.states[ranked.variant] == SecondStudy::kAbsent) continue;
+      result.second_p.push_back(study_.p[ranked.variant]);
+      result.observed += study_.states[ranked.variant] & SecondStudy::kBelowAlpha;
+      loci.push_back(index_.locus(ranked.variant));
+      variants.push_back(ranked.variant);
+    }
+    result.expected = alpha_ * static_cast<double>(loci.size());
+    result.binomial_log_p =
+        stats::log_binomial_tail(static_cast<std::int64_t>(result.observed), std::ssize(loci), alpha_);
+
+    std::vector<std::size_t> leads = stats::thin_to_leads(loci, kLeadRadius);
+    for (std::size_t& lead : leads) lead = std::ranges::lower_bound(circle_, variants[lead]) - circle_.begin();
+    const stats::ShiftTest::Result shifted = shift_.test(leads);
+    result.leads = leads.size();
+    result.leads_observed = shifted.observed;
+    result.shift_p = shifted.p;
+
+    std::vector<std::uint16_t> own(circle_.size());
+    std::ranges::transform(circle_, own.begin(), [&](std::uint32_t variant) { return strengths[variant]; });
+    const stats::TrendTest trend = stats::test_beyond_trend(own, decisive_, blocks_, leads);
+    result.genome_log_p = trend.genome_log_p;
+    result.adjusted_log_p = !adjusted_shift_        ? trend.adjusted_log_p
+                            : study_.has_adjusted_p ? std::log(adjusted_shift_->test(leads).p)
+                                                    : std::nan("");
+    result.verdict = verdict_of(result, overlap_);
+    return result;
   }
-  result.expected = alpha * static_cast<double>(loci.size());
-  result.binomial_log_p = stats::log_binomial_tail(static_cast<std::int64_t>(result.observed), std::ssize(loci), alpha);
 
-  std::vector<std::size_t> leads = stats::thin_to_leads(loci, kLeadRadius);
-  for (std::size_t& lead : leads)
-    lead = std::ranges::lower_bound(circle.variants, variants[lead]) - circle.variants.begin();
-  const stats::ShiftTest::Result shifted = shift.test(leads);
-  result.leads = leads.size();
-  result.leads_observed = shifted.observed;
-  result.shift_p = shifted.p;
-  return result;
-}
+ private:
+  [[nodiscard]] std::vector<std::uint8_t> indicators(SecondStudy::State state) const {
+    std::vector<std::uint8_t> values(circle_.size());
+    std::ranges::transform(circle_, values.begin(),
+                           [&](std::uint32_t variant) { return (study_.states[variant] & state) != 0; });
+    return values;
+  }
+
+  const VariantIndex& index_;
+  const SecondStudy& study_;
+  std::vector<std::uint32_t> circle_;
+  Overlap::Kind overlap_;
+  double alpha_;
+  stats::ShiftTest shift_;
+  std::optional<stats::ShiftTest> adjusted_shift_;
+  std::vector<std::uint8_t> decisive_;  // indicators of the p-value that decides
+  std::vector<std::uint32_t> blocks_;
+};
 
 }  // namespace
 
 struct EnrichmentTest::Scan {
   std::vector<std::size_t> columns;
   std::deque<TopVariants> tops;  // one for each column
+  std::vector<std::vector<std::uint16_t>> strengths;
   VariantIndex index;
 };
 
 EnrichmentTest::EnrichmentTest(const io::Results& results, const EnrichOptions& options)
-    : results_(results),
-      options_(options),
-      summary_(options.against, results.karyotype()),
-      scan_(std::make_unique<Scan>()) {
+    : results_(results), options_(options), scan_(std::make_unique<Scan>()) {
   scan_->columns = results.p_columns(options.columns);
+  scan_->strengths.resize(scan_->columns.size());
   while (scan_->tops.size() < scan_->columns.size()) scan_->tops.emplace_back(static_cast<std::size_t>(options.top));
 }
 
 EnrichmentTest::~EnrichmentTest() = default;
 
 io::RowCollector EnrichmentTest::collector() {
+  struct OfColumn {
+    std::vector<Ranked> candidates;
+    std::vector<std::uint16_t> strengths;
+  };
   struct Part {
     VariantIndex::Block block;
-    std::vector<std::vector<Ranked>> candidates;
+    std::vector<OfColumn> columns;
   };
   const auto add = [this](Part& part, const io::RowFields& fields) {
-    for (std::size_t c = 0; c < part.candidates.size(); ++c)
-      scan_->tops[c].consider(fields[scan_->columns[c]], part.block.size(), part.candidates[c]);
+    for (std::size_t c = 0; c < part.columns.size(); ++c) {
+      scan_->tops[c].consider(fields[scan_->columns[c]], part.block.size(), part.columns[c].candidates);
+      part.columns[c].strengths.push_back(strength_of(fields[scan_->columns[c]]));
+    }
     part.block.add(fields[io::kChromosome], results_.position(fields), fields[io::kEffectAllele],
                    fields[io::kOtherAllele], fields[io::kVariantId]);
   };
-  return io::row_collector(Part{{}, std::vector<std::vector<Ranked>>(scan_->columns.size())}, add,
-                           [this](const Part& part) {
-                             for (std::size_t c = 0; c < part.candidates.size(); ++c)
-                               scan_->tops[c].add(part.candidates[c], scan_->index.size());
-                             scan_->index.append(part.block);
-                           });
-}
-
-std::vector<Enrichment> EnrichmentTest::finish(Log& log) {
-  const VariantIndex& index = scan_->index;
-  const std::vector<std::size_t>& columns = scan_->columns;
-  SecondStudy study{std::vector<float>(index.size()), std::vector<std::uint8_t>(index.size(), SecondStudy::kAbsent)};
-  summary_.read([&] { return std::make_unique<Matcher>(index, options_.alpha, study); });
-  const Circle circle(study);
-  log.note("{}: {}; {} of its {} variants are among the scan's {}", summary_.name(), summary_.describe_columns(),
-           circle.variants.size(), study.n_rows, index.size());
-  if (study.n_rows == 0)
-    throw Error("{}: no row has a p-value of an additive test. Check the file and --p-col.", summary_.name());
-  if (study.n_repeats > 0) log.note("{} rows repeat a variant; its largest p counts", study.n_repeats);
-  // A whole study of n variants has no p above x with a chance of x^n.
-  if (study.largest_p < 0.9 && std::pow(study.largest_p, static_cast<double>(study.n_rows)) < 1e-9) {
-    throw Error(
-        "{}: none of its {} p-values is above {:.2g}, so it holds only the significant rows. Give the whole study.",
-        summary_.name(), study.n_rows, study.largest_p);
-  }
-  // Across genome builds, well under 1% of positions agree by chance.
-  if (circle.variants.empty() || 20 * circle.variants.size() < std::min(index.size(), study.n_rows)) {
-    throw Error(
-        "{}: only {} of its {} variants match the scan's {}. The two may be on different genome builds: lift one "
-        "over, or match by ID with --id-col.",
-        summary_.name(), circle.variants.size(), study.n_rows, index.size());
-  }
-
-  const stats::ShiftTest shift(circle.indicators);
-  std::vector<Enrichment> enrichments(columns.size());
-  parallel_for(std::ssize(columns), [&](std::ptrdiff_t c) {
-    enrichments[c] = test_column(scan_->tops[c].ranked(), index, study, circle, shift, options_.alpha);
-    enrichments[c].column = results_.columns()[columns[c]].name;
+  return io::row_collector(Part{{}, std::vector<OfColumn>(scan_->columns.size())}, add, [this](const Part& part) {
+    for (std::size_t c = 0; c < part.columns.size(); ++c) {
+      scan_->tops[c].add(part.columns[c].candidates, scan_->index.size());
+      std::ranges::copy(part.columns[c].strengths, std::back_inserter(scan_->strengths[c]));
+    }
+    scan_->index.append(part.block);
   });
-  return enrichments;
 }
 
-std::string enrichment_table(const std::vector<Enrichment>& enrichments) {
-  io::RowWriter table;
-  table.row({"column", "top", "matched", "observed", "expected", "binomial_p", "leads", "leads_observed", "shift_p"});
-  for (const Enrichment& e : enrichments) {
-    table.text(e.column).integer(e.top).integer(e.second_p.size()).integer(e.observed).number<12>(e.expected);
-    table.probability(e.binomial_log_p).integer(e.leads).integer(e.leads_observed).number(e.shift_p).end_row();
+Enrichments EnrichmentTest::against(const io::SummarySource& second, bool disjoint, const io::ResultsSource& scan,
+                                    Log& log) {
+  const VariantIndex& index = scan_->index;
+  SecondStudy study{std::vector<float>(index.size()), std::vector<std::uint8_t>(index.size(), SecondStudy::kAbsent)};
+  const Matcher empty(index, options_.alpha, study);
+  Enrichments found{(second.path / "").parent_path().filename(),
+                    {disjoint ? Overlap::Kind::stated_none : Overlap::Kind::unknown},
+                    std::vector<Enrichment>(scan_->columns.size())};
+  if (std::filesystem::is_directory(second.path)) {
+    const SecondScan run(scan, second.path, disjoint, log);
+    found.overlap = run.overlap();
+    read_run(run, second, empty);
+  } else {
+    io::SummaryStatistics summary(second, results_.karyotype());
+    log.note("{}: {}", summary.name(), summary.describe_columns());
+    summary.read([&] { return std::make_unique<Matcher>(empty); });
   }
-  return std::string(table.view());
+  std::vector<std::uint32_t> circle = circle_of(study);
+  log.note("{}: {} of its {} variants are among the scan's {}", second.path.string(), circle.size(), study.n_rows,
+           index.size());
+  if (study.n_repeats > 0) log.note("{} rows repeat a variant; its largest p counts", study.n_repeats);
+  refuse_unfit(study, circle.size(), second.path.string());
+
+  const Comparison comparison(index, study, std::move(circle), found.overlap.kind, options_.alpha);
+  parallel_for(std::ssize(found.columns), [&](std::ptrdiff_t c) {
+    found.columns[c] = comparison.test(scan_->tops[c].ranked(), scan_->strengths[c]);
+    found.columns[c].column = results_.columns()[scan_->columns[c]].name;
+  });
+  return found;
 }
 
-draw::Figure enrichment_figure(std::span<const Enrichment> enrichments) {
-  std::vector<draw::Sample> samples;
-  for (const Enrichment& e : enrichments) samples.push_back({e.column, {e.second_p.begin(), e.second_p.end()}});
-  return draw::p_value_histograms(std::move(samples), "p in the second study");
-}
-
-std::string enrichment_verdict(const std::vector<Enrichment>& enrichments) {
-  const Enrichment& first = enrichments.front();
-  return fmt::format(
-      "The top variants by {} are {} in the second study (shift test, p = {:.2g}). The binomial p ignores LD "
-      "and is no basis for a claim.",
-      first.column, first.shift_p < 0.05 ? "enriched" : "not shown to be enriched", first.shift_p);
+void check_second_study(const io::SummarySource& second) {
+  if (std::filesystem::is_directory(second.path)) {
+    static_cast<void>(io::RunDirectory(second.path).run());
+  } else if (!io::is_pipe(second.path)) {
+    static_cast<void>(io::SummaryStatistics(second));
+  }
 }
 
 }  // namespace composcan::engine

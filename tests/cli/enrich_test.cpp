@@ -30,7 +30,6 @@ TEST_F(Enrich, CountsAgreeWithAJoinByHand) {
             succeed(R"(composcan merge run --out - | tail -n +2 | sort -gs -k 14,14 | awk 'NR <= 500 { print $8 }' >top
                                                   gzip -dc survival_gwas.tsv.gz | grep -wFf top | awk '$7 < 0.05' | wc -l)"));
   EXPECT_EQ(row.at("expected"), "25");
-  EXPECT_LT(row.number("shift_p"), 0.05);
   EXPECT_EQ(succeed("composcan merge run --out all.tsv.gz; composcan enrich all.tsv.gz --top 500 --against "
                     "survival_gwas.tsv.gz --plot p.png"),
             expected);

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "stats/trend_test.h"
 #include "support/random.h"
 
 namespace composcan::test {
@@ -33,6 +34,31 @@ TEST(ShiftTest, EqualsRotatingOneByOne) {
     EXPECT_EQ(result.observed, observed);
     EXPECT_DOUBLE_EQ(result.p, as_many / static_cast<double>(n_rotations));
   }
+}
+
+// The second study is significant with a probability that is linear in u, and then also at more of the leads.
+TEST(TrendTest, TellsAnExcessOfLeadsFromATrend) {
+  constexpr std::size_t kSize = 200'000;
+  Random random(2);
+  std::vector<std::uint16_t> strengths;
+  std::vector<std::size_t> leads;
+  std::vector<std::uint32_t> blocks;
+  std::array<std::vector<std::uint8_t>, 3> significant;
+  for (std::size_t v = 0; v < kSize; ++v) {
+    const double u = -std::log(random.uniform());
+    strengths.push_back(static_cast<std::uint16_t>(4096 * u));
+    blocks.push_back(static_cast<std::uint32_t>(v / 500));
+    if (u > 5) leads.push_back(v);
+    const std::array rates{0.05, 0.03 + 0.02 * u, u > 5 ? 0.1 : 0.05};
+    for (std::size_t k = 0; k < rates.size(); ++k) significant[k].push_back(random.uniform() < rates[k] ? 1 : 0);
+  }
+  const auto found = [&](std::size_t k) {
+    const stats::TrendTest test = stats::test_beyond_trend(strengths, significant[k], blocks, leads);
+    return std::pair(test.genome_log_p < std::log(0.001), test.adjusted_log_p < std::log(0.001));
+  };
+  EXPECT_EQ(found(0), std::pair(false, false));
+  EXPECT_EQ(found(1), std::pair(true, false));
+  EXPECT_EQ(found(2), std::pair(false, true));
 }
 
 }  // namespace
