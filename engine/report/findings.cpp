@@ -63,7 +63,7 @@ class Lambdas {
 
 }  // namespace
 
-Findings::Findings(const ReportOptions& report_options, Log& log)
+Findings::Findings(const ReportOptions& report_options, Log& log, Depth depth)
     : options(report_options),
       run(std::filesystem::is_directory(options.results.path) ? std::optional(io::check_run(options.results, log))
                                                               : std::nullopt),
@@ -73,7 +73,10 @@ Findings::Findings(const ReportOptions& report_options, Log& log)
       plots(*results, "p_value") {
   options.hits.effects = true;
   options.hits.n_drawn_loci = kMostDrawnLoci;
-  open_inputs(log);
+  if (depth == Depth::with_inputs) open_inputs(log);
+  std::vector<io::SummarySource> second_studies{options.enrichment.against, {options.own_survival_scan}};
+  std::erase_if(second_studies, [](const io::SummarySource& source) { return source.path.empty(); });
+  std::ranges::for_each(second_studies, check_second_study);
   if (!options.clinical.path.empty()) fit_survival(log);
 
   Lambdas inflation(*results);
@@ -86,13 +89,20 @@ Findings::Findings(const ReportOptions& report_options, Log& log)
     interactions.push_back({own.name, {}});
   }
   std::optional<EnrichmentTest> enrichment;
-  if (!options.enrichment.against.path.empty())
-    collectors.push_back(enrichment.emplace(*results, options.enrichment).collector());
+  if (!second_studies.empty()) collectors.push_back(enrichment.emplace(*results, options.enrichment).collector());
   results->collect(collectors);
 
   plots.finish(genes, log);
   lambdas = inflation.by_name();
-  if (enrichment) enrichments = enrichment->finish(log);
+  for (const io::SummarySource& second : second_studies) {
+    const bool is_own = second.path == options.own_survival_scan;
+    enrichments.push_back(enrichment->against(second, options.enrichment.disjoint && !is_own, options.results, log));
+    if (!is_own) continue;
+    enrichments.back().study = "the study's own scan of survival";
+    Log quiet;
+    survival_scan = std::make_unique<Findings>(ReportOptions{.results = {.path = second.path}, .hits = options.hits},
+                                               quiet, Depth::rows_alone);
+  }
   for (std::size_t k = 0; k < interactions.size(); ++k)
     interactions[k].second = leads_by_distance(std::move(top_interactions[k]).best_first(), genes);
   const std::vector<TopVariant> best = std::move(top).best_first();
@@ -103,7 +113,7 @@ Findings::Findings(const ReportOptions& report_options, Log& log)
     why_no_inputs = error.what();
   }
   if (inputs) return;
-  if (run) log.note("the report has no signals, effects or pictures of loci: {}", why_no_inputs);
+  if (!why_no_inputs.empty()) log.note("the report has no signals, effects or pictures of loci: {}", why_no_inputs);
   hits = leads_by_distance(best, genes);
 }
 

@@ -152,6 +152,10 @@ void add_leads(HtmlPage& page, const Findings& f) {
   page.heading("Lead variants");
   if (f.run && !f.inputs) page.paragraph("The run's inputs could not be read again. " + f.why_no_inputs);
   if (f.hits.empty()) return page.paragraph(fmt::format("No variant has p ≤ {:g}.", f.options.hits.p));
+  add_lead_table(page, f);
+}
+
+void add_lead_table(HtmlPage& page, const Findings& f) {
   std::vector<HitColumn> columns{
       {"Locus", [](const Hit& hit) { return std::to_string(hit.locus); }},
       kVariant,
@@ -162,6 +166,11 @@ void add_leads(HtmlPage& page, const Findings& f) {
       kP,
       {"Credible set", [](const Hit& hit) { return hit.signal ? std::to_string(hit.signal->credible.size()) : ""; }},
       {f.inputs ? "Each effect allele" : "Lineage", [&](const Hit& hit) { return what_it_does(hit, f); }}};
+  if (const auto beta = f.column("beta"), se = f.column("standard_error"); beta && se) {
+    columns.push_back({"Hazard ratio (95% interval)", [=](const Hit& hit) {
+                         return stats::RatioEstimate{number(hit, *beta), number(hit, *se)}.text();
+                       }});
+  }
   if (const auto direction = f.column("direction"), heterogeneity = f.column("heterogeneity_p");
       direction && heterogeneity) {
     columns.push_back({"Direction", [=](const Hit& hit) { return hit.variant.fields[*direction]; }});
@@ -186,7 +195,7 @@ void add_loci(HtmlPage& page, const Findings& f) {
   });
   if (leads.empty() || (!f.inputs && std::ranges::none_of(f.results->columns(), io::is_lineage_effect))) return;
   page.heading("Loci");
-  if (f.inputs) {
+  if (f.inputs && f.inputs->setup().cohort().composition) {
     page.paragraph(fmt::format(
         "Each genome-wide significant locus is drawn, up to {}. Diamonds are the independent signals. A fold change is "
         "the factor by "

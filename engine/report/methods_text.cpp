@@ -15,7 +15,7 @@ std::string tests_sentences(const ScanSettings& settings, bool has_guards) {
     if (plan.combines(*kind)) combined.push_back(kind->name);
   }
   if (!settings.interaction.empty()) text += fmt::format("The interacting covariate was {}. ", settings.interaction);
-  if (plan.takes_hard_calls()) return text;
+  if (plan.takes_hard_calls() || settings.cohort.of_survival()) return text;
   if (has_guards && std::ranges::any_of(plan.kinds, &stats::TestKind::guarded)) {
     text +=
         "P-values below 0.01 were raised, where needed, to those from exact permutation moments and from a model in "
@@ -43,14 +43,19 @@ std::string inputs_sentences(const ScanCohort& cohort) {
   return text;
 }
 
+const char* subject_of(const Findings& findings) {
+  return findings.is_of_survival() ? "survival" : "cell-type composition";
+}
+
 std::string scan_sentences(const Findings& findings) {
   const io::RunRecord& run = findings.run->run;
   const FilterSettings& filters = findings.settings.filters;
   std::string text = fmt::format(
-      "We tested {} variants for association with cell-type composition in {} samples with composcan {}. Variants "
+      "We tested {} variants for association with {} in {} samples with composcan {}. Variants "
       "needed a "
       "minor allele frequency of at least {}, a minor allele count of at least {}{} and at most {:g}% missing calls. ",
-      grouped(findings.plots.n_variants()), grouped(run.n_samples), run.program_version, filters.maf, filters.mac,
+      grouped(findings.plots.n_variants()), subject_of(findings), grouped(run.n_samples), run.program_version,
+      filters.maf, filters.mac,
       filters.min_info ? fmt::format(", an imputation quality of at least {}", *filters.min_info) : "",
       100 * filters.max_missing);
   if (findings.inputs) text += inputs_sentences(findings.inputs->setup().cohort());
@@ -63,7 +68,8 @@ std::string scan_sentences(const Findings& findings) {
 std::string file_sentences(const Findings& findings) {
   const std::string n_variants = grouped(findings.plots.n_variants());
   if (!findings.is_meta_analysis())
-    return fmt::format("We tested {} variants for association with cell-type composition with composcan. ", n_variants);
+    return fmt::format("We tested {} variants for association with {} with composcan. ", n_variants,
+                       subject_of(findings));
   return fmt::format(
       "We combined the cohorts' scans of cell-type composition at {} variants with composcan. After aligning alleles, "
       "the "
@@ -79,9 +85,11 @@ std::string loci_sentences(const Findings& findings) {
   std::string text = fmt::format(
       "Variants with p ≤ {:g} were clumped (r² ≥ {:g} within {:g} kb). At each locus, independent signals were "
       "selected forwards "
-      "on the genotypes, at a conditional p ≤ {:g}, and each signal's 95% credible set was computed given the others, "
+      "on the genotypes, at a conditional p of {}. Each signal's 95% credible set was computed given the others, "
       "assuming one causal variant for each. ",
-      options.p, options.clumps.r2, options.clumps.kb, std::min(options.p, 1e-5));
+      options.p, options.clumps.r2, options.clumps.kb,
+      options.p < 1e-5 ? fmt::format("{:g}", options.p)
+                       : "0.01 over the locus's number of variants (between 1e-5 and 1e-4)");
   if (findings.inputs->setup().cohort().composition)
     text += "Fold changes are those of a lineage's abundance relative to all other cells, for each effect allele. ";
   if (std::ranges::any_of(findings.hits, [](const Hit& hit) { return !std::isnan(hit.permutation_p); }))
@@ -94,6 +102,30 @@ std::string loci_sentences(const Findings& findings) {
   return text;
 }
 
+std::string risk_set_sentences(const ClinicalOptions& clinical) {
+  std::string text =
+      clinical.entry.empty() ? "" : fmt::format("People entered the risk sets at '{}'. ", clinical.entry);
+  return clinical.strata.empty()
+             ? text
+             : text + fmt::format("Cox models were stratified by {}. ", fmt::join(clinical.strata, ", "));
+}
+
+std::string enrichment_sentences(const Enrichments& enrichments, double alpha) {
+  const std::string text = fmt::format(
+      "The top {} variants were thinned to leads 500 kb apart, and the number with p < {:g} in {} was compared with "
+      "circular shifts of that study along the genome. ",
+      grouped(enrichments.columns.front().top), alpha, enrichments.study);
+  if (enrichments.overlap.kind == Overlap::Kind::adjusted)
+    return text + fmt::format(
+                      "For the {} people in both scans, the composition's traits were first regressed out of the "
+                      "martingale residuals. ",
+                      grouped(enrichments.overlap.n_shared));
+  if (enrichments.overlap.kind != Overlap::Kind::unknown) return text;
+  return text +
+         "To allow for shared people, that number was adjusted for the trend of the second study's significance with "
+         "the scan's rank. ";
+}
+
 }  // namespace
 
 std::string methods_text(const Findings& findings) {
@@ -102,16 +134,14 @@ std::string methods_text(const Findings& findings) {
   if (findings.inputs && !findings.hits.empty()) text += loci_sentences(findings);
   if (!findings.options.hits.genes.empty())
     text += fmt::format("Genes were taken from {}. ", findings.options.hits.genes.filename().string());
-  if (!findings.enrichments.empty()) {
-    text += fmt::format(
-        "The top {} variants were thinned to leads 500 kb apart, and the number with p < {:g} in the second study "
-        "was compared with circular shifts of that study along the genome. ",
-        findings.enrichments.front().top, findings.options.enrichment.alpha);
-  }
+  if (findings.survival_scan) text += tests_sentences(findings.survival_scan->settings, false);
+  for (const Enrichments& enrichments : findings.enrichments)
+    text += enrichment_sentences(enrichments, findings.options.enrichment.alpha);
   if (findings.survival)
     text +=
         "Each cell type's log-ratio was related to survival by Cox regression with Efron's method for ties, with "
         "Holm's adjustment. ";
+  text += risk_set_sentences(findings.is_of_survival() ? findings.settings.cohort.clinical : findings.options.clinical);
   text.pop_back();
   return text;
 }

@@ -12,12 +12,14 @@ struct ReportOptions {
   io::ResultsSource results;
   EnrichOptions enrichment;  // left out without a second study
   HitsOptions hits;
-  ClinicalOptions clinical;  // left out without a table
+  ClinicalOptions clinical;                 // left out without a table
+  std::filesystem::path own_survival_scan;  // of a study, from that table
 };
 
 // Everything that is said about a scan, each part computed once.
 struct Findings {
-  Findings(const ReportOptions& options, Log& log);
+  enum class Depth : std::uint8_t { rows_alone, with_inputs };
+  Findings(const ReportOptions& options, Log& log, Depth depth = Depth::with_inputs);
 
   ReportOptions options;
   std::optional<io::FinishedRun> run;  // a merged file or a meta-analysis has none
@@ -32,11 +34,13 @@ struct Findings {
   std::optional<LeadHazards> hazards;
   std::vector<Hit> hits;
   std::vector<std::pair<std::string, std::vector<Hit>>> interactions;  // by column, since p_value leaves them out
-  std::vector<Enrichment> enrichments;
+  std::vector<Enrichments> enrichments;           // in --against, and then in the study's own scan of survival
+  std::unique_ptr<const Findings> survival_scan;  // without its inputs
   std::optional<CellTypeCox> survival;
   draw::Figure survival_curves;
 
   [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
+  [[nodiscard]] bool is_of_survival() const { return column("hazard_ratio").has_value(); }
   [[nodiscard]] bool is_meta_analysis() const { return column("n_studies").has_value(); }
 
  private:

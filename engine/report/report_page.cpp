@@ -29,7 +29,7 @@ void add_summary(HtmlPage& page, const Findings& f) {
       n_signals > loci.size() ? fmt::format(", with {} independent signals at that level", n_signals) : ""));
   if (f.options.results.partial)
     page.paragraph("This report was made with --partial, so parts of the run may be absent from it.");
-  add_figure(page, f.plots.manhattan(), "Manhattan plot of the combined p-value. The dashed line is 5e-8.");
+  add_figure(page, f.plots.manhattan(), "Manhattan plot of p_value. The dashed line is 5e-8.");
 }
 
 void add_heritabilities(HtmlPage& page, const io::KinshipRecord& kinship) {
@@ -49,7 +49,7 @@ void add_inflation(HtmlPage& page, const Findings& f) {
   page.heading(f.run ? "Relatives and inflation" : "Inflation");
   if (f.run) page.paragraph(f.run->run.kinship.summary);
   add_figure(page, f.plots.qq(),
-             "QQ plot of the combined p-value. The band holds 95% of independent null variants; with LD the true band "
+             "QQ plot of p_value. The band holds 95% of independent null variants; with LD the true band "
              "is wider.");
   std::vector<HtmlPage::Row> rows;
   for (const auto& [column, lambda] : f.lambdas) rows.push_back({column, fmt::format("{:.3f}", lambda)});
@@ -61,21 +61,30 @@ void add_inflation(HtmlPage& page, const Findings& f) {
   if (f.run && f.run->run.kinship.mixed) add_heritabilities(page, f.run->run.kinship);
 }
 
-void add_enrichment(HtmlPage& page, const Findings& f) {
-  page.heading("Enrichment");
-  page.paragraph(enrichment_verdict(f.enrichments));
+void add_enrichment(HtmlPage& page, const Enrichments& enrichments) {
+  page.paragraph(enrichment_verdict(enrichments));
   std::vector<HtmlPage::Row> rows;
-  for (const Enrichment& e : f.enrichments) {
-    rows.push_back({e.column, std::to_string(e.second_p.size()), std::to_string(e.observed),
-                    fmt::format("{:.1f}", e.expected), io::short_probability(e.binomial_log_p), std::to_string(e.leads),
-                    std::to_string(e.leads_observed), io::short_probability(std::log(e.shift_p))});
+  for (const Enrichment& e : enrichments.columns) {
+    std::string verdict(name_of(e.verdict));
+    std::ranges::replace(verdict, '_', ' ');
+    rows.push_back({e.column, verdict, fmt::format("{} of {}", grouped(e.leads_observed), grouped(e.leads)),
+                    io::short_probability(std::log(e.shift_p)), io::short_probability(e.adjusted_log_p),
+                    io::short_probability(e.genome_log_p),
+                    fmt::format("{} of {}", grouped(e.observed), grouped(e.second_p.size())),
+                    io::short_probability(e.binomial_log_p)});
   }
-  page.table({"Test", "Top variants matched", "Significant", "Expected", "Binomial p", "Leads", "Significant leads",
-              "Shift p"},
+  page.table({"Test", "Verdict", "Significant leads", "Shift p", "Adjusted p", "Genome p", "Significant top variants",
+              "Binomial p"},
              rows);
-  add_figure(page, enrichment_figure(std::span(f.enrichments).first(std::min<std::size_t>(f.enrichments.size(), 3))),
-             fmt::format("The p-values of the top variants in {}. The test assumes that the studies share no people.",
-                         f.options.enrichment.against.path.filename().string()));
+  add_figure(page, enrichment_figure(std::span(enrichments.columns).first(std::min<std::size_t>(rows.size(), 3))),
+             fmt::format("The p-values of the top variants in {}, not adjusted for shared people.", enrichments.study));
+}
+
+void add_survival_scan(HtmlPage& page, const Findings& scan) {
+  add_figure(page, scan.plots.manhattan(),
+             fmt::format("The scan of survival in {} people, with a genomic λ of {:.2f}. {}",
+                         grouped(scan.run->run.n_samples), scan.lambdas.front().second, scan.run->run.kinship.summary));
+  if (!scan.hits.empty()) add_lead_table(page, scan);
 }
 
 void add_survival(HtmlPage& page, const Findings& f) {
@@ -93,6 +102,7 @@ void add_survival(HtmlPage& page, const Findings& f) {
                "that choice.");
   }
   if (f.hazards) add_lead_hazards(page, f);
+  if (f.survival_scan) add_survival_scan(page, *f.survival_scan);
 }
 
 void add_settings(HtmlPage& page, const io::FinishedRun& run) {
@@ -116,13 +126,15 @@ std::string grouped(std::size_t count) { return fmt::to_string(fmt::group_digits
 
 std::string report_page(const Findings& f) {
   HtmlPage page(f.is_meta_analysis() ? "Meta-analysis of cell-type composition"
+                : f.is_of_survival() ? "Genome scan of survival"
                                      : "Genome scan of cell-type composition");
   add_summary(page, f);
   add_leads(page, f);
   add_loci(page, f);
   if (!f.interactions.empty()) add_interactions(page, f);
   if (f.survival || f.hazards) add_survival(page, f);
-  if (!f.enrichments.empty()) add_enrichment(page, f);
+  if (!f.enrichments.empty()) page.heading("Enrichment");
+  for (const Enrichments& enrichments : f.enrichments) add_enrichment(page, enrichments);
   if (f.run) add_cohort(page, f);
   if (f.inputs) add_composition(page, f.inputs->setup().cohort());
   add_inflation(page, f);

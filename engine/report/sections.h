@@ -20,6 +20,7 @@ void add_composition(io::HtmlPage& page, const ScanCohort& cohort);
 
 // In locus_sections.cpp.
 void add_leads(io::HtmlPage& page, const Findings& findings);
+void add_lead_table(io::HtmlPage& page, const Findings& findings);
 void add_loci(io::HtmlPage& page, const Findings& findings);
 void add_interactions(io::HtmlPage& page, const Findings& findings);
 void add_lead_hazards(io::HtmlPage& page, const Findings& findings);

@@ -41,7 +41,7 @@ StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& pag
   scan_.page = page_;
   // A misspelt name should not wait for the end of the scan to be found.
   for (const fs::path& later : {report_.enrichment.against.path, report_.clinical.path, report_.hits.genes}) {
-    if (later.empty()) continue;
+    if (later.empty() || fs::is_directory(later)) continue;
     static_cast<void>(io::InputFile(later));
     for (const char* name : io::kStudyResults) {
       if (std::error_code absent; !fs::equivalent(later, scan_.out / name, absent)) continue;
@@ -53,11 +53,12 @@ StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& pag
 
 // A wrong column should not wait for the end of the scan either.
 void StudyPlan::check_later_columns() const {
-  if (!report_.enrichment.against.path.empty()) static_cast<void>(io::SummaryStatistics(report_.enrichment.against));
+  if (!report_.enrichment.against.path.empty()) check_second_study(report_.enrichment.against);
   if (report_.clinical.path.empty()) return;
-  const io::SampleTable clinical = io::read_sample_table(report_.clinical.path);
-  for (const std::string& name : {report_.clinical.time, report_.clinical.status_column()})
-    static_cast<void>(clinical.column(name));
+  const ClinicalTable clinical(report_.clinical);
+  for (const std::string& name : {report_.clinical.time, report_.clinical.status_column(), report_.clinical.entry}) {
+    if (!name.empty()) static_cast<void>(clinical.table().column(name));
+  }
 }
 
 std::vector<std::string> StudyPlan::named_chromosomes() const {
@@ -133,6 +134,54 @@ ScanOptions StudyPlan::with_all_files() const {
   return options;
 }
 
+std::optional<ScanOptions> StudyPlan::of_survival(ScanOptions job) const {
+  if (report_.clinical.path.empty() || io::files_of(job.sources.front()).empty()) return std::nullopt;
+  const ScanSettings& own = job.settings;
+  job.settings = {.cohort = {.clinical = report_.clinical,
+                             .covariates = own.cohort.covariates,
+                             .lists = own.cohort.lists,
+                             .ids = own.cohort.ids},
+                  .filters = own.filters,
+                  .condition = own.condition,
+                  .genome_build = own.genome_build,
+                  .karyotype = own.karyotype,
+                  .kinship = own.kinship,
+                  .kinship_file = own.kinship_file,
+                  .pcs = own.pcs,
+                  .beyond = scan_.out,
+                  .cache = own.cache};
+  job.out = scan_.out / "survival";
+  job.replaces_others = true;
+  return job;
+}
+
+std::vector<std::string> StudyPlan::scan_both(const ScanOptions& job, Log& log) const {
+  std::vector<std::string> names = run_scan(job, log);
+  if (const std::optional<ScanOptions> survival = of_survival(job))
+    std::ranges::copy(run_scan(*survival, log), std::back_inserter(names));
+  return names;
+}
+
+// A study of an earlier release has none, and the clinical table may have changed since the jobs ran.
+fs::path StudyPlan::current_survival_scan(Log& log) const {
+  const std::optional<ScanOptions> survival = of_survival(with_all_files());
+  if (!survival) return {};
+  std::string reason = "no job has made it with this clinical table. Run the study, or its jobs, again.";
+  try {
+    Log quiet;
+    if (fs::exists(survival->out) && prepare_scan(*survival, quiet) == io::RunDirectory(survival->out).run().id) {
+      io::ResultsSource results = report_.results;
+      results.path = survival->out;
+      static_cast<void>(io::check_run(results, quiet));
+      return survival->out;
+    }
+  } catch (const Error& error) {
+    reason = error.what();
+  }
+  log.note("the report has no scan of survival: {}", reason);
+  return {};
+}
+
 void StudyPlan::prepare(Log& log) const {
   check_later_columns();
   if (scan_.settings.cache.empty() && fs::create_directories(own_cache()))
@@ -153,7 +202,7 @@ void StudyPlan::run(Log& log) const {
     for (const std::string& chromosome : chromosomes())
       std::ranges::copy(scan_chromosome(chromosome, log), std::back_inserter(jobs));
   } else {
-    jobs = run_scan(with_all_files(), log);
+    jobs = scan_both(with_all_files(), log);
   }
   const io::RunDirectory directory(scan_.out);
   for (const io::JobRecord& job : directory.jobs()) {
@@ -165,6 +214,10 @@ void StudyPlan::run(Log& log) const {
           scan_.out.string(), job.flags());
     }
     directory.remove_job(job.name);
+  }
+  const io::RunDirectory survival(scan_.out / "survival");
+  for (const io::JobRecord& job : report_.clinical.path.empty() ? std::vector<io::JobRecord>() : survival.jobs()) {
+    if (std::ranges::count(jobs, job.name) == 0) survival.remove_job(job.name);
   }
   finish(log);
 }
@@ -183,15 +236,17 @@ std::vector<std::string> StudyPlan::scan_chromosome(const std::string& chromosom
     std::erase_if(job.selection.regions, [&](const io::Region& region) { return region.chromosome != name; });
     if (job.selection.regions.empty()) job.selection.regions = {{name}};
   }
-  return run_scan(job, log);
+  return scan_both(job, log);
 }
 
 void StudyPlan::finish(Log& log) const {
   if (named_chromosomes().empty()) refuse_unscanned_chromosomes();
   const fs::path& out = scan_.out;
   merge_results({report_.results, out / "results.tsv.gz"}, log);
+  ReportOptions report = report_;
+  report.own_survival_scan = current_survival_scan(log);
   fs::remove_all(own_cache());
-  const Findings findings(report_, log);
+  const Findings findings(report, log);
   write_figure(out / "manhattan.png", findings.plots.manhattan());
   write_figure(out / "qq.png", findings.plots.qq());
   update_table(out / "hits.tsv", hits_table(findings.hits, *findings.results, findings.hazards.has_value()),
@@ -199,10 +254,13 @@ void StudyPlan::finish(Log& log) const {
   update_table(out / "credible_sets.tsv", credible_sets_table(findings.hits), findings.inputs.has_value());
   update_table(out / "effects.tsv", effects_table(findings.hits),
                findings.inputs && findings.inputs->setup().cohort().composition);
-  update_table(out / "enrichment.tsv", enrichment_table(findings.enrichments), !findings.enrichments.empty());
+  for (std::size_t k = 0; const char* name : {"enrichment.tsv", "enrichment_clinical.tsv"}) {
+    const bool made = k < findings.enrichments.size();
+    update_table(out / name, enrichment_table(made ? findings.enrichments[k++] : Enrichments()), made);
+  }
   update_table(out / "survival_cox.tsv", cox_table(findings.survival.value_or(CellTypeCox{})),
                findings.survival.has_value());
-  if (!findings.enrichments.empty()) log.note("{}", enrichment_verdict(findings.enrichments));
+  for (const Enrichments& enrichments : findings.enrichments) log.note("{}", enrichment_verdict(enrichments));
   io::write_file(page_, report_page(findings));
   log.note("report: {}", page_.string());
 }

@@ -29,6 +29,11 @@ class StudyPlan {
   void check_later_columns() const;
   [[nodiscard]] std::filesystem::path own_cache() const;
   [[nodiscard]] ScanOptions with_all_files() const;
+  // The same job on the clinical table, if the study has one and its genotypes can be read again.
+  [[nodiscard]] std::optional<ScanOptions> of_survival(ScanOptions job) const;
+  // Runs both scans. Returns the names of their jobs.
+  std::vector<std::string> scan_both(const ScanOptions& job, Log& log) const;
+  [[nodiscard]] std::filesystem::path current_survival_scan(Log& log) const;
   [[nodiscard]] bool has_file_per_chromosome() const;
   [[nodiscard]] std::vector<io::GenotypeSource> sources_for(const std::vector<std::string>& chromosomes) const;
 

@@ -46,7 +46,9 @@ TEST_F(WholeStudy, EndsInAReportThatStandsAloneAndResumes) {
                           Not(HasSubstr("<script"))));
   EXPECT_THAT(shell("composcan run s/study.toml").err, HasSubstr("finished earlier"));
   EXPECT_EQ(read_file(path("s/report.html")), page);
-  succeed("sed -i /^against/d s/study.toml; composcan run s/study.toml; test ! -e s/results/enrichment.tsv");
+  succeed(
+      "sed -i '/^against/d; /^clinical/d' s/study.toml; composcan run s/study.toml; test ! -e "
+      "s/results/enrichment.tsv");
 }
 
 TEST_F(WholeStudy, AMovedStudyStillOpensAndLostInputsCostOnlyTheClumps) {
@@ -63,8 +65,11 @@ TEST_F(WholeStudy, MistakesInTheFileAreNamedBeforeAnyWork) {
                                     {"maf = ", "line 11"},
                                     {"[filters]", "no [sections]"},
                                     {"keep = \"nobody.txt\"", "nobody.txt: cannot open"}}) {
-    EXPECT_THAT(fail(fmt::format("(head -10 s/study.toml; echo '{}') >s/bad.toml; composcan run s/bad.toml", line)),
-                HasSubstr(cause));
+    EXPECT_THAT(
+        fail(fmt::format(
+            "(grep -v -e ^top -e ^disjoint -e ^permute s/study.toml; echo '{}') >s/bad.toml; composcan run s/bad.toml",
+            line)),
+        HasSubstr(cause));
   }
   EXPECT_THAT(fail("sed s/report.html/clinical.tsv/ s/study.toml >s/bad.toml; composcan run s/bad.toml"),
               HasSubstr("is an input"));
@@ -177,7 +182,7 @@ using CommandLine = StudyTest;
 TEST_F(CommandLine, EveryHelpHasAnExample) {
   for (const std::string command :
        {"run", "gwas", "kinship", "merge", "hits", "locus", "meta", "enrich", "plot", "report", "distance", "tree",
-        "test", "survival", "survival cox", "survival predict", "survival landmark", "simulate"}) {
+        "test", "survival", "survival scan", "survival cox", "survival predict", "survival landmark", "simulate"}) {
     EXPECT_THAT(succeed("composcan " + command + " --help"), HasSubstr("Example:\n  composcan " + command));
   }
 }
