@@ -17,7 +17,9 @@ show() {
 echo $'\nPlanted:'
 show "$demo/truth.tsv" variant_id chromosome base_pair_location kind moves
 echo $'\nFound (a lead may be a neighbour in LD):'
-show "$demo/results/hits.tsv" variant_id chromosome base_pair_location kind p_value test lineage
-echo $'\nEnrichment in the survival GWAS:'
-show "$demo/results/enrichment.tsv" column observed expected binomial_p shift_p
+show "$demo/results/hits.tsv" variant_id chromosome base_pair_location kind p_value lineage independent
+echo $'\nEnrichment in a survival GWAS of other people:'
+show "$demo/results/enrichment.tsv" column leads leads_observed shift_p verdict
+echo $'\nEnrichment in the same people, whose survival depends on genes only through their composition:'
+show "$demo/results/enrichment_clinical.tsv" column leads leads_observed shift_p adjusted_p verdict
 echo $'\n'"Open $demo/report.html"

@@ -1,6 +1,7 @@
 #include "engine/simulation/simulate.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -24,8 +25,11 @@ constexpr double kShiftPerAllele = 1.6;
 constexpr double kTypeShiftPerAllele = 1.6;
 constexpr double kSpreadPerAllele = 1.6;
 
-// The survival study's z leans on the variant's association with the myeloid share by this much: a planted overlap.
-constexpr double kOverlap = 0.5;
+// Many weak variants each shift a cell type. They and the planted ones bear on survival in a second, larger study.
+constexpr std::int64_t kVariantsForAWeakOne = 1000;
+constexpr std::int64_t kMostWeak = 100;
+constexpr double kWeakShift = 5.5;  // in log abundance, times the root of the sample size
+constexpr double kSecondStudyZ = 4;
 
 std::string id_of(const stats::SimulatedVariant& variant) { return fmt::format("sim{}", variant.index + 1); }
 
@@ -53,9 +57,7 @@ class Simulation {
     io::RowWriter truth;
     truth.row({"variant_id", "chromosome", "base_pair_location", "kind", "moves"});
     for (int signal = 0; signal < options_.signals; ++signal) {
-      const auto block = genome_.block(genome_.n_blocks() * (2 * signal + 1) / (2 * options_.signals));
-      const auto& variant =
-          *std::ranges::min_element(block, {}, [](const auto& v) { return std::abs(v.frequency() - 0.4); });
+      const stats::SimulatedVariant variant = cause_in(genome_.n_blocks() * (2 * signal + 1) / (2 * options_.signals));
       const std::string_view moved = plant(signal, centred_dosages(variant));
       truth.text(id_of(variant))
           .integer(variant.chromosome)
@@ -67,12 +69,30 @@ class Simulation {
     io::write_file(options_.out / "truth.tsv", truth.view());
   }
 
+  void plant_weak_variants() {
+    static constexpr std::array<Index, 8> kCommonTypes{0, 2, 3, 5, 13, 14, 15, 19};
+    const std::size_t count = options_.signals > 0 && options_.variants >= 10 * kVariantsForAWeakOne
+                                  ? std::min(options_.variants / kVariantsForAWeakOne, kMostWeak)
+                                  : 0;
+    io::RowWriter table;
+    table.row({"variant_id", "chromosome", "base_pair_location"});
+    for (std::size_t k = 0; k < count; ++k) {
+      const std::size_t block = genome_.n_blocks() * (3 * k + 1) / (3 * count);
+      if (causes_.contains(block)) continue;
+      const stats::SimulatedVariant variant = cause_in(block);
+      table.text(id_of(variant)).integer(variant.chromosome).integer(variant.position).end_row();
+      effects_.shift_type(centred_dosages(variant), kCommonTypes[k % kCommonTypes.size()],
+                          std::exp(kWeakShift / std::sqrt(n_)));
+    }
+    io::write_file(options_.out / "truth_weak.tsv", table.view());
+  }
+
   void write_people() {
     const Vector age = Vector::NullaryExpr(n_, [&] { return std::round(650 + 110 * random_.normal()) / 10; });
     effects_.shift(age, 0, 1.005);
     const Matrix proportions = stats::simulate_tissue(effects_, family_noise());
-    myeloid_ = stats::myeloid_share(proportions);
-    myeloid_ = (myeloid_.array() - myeloid_.mean()).matrix().normalized() * std::sqrt(n_);
+    Vector myeloid = stats::myeloid_share(proportions);
+    myeloid = (myeloid.array() - myeloid.mean()).matrix().normalized() * std::sqrt(n_);
 
     io::RowWriter composition;
     io::RowWriter covariates;
@@ -91,7 +111,7 @@ class Simulation {
       covariates.text(samples_[i]).number(age[i]).text(sex);
       for (int pc = 0; pc < 4; ++pc) covariates.number(0.05 * random_.normal());
       covariates.end_row();
-      const double death = -2500 * std::log(random_.uniform()) / std::exp(0.5 * myeloid_[i] + 0.02 * (age[i] - 65));
+      const double death = -2500 * std::log(random_.uniform()) / std::exp(0.5 * myeloid[i] + 0.02 * (age[i] - 65));
       const double follow_up = 3650 * random_.uniform();
       clinical.text(samples_[i])
           .number(std::ceil(std::min(death, follow_up)))
@@ -134,6 +154,13 @@ class Simulation {
   }
 
  private:
+  stats::SimulatedVariant cause_in(std::size_t block) {
+    const auto variant =
+        std::ranges::min(genome_.block(block), {}, [](const auto& v) { return std::abs(v.frequency() - 0.4); });
+    causes_[block] = centred_dosages(variant).normalized();
+    return variant;
+  }
+
   // Half of the variation is inherited, and 15% more comes from the home that a pair shares.
   Matrix family_noise() {
     Matrix noise = stats::tissue_noise(n_, random_);
@@ -177,11 +204,12 @@ class Simulation {
   }
 
   [[nodiscard]] std::string survival_rows(const std::vector<stats::SimulatedVariant>& variants) const {
-    const double overlap = options_.signals > 0 ? kOverlap : 0;
     io::RowWriter rows;
     for (const stats::SimulatedVariant& v : variants) {
+      const auto cause = causes_.find(v.index / stats::Genome::kBlockVariants);
       const double z =
-          std::sqrt(1 - overlap * overlap) * v.other_study_z + overlap * centred_dosages(v).normalized().dot(myeloid_);
+          v.other_study_z +
+          (cause == causes_.end() ? 0 : kSecondStudyZ * centred_dosages(v).normalized().dot(cause->second));
       rows.integer(v.chromosome).integer(v.position).text(id_of(v)).text({&v.reference, 1}).text({&v.alternate, 1});
       rows.number(z).probability(stats::log_two_sided_normal_tail(z)).end_row();
     }
@@ -195,7 +223,7 @@ class Simulation {
   Random random_;
   stats::TissueEffects effects_;
   std::vector<std::string> samples_;
-  Vector myeloid_;  // standardised
+  std::map<std::size_t, Vector> causes_;  // by block, as centred dosages of length 1
 };
 
 }  // namespace
@@ -217,6 +245,7 @@ void simulate_study(const SimulateOptions& options, Log& log) {
                                  : std::tuple(io::GenotypeFormat::bed, "bfile", "genotypes");
   Simulation simulation(options);
   simulation.plant_signals();
+  simulation.plant_weak_variants();
   simulation.write_people();
   simulation.write_variants({format, options.out / file});
   io::write_file(
@@ -228,11 +257,13 @@ composition = "composition.tsv"
 tree = "lm22"
 covar = "covariates.tsv"
 against = "survival_gwas.tsv.gz"
+disjoint = true  # that GWAS is of other people
+top = {}
 clinical = "clinical.tsv"
 out = "results"
 report = "report.html"
 )",
-                  flag, file));
+                  flag, file, std::clamp<std::int64_t>(options.variants / 50, 20, 20'000)));
   log.note("{}: {} samples, {} variants, {} of them planted", options.out.string(), options.samples, options.variants,
            options.signals);
 }
