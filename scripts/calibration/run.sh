@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Prints the tables of docs/calibration.md that come from whole studies, run through the command line.
 #
-#   scripts/calibration/run.sh loci|meta
+#   scripts/calibration/run.sh loci|meta|cox|survival|enrichment
 #
 # STUDIES and SEED change the set-up. REAL_COMPOSITION names a tab-separated table of the 22 LM22 types in CIBERSORT's order, whose
 # samples then take the place of simulated ones.
@@ -14,4 +14,10 @@ target=composcan build_project
 PATH=$build:$PATH
 cd "$(mktemp -d)"
 trap 'rm -rf "$PWD"' EXIT
-Rscript -e 'for (file in commandArgs(TRUE)) source(file)' "$root/scripts/calibration/"{studies,"$1"}.R
+here=$root/scripts/calibration
+if [[ -e $here/$1.R ]]; then
+  Rscript -e 'for (file in commandArgs(TRUE)) source(file)' "$here/studies.R" "$here/$1.R"
+else
+  source "$here/studies.bash"
+  source "$here/$1.sh"
+fi
