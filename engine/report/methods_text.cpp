@@ -111,7 +111,7 @@ std::string risk_set_sentences(const ClinicalOptions& clinical) {
 }
 
 std::string enrichment_sentences(const Enrichments& enrichments, double alpha) {
-  const std::string text = fmt::format(
+  std::string text = fmt::format(
       "The top {} variants were thinned to leads 500 kb apart, and the number with p < {:g} in {} was compared with "
       "circular shifts of that study along the genome. ",
       grouped(enrichments.columns.front().top), alpha, enrichments.study);

@@ -155,7 +155,7 @@ class Simulation {
 
  private:
   stats::SimulatedVariant cause_in(std::size_t block) {
-    const auto variant =
+    auto variant =
         std::ranges::min(genome_.block(block), {}, [](const auto& v) { return std::abs(v.frequency() - 0.4); });
     causes_[block] = centred_dosages(variant).normalized();
     return variant;
