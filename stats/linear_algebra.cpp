@@ -1,30 +1,30 @@
 #include "stats/linear_algebra.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include <lapacke.h>
 
+#include "stats/blas_setup.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/resources.h"
 
-extern "C" {
-void openblas_set_num_threads(int threads);
-[[gnu::weak]] int blas_thread_shutdown_();
-}
-
 namespace composcan::stats {
 namespace {
 
-void require_workspace(int status) {
+// Every decomposition ends here. A status of 0 is not enough: faulty kernels have returned NaN with it.
+template <class... Results>
+void require_sound(int status, const char* decomposition, const Results&... results) {
   if (status == LAPACK_WORK_MEMORY_ERROR) throw std::bad_alloc();
+  // Unlike allFinite(), a sum vectorises.
+  if (status == 0 && (std::isfinite(results.sum()) && ...)) return;
+  throw Error("{} failed (LAPACK's status {}, {} kernels). Check the tables for huge values.", decomposition, status,
+              blas_kernels());
 }
 
-void require_convergence(int status, int n) {
-  require_workspace(status);
-  if (status != 0) throw Error("The eigenvalues of a {} x {} matrix did not converge. Check it for huge values.", n, n);
-}
+constexpr const char* kEigen = "An eigendecomposition";
 
 // Job 'V' leaves the eigenvectors in `matrix`; 'N' destroys it.
 Vector divide_and_conquer(char job, Matrix& matrix) {
@@ -32,17 +32,11 @@ Vector divide_and_conquer(char job, Matrix& matrix) {
   Vector values(n);
   if (n == 0) return values;
   const int status = LAPACKE_dsyevd(LAPACK_COL_MAJOR, job, 'L', n, matrix.data(), n, values.data());
-  require_convergence(status, n);
+  require_sound(status, kEigen, values, matrix);
   return values;
 }
 
 }  // namespace
-
-void use_single_threaded_blas() {
-  openblas_set_num_threads(1);
-  // Its idle threads would spin on our cores for a tenth of a second.
-  if (blas_thread_shutdown_ != nullptr) blas_thread_shutdown_();
-}
 
 Matrix sample_matrix(Index n) {
   const auto bytes = sizeof(double) * n * n;
@@ -98,10 +92,13 @@ Eigen::VectorXf decompose_in_place(Eigen::MatrixXf& matrix) {
                 kLargest, n);
   std::vector<float> work(1 + 6 * n + 2 * n * n + 64 * n);
   std::vector<int> integers(3 + 5 * n);
-  require_convergence(
-      LAPACKE_ssyevd_work(LAPACK_COL_MAJOR, 'V', 'L', n, matrix.data(), n, values.data(), work.data(),
-                          static_cast<int>(work.size()), integers.data(), static_cast<int>(integers.size())),
-      n);
+  // For the lower triangle, OpenBLAS's SSE kernel of ssymv multiplies 0 by whatever an earlier product has left in its
+  // buffer, and half of an ordinary double may read as a NaN. The kernel for the upper triangle does not.
+  matrix.transposeInPlace();
+  const int status =
+      LAPACKE_ssyevd_work(LAPACK_COL_MAJOR, 'V', 'U', n, matrix.data(), n, values.data(), work.data(),
+                          static_cast<int>(work.size()), integers.data(), static_cast<int>(integers.size()));
+  require_sound(status, kEigen, values, matrix);
   return values;
 }
 
@@ -111,11 +108,16 @@ Eigensystem largest_eigenpairs(Matrix matrix, Index count) {
   Eigensystem system{Vector(n), Matrix(n, count)};
   std::vector<int> supports(2 * count);
   int n_found = 0;
-  require_convergence(
-      LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, matrix.data(), n, 0, 0, n - static_cast<int>(count) + 1, n, 0,
-                     &n_found, system.values.data(), system.vectors.data(), n, supports.data()),
-      n);
+  Matrix destroyed = matrix;
+  const int status =
+      LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, destroyed.data(), n, 0, 0, n - static_cast<int>(count) + 1, n,
+                     0, &n_found, system.values.data(), system.vectors.data(), n, supports.data());
+  if (status == 0 && n_found != count) {  // it misses eigenvalues that are tied with the last one wanted
+    const Eigensystem all = symmetric_eigensystem(std::move(matrix));
+    return {all.values.tail(count), all.vectors.rightCols(count)};
+  }
   system.values.conservativeResize(count);
+  require_sound(status, kEigen, system.values, system.vectors);
   return system;
 }
 
@@ -123,16 +125,21 @@ Matrix orthonormalised(Matrix columns) {
   const int n = static_cast<int>(columns.rows());
   const int k = static_cast<int>(columns.cols());
   std::vector<double> factors(k);
-  require_workspace(LAPACKE_dgeqrf(LAPACK_COL_MAJOR, n, k, columns.data(), n, factors.data()));
-  require_workspace(LAPACKE_dorgqr(LAPACK_COL_MAJOR, n, k, k, columns.data(), n, factors.data()));
+  int status = LAPACKE_dgeqrf(LAPACK_COL_MAJOR, n, k, columns.data(), n, factors.data());
+  if (status == 0) status = LAPACKE_dorgqr(LAPACK_COL_MAJOR, n, k, k, columns.data(), n, factors.data());
+  require_sound(status, "A QR decomposition", columns);
   return columns;
 }
 
 bool is_positive_definite(Matrix symmetric) {
   const int n = static_cast<int>(symmetric.rows());
-  return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', n, symmetric.data(), n) == 0;
+  const int status = LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', n, symmetric.data(), n);
+  if (status > 0) return false;
+  require_sound(status, "A Cholesky decomposition", symmetric.diagonal());
+  return true;
 }
 
+// A singular matrix is no failure here: Newton's method meets one, and tells by the solution that it is not finite.
 LuFactors::LuFactors(Matrix square) : factors_(std::move(square)), pivots_(factors_.rows()) {
   const int n = static_cast<int>(factors_.rows());
   if (n > 0) LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, n, n, factors_.data(), n, pivots_.data());

@@ -8,10 +8,8 @@
 #include <CLI/CLI.hpp>
 
 #include "draw/canvas.h"
-#include "stats/blas_buffers.h"
-#include "stats/linear_algebra.h"
+#include "stats/blas_setup.h"
 #include "support/error.h"
-#include "support/parallel.h"
 #include "support/version.h"
 #include "tools/file_arguments.h"
 #include "tools/study_arguments.h"
@@ -119,10 +117,8 @@ void Flags::on_run(std::function<void(Log&)> action) {
     if (const CLI::Option* outer = command->get_parent()->get_option_no_throw("--threads");
         threads->empty() && outer != nullptr)
       threads = outer;
-    stats::use_single_threaded_blas();
-    set_thread_count(threads->empty() ? 0 : threads->as<int>());
     Log log(std::cerr);
-    stats::reserve_blas_buffers(log);
+    stats::set_up_blas(threads->empty() ? 0 : threads->as<int>(), log);
     run(log);
   });
 }

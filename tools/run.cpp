@@ -4,7 +4,6 @@
 #include "io/output_file.h"
 #include "support/error.h"
 #include "support/parallel.h"
-#include "support/resources.h"
 #include "tools/commands.h"
 #include "tools/gwas.h"
 #include "tools/report.h"
@@ -35,7 +34,7 @@ engine::StudyPlan read_plan(const RunOptions& options, bool threads_given) {
   });
   if (!gwas.shard.empty())
     throw Error("{}: 'shard' is one job's, not a study's. Remove it, or use composcan gwas.", options.study.string());
-  if (threads > 0 && !threads_given) set_thread_count(std::min(threads, cpu_allowance()));
+  if (threads > 0 && !threads_given) set_thread_count(std::min(threads, thread_count()));
   gwas.overwrite = gwas.overwrite || options.overwrite;
   return {gwas.options(), report, page};
 }

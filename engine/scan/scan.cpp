@@ -10,6 +10,7 @@
 #include "engine/scan/setup_cache.h"
 #include "engine/scan/variant_lookup.h"
 #include "io/input_file.h"
+#include "stats/blas_setup.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/pipeline.h"
@@ -146,9 +147,10 @@ class Job {
     });
     if (!writer) start_writer({}, *setup_.autosomes().tests());
     shards_ = writer->finish();
-    return fmt::format("{:.2f} s, of which {:.2f} s set-up; {} threads, {}; {:.3f} s reading and writing in order",
-                       progress.seconds(), setup_.setup_seconds() - earlier_setup_seconds, thread_count(),
-                       name_of(instruction_set()), serial_seconds);
+    return fmt::format(
+        "{:.2f} s, of which {:.2f} s set-up; {} threads, {}, {} BLAS; {:.3f} s reading and writing in order",
+        progress.seconds(), setup_.setup_seconds() - earlier_setup_seconds, thread_count(), name_of(instruction_set()),
+        stats::blas_kernels(), serial_seconds);
   }
 
   const ScanOptions& options_;

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "stats/linear_algebra.h"
+#include "stats/blas_setup.h"
 #include "support/parallel.h"
 #include "tests/calibration/codak_scenarios.h"
 #include "tests/calibration/nulls.h"
@@ -166,7 +166,8 @@ void print_codak() {
 }  // namespace composcan::test
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
-  composcan::stats::use_single_threaded_blas();
+  composcan::Log quiet;
+  composcan::stats::set_up_blas(0, quiet);
   const std::vector<std::string> tables(argv + 1, argv + argc);
   const auto wanted = [&](const char* name) { return tables.empty() || std::ranges::count(tables, name) > 0; };
   const char* table = std::getenv("REAL_COMPOSITION");

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 
 #include "io/text.h"
-#include "stats/linear_algebra.h"
+#include "stats/blas_setup.h"
 #include "support/error.h"
 #include "tests/support/locations.h"
 
@@ -18,11 +18,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class SingleThreadedBlas : public ::testing::Environment {
-  void SetUp() override { stats::use_single_threaded_blas(); }
+class BlasSetup : public ::testing::Environment {
+  void SetUp() override {
+    Log quiet;
+    stats::set_up_blas(0, quiet);
+  }
 };
 
-[[maybe_unused]] const auto* const kBlas = ::testing::AddGlobalTestEnvironment(new SingleThreadedBlas);
+[[maybe_unused]] const auto* const kBlas = ::testing::AddGlobalTestEnvironment(new BlasSetup);
 
 std::vector<std::string> split_tabs(const std::string& line) {
   std::vector<std::string> fields;
