@@ -1,70 +1,14 @@
 #include "stats/survival/null_cox.h"
 
 #include <algorithm>
-#include <array>
 #include <span>
 
 #include "stats/linear_algebra.h"
+#include "stats/survival/discrete_sums.h"
 
 namespace composcan::stats {
-namespace {
 
-// S = sum x (N - mean), for independent Poisson counts N. Samples with nearly the same x are one count.
-class PoissonSum {
- public:
-  PoissonSum(const Vector& x, const Vector& means) {
-    constexpr std::size_t kBins = 48;
-    std::array<Count, kBins> bins{};
-    const double lowest = x.minCoeff();
-    const double scale = (kBins - 0.5) / std::max(x.maxCoeff() - lowest, 1e-30);
-    for (Index i = 0; i < x.size(); ++i) {
-      Count& bin = bins[static_cast<std::size_t>((x[i] - lowest) * scale)];
-      bin.mean += means[i];
-      bin.x += means[i] * x[i];
-    }
-    for (const Count& bin : bins) {
-      if (!(bin.mean > 1e-12)) continue;
-      counts_.push_back({bin.mean, bin.x / bin.mean});
-      variance_ += bin.x * bin.x / bin.mean;
-      largest_ = std::max(largest_, std::abs(bin.x / bin.mean));
-    }
-  }
-
-  // P(side S >= z standard deviations), from K(t) = sum mean (exp(t x) - t x - 1).
-  [[nodiscard]] double log_tail(double z, double side) const {
-    const double s = z * std::sqrt(variance_);
-    double t = std::min(s / variance_, 2 / largest_);
-    for (int iteration = 0; iteration < 100; ++iteration) {
-      double k = 0, slope = 0, curvature = 0;
-      for (const Count& count : counts_) {
-        const double x = side * count.x;
-        const double growth = std::exp(t * x);
-        k += count.mean * (growth - t * x - 1);
-        slope += count.mean * x * (growth - 1);
-        curvature += count.mean * x * x * growth;
-      }
-      const double step = (s - slope) / curvature;
-      if (std::abs(step) < 1e-4 * t)
-        return log_saddlepoint_tail(t + step, s * t - k + step * step * curvature / 2, curvature);
-      t += std::clamp(step, -t / 2, t);
-    }
-    return log_normal_tail(z);
-  }
-
- private:
-  struct Count {
-    double mean = 0;
-    double x = 0;
-  };
-  std::vector<Count> counts_;
-  double variance_ = 0;
-  double largest_ = 0;
-};
-
-}  // namespace
-
-NullCox::NullCox(const Outcomes& outcomes, const Matrix& basis)
-    : outcomes_(outcomes), n_strata_(1 + std::ranges::max(outcomes, {}, &Outcome::stratum).stratum) {
+NullCox::NullCox(const Outcomes& outcomes, const Matrix& basis) : outcomes_(outcomes), strata_(outcomes) {
   covariates_ = basis(Eigen::all, informative_columns(basis, outcomes));
   PartialLikelihood likelihood(outcomes);
   likelihood.evaluate(covariates_.cols() > 0 ? Vector(covariates_ * fit_cox(outcomes, covariates_).beta)
@@ -82,6 +26,12 @@ NullCox::NullCox(const Outcomes& outcomes, const Matrix& basis)
   }
   columns_ = PackedColumns(columns);
   list_steps(likelihood);
+  // Over random genotypes of variance 1, the score's variance is |M|^2, and the mean information is the trace of
+  // W - B B'. A ratio near 1 is left alone, so that the test is the textbook's wherever that holds.
+  constexpr double kTolerated = 1.05;
+  const double ratio =
+      martingale_.squaredNorm() / (information_trace() - columns.rightCols(columns.cols() - 1).squaredNorm());
+  if (ratio > kTolerated) excess_variance_ = ratio;
 }
 
 void NullCox::list_steps(const PartialLikelihood& likelihood) {
@@ -105,6 +55,24 @@ void NullCox::list_steps(const PartialLikelihood& likelihood) {
   }
 }
 
+// W = diag(expected) - sum g g', where g holds the shares of the risk set at a death.
+double NullCox::information_trace() const {
+  double trace = expected_.sum();
+  double at_risk = 0;
+  auto step = steps_.begin();
+  for (const RiskTime& time : times_) {
+    double dying = 0;
+    for (; step != steps_.begin() + time.end; ++step) {
+      at_risk += double{step->risk} * std::abs(step->risk);
+      dying += double{step->dying_risk} * step->dying_risk;
+    }
+    const float* c = time.inverse_squares;
+    trace -= c[0] * at_risk - (2 * c[1] - c[2]) * dying;
+    at_risk *= time.carried;
+  }
+  return trace;
+}
+
 NullCox::Scores NullCox::scores(const LaneRow* group, std::vector<LaneTotals>& scratch, InstructionSet set) const {
   columns_.project(loops_for<LaneLoops>(set), group, 1, scratch);
   Scores scores{scratch[0], {}};
@@ -116,18 +84,10 @@ NullCox::Scores NullCox::scores(const LaneRow* group, std::vector<LaneTotals>& s
 }
 
 double NullCox::saddlepoint_log_p(double z, const Vector& r) const {
-  Vector x = r;
-  if (n_strata_ == 1) {
-    x.array() -= r.dot(expected_) / expected_.sum();
-  } else {
-    Matrix sums = Matrix::Zero(2, n_strata_);
-    for (Index i = 0; i < x.size(); ++i) sums.col(outcomes_[i].stratum) += expected_[i] * Eigen::Vector2d(r[i], 1);
-    for (Index i = 0; i < x.size(); ++i)
-      x[i] -= sums(0, outcomes_[i].stratum) / std::max(sums(1, outcomes_[i].stratum), 1e-30);
-  }
-  const PoissonSum sum(x, expected_);
-  const auto [lighter, heavier] = std::minmax({sum.log_tail(std::abs(z), 1), sum.log_tail(std::abs(z), -1)});
-  return std::min(heavier + std::log1p(std::exp(lighter - heavier)), 0.0);
+  constexpr int kBins = 48;
+  const Vector x = r - strata_.ratios(r.cwiseProduct(expected_), expected_);
+  const Histogram counts = histogram(x, expected_, even_bins(x, kBins));
+  return std::min(log_sum(log_poisson_sum_tail(counts, z), log_poisson_sum_tail(counts, -z)), 0.0);
 }
 
 RatioEstimate NullCox::fit(const Vector& r) const {

@@ -3,6 +3,7 @@
 #include "stats/scan/packed.h"
 #include "stats/survival/cox.h"
 #include "stats/survival/risk_set_loops.h"
+#include "stats/survival/strata.h"
 
 namespace composcan::stats {
 
@@ -13,9 +14,12 @@ class NullCox {
   NullCox(const Outcomes& outcomes, const Matrix& basis);
 
   [[nodiscard]] const Vector& martingale_residuals() const { return martingale_; }
+  [[nodiscard]] const Vector& expected_deaths() const { return expected_; }
 
-  // For a group of variants r: the scores r' M, and their variances, which are the information that the covariates
-  // leave.
+  // The factor by which a score's variance exceeds its information, as with few events for each covariate; at least 1.
+  [[nodiscard]] double excess_variance() const { return excess_variance_; }
+
+  // For a group of variants r: the scores r' M, and the information that the covariates leave.
   struct Scores {
     LaneTotals score;
     LaneTotals variance;
@@ -32,15 +36,17 @@ class NullCox {
 
  private:
   void list_steps(const PartialLikelihood& likelihood);
+  [[nodiscard]] double information_trace() const;
 
   const Outcomes& outcomes_;
+  Strata strata_;
   Matrix covariates_;
   Vector martingale_;
   Vector expected_;
   PackedColumns columns_;  // M, and B with B B' = W X (X' W X)^-1 X' W
   std::vector<RiskStep> steps_;
   std::vector<RiskTime> times_;
-  int n_strata_ = 0;
+  double excess_variance_ = 1;
 };
 
 }  // namespace composcan::stats

@@ -1,0 +1,82 @@
+// False positives of `survival scan` and `meta` on designs where the textbook tests fail.
+
+#include <cmath>
+
+#include "support/random.h"
+#include "tests/cli/study_fixture.h"
+
+namespace composcan::test {
+namespace {
+
+class NullRates : public StudyTest {
+ protected:
+  // Independent variants, for each of which `n_draws` random people are made heterozygous.
+  void write_genotypes(std::size_t n_samples, int n_variants, int n_draws) {
+    std::string fam, bim, bed = "\x6c\x1b\x01";
+    for (std::size_t i = 0; i < n_samples; ++i) fam += fmt::format("s{0} s{0} 0 0 0 -9\n", i);
+    for (int v = 0; v < n_variants; ++v) {
+      bim += fmt::format("{} v{} 0 {} A C\n", 1 + 10 * v / n_variants, v, 1 + v);
+      std::vector<unsigned char> calls((n_samples + 3) / 4, 0xff);
+      for (int draw = 0; draw < n_draws; ++draw) {
+        const std::size_t i = random.below(n_samples);
+        calls[i / 4] &= static_cast<unsigned char>(~(1U << 2 * (i % 4)));
+      }
+      bed.append(calls.begin(), calls.end());
+    }
+    write("g.fam", fam);
+    write("g.bim", bim);
+    write("g.bed", bed);
+  }
+
+  // The outcomes follow no covariate. The batches are a covariate.
+  void write_outcomes(int n_samples, double end, int n_batches) {
+    std::string table = "IID time event batch a b c\n";
+    for (int i = 0; i < n_samples; ++i) {
+      const double time = -std::log(random.uniform());
+      table += fmt::format("s{} {} {:d} b{} {} {} {}\n", i, std::min(time, end), time < end, i % n_batches,
+                           random.uniform(), random.uniform(), random.uniform());
+    }
+    write("people.txt", table);
+  }
+
+  // The share of a column's p-values below the level, as a multiple of the level.
+  [[nodiscard]] double ratio(const std::string& column, double level) const {
+    return std::stod(succeed(fmt::format(
+               R"(awk -F '\t' 'NR == 1 {{ while ($++c != "{}" && c < 1000); next }} $c != "NA" {{ n++; low += $c < {} }} END {{ print low / n }}' rows.tsv)",
+               column, level))) /
+           level;
+  }
+
+  void scan_survival(const std::string& flags) const {
+    succeed("composcan survival scan --bfile g --clinical people.txt --maf 0 --mac 0 --fit-p 0 --out scan " + flags +
+            "; composcan merge scan --out rows.tsv");
+  }
+
+  Random random{7};
+};
+
+// Each bound lies at least three standard errors from 1.
+TEST_F(NullRates, TheCoxScanWithABatchOfManyLevels) {
+  write_genotypes(300, 20'000, 120);
+  write_outcomes(300, 0.5, 60);
+  scan_survival("--covar-name batch");
+  EXPECT_NEAR(ratio("p_value", 0.5), 1, 0.03);
+  EXPECT_NEAR(ratio("p_value", 0.05), 1, 0.12);
+  EXPECT_LT(ratio("p_value", 0.002), 1.5);
+  EXPECT_THAT(read_file(path("scan/run.json")), HasSubstr(R"("mixed": false)"));
+}
+
+TEST_F(NullRates, TheCoxScanWithFewCarriers) {
+  write_genotypes(200, 60'000, 6);
+  write_outcomes(200, 3, 1);
+  succeed(
+      "cut -d ' ' -f 1,5- people.txt >shares.txt; composcan gwas --bfile g --maf 0 --mac 0 --range 1:1-9 --kinship "
+      "none --composition shares.txt --out run");
+  scan_survival("--kinship none --beyond run");
+  EXPECT_LT(ratio("p_value", 0.05), 1.2);
+  EXPECT_NEAR(ratio("p_value", 0.001), 1, 0.4);
+  EXPECT_NEAR(ratio("beyond_composition_p", 0.001), 1, 0.4);
+}
+
+}  // namespace
+}  // namespace composcan::test
