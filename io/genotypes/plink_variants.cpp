@@ -31,6 +31,8 @@ void PlinkVariants::read_header(std::string_view line) {
   std::vector<std::string_view> words;
   split_words(line, words);
   has_header_ = true;
+  n_columns_ = words.size();
+  words.erase(std::ranges::find(words, "FORMAT"), words.end());  // a VCF's samples follow it
   for (std::size_t column = 0; column < kNames.size(); ++column) {
     const auto found = std::ranges::find(words, kNames[column]);
     if (found == words.end() && column != kInfo)
@@ -57,11 +59,12 @@ std::string_view PlinkVariants::next_line() {
 
 void PlinkVariants::parse(std::string_view line, std::uint64_t index, Record& record) const try {
   std::vector<std::string_view>& words = record.words;
-  // Between tabs, INFO may hold spaces.
-  has_header_&& line.find('\t') != std::string_view::npos ? split(line, '\t', words) : split_words(line, words);
+  split_words(line, words);
   if (!has_header_ && words.size() == 5) words.insert(words.begin() + 2, "0");  // the cM column is optional
-  const bool complete =
-      has_header_ ? words.size() > std::ranges::max(std::span(columns_).first(kInfo)) : words.size() == 6;
+  // The last columns may be absent. But an empty field, or a space within a .bim's ID, would shift the alleles.
+  const bool complete = words.size() < n_columns_ ? words.size() > std::ranges::max(std::span(columns_).first(kInfo)) &&
+                                                        line.find("\t\t") == std::string_view::npos
+                                                  : is_pvar_ || words.size() == n_columns_;
   const auto position = complete ? parse_position(words[columns_[kPosition]]) : std::nullopt;
   if (!position) {
     throw Error("{}, variant {}: expected {}, but found {}. Mend the line.", lines_.name(), index + 1,
@@ -77,7 +80,12 @@ void PlinkVariants::parse(std::string_view line, std::uint64_t index, Record& re
   if (record.effect_alleles.size() > kMostAlleles)
     throw RecordPastLimit("it has more than the limit of {} ALT alleles. Split it with bcftools norm -m -any",
                           kMostAlleles);
-  read_qualities(columns_[kInfo] < words.size() ? words[columns_[kInfo]] : "", record.qualities);
+  std::string_view info = columns_[kInfo] < words.size() ? words[columns_[kInfo]] : "";
+  if (words.size() > n_columns_ && !info.empty() && info.data()[-1] == '\t') {  // as in a VCF, it may hold spaces
+    std::string_view rest(info.begin(), line.end());
+    info = take_field(rest, '\t');
+  }
+  read_qualities(info, record.qualities);
 } catch (const RecordPastLimit& cause) {
   throw Error("{}, variant {}: {}.", lines_.name(), index + 1, cause.what());
 }

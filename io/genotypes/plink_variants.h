@@ -35,6 +35,7 @@ class PlinkVariants {
   Karyotype karyotype_;
   bool is_pvar_;
   bool has_header_ = false;
+  std::size_t n_columns_ = 6;
   std::array<std::size_t, 5> columns_{1, 3, 4, 5, std::string::npos};
   std::uint64_t count_ = 0;
   std::vector<std::string> chromosomes_;  // as the file spells them

@@ -15,17 +15,21 @@ void check_sample_limit(const SampleList& samples, const LineReader& lines) {
     throw Error("{}: more than the limit of {} samples. Take a subset first.", lines.name(), kMostGenotypedSamples);
 }
 
-// The lines below a header with these names. The first one or two fields are the ID.
-SampleList read_rows(LineReader& lines, const std::vector<std::string>& names, bool has_family) {
+enum class Layout : std::uint8_t { psam, oxford };
+
+// The lines below a header with these names. The first one or two fields are the ID. A .psam may have further fields.
+SampleList read_rows(LineReader& lines, const std::vector<std::string>& names, Layout layout) {
+  const bool oxford = layout == Layout::oxford;
+  const bool has_family = names.size() > 1 && (oxford ? names[1] == "id2" : names[0] == "fid");
   const auto sex_column = static_cast<std::size_t>(std::ranges::find(names, "sex") - names.begin());
   SampleList samples;
   for (std::vector<std::string_view> words; lines.next_words(words);) {
-    if (words.size() != names.size()) {
+    if (words.size() < names.size() || (oxford && words.size() > names.size())) {
       throw Error("{}, line {}: {} fields, but the header has {}. Write NA for a missing value.", lines.name(),
                   lines.line_number(), words.size(), names.size());
     }
-    samples.ids.push_back(has_family && words[1] != "NA" ? plink_sample_id(words[0], words[1])
-                                                         : plink_sample_id("", words[0]));
+    samples.ids.push_back(has_family && !(oxford && words[1] == "NA") ? plink_sample_id(words[0], words[1])
+                                                                      : plink_sample_id("", words[0]));
     if (sex_column < names.size()) samples.sexes.push_back(parse_sex(words[sex_column]));
     check_sample_limit(samples, lines);
   }
@@ -38,8 +42,8 @@ SampleList read_fam(const std::filesystem::path& path) {
   SampleList samples;
   LineReader lines(path);
   for (std::vector<std::string_view> words; lines.next_words(words);) {
-    if (words.size() < 6) {
-      throw Error("{}, line {}: {} fields, where a .fam file has 6. Write it again with plink --make-bed.",
+    if (words.size() < 5) {  // the phenotype is optional
+      throw Error("{}, line {}: {} fields, where a .fam file has 5 or 6. Write it again with plink --make-bed.",
                   lines.name(), lines.line_number(), words.size());
     }
     samples.ids.push_back(plink_sample_id(words[0], words[1]));
@@ -56,7 +60,7 @@ SampleList read_psam(const std::filesystem::path& path) {
   while (names.empty() && lines.next_words(words) && words[0].starts_with('#')) {
     if (words[0] == "#FID" || words[0] == "#IID") std::ranges::transform(words, std::back_inserter(names), loose_name);
   }
-  return names.empty() ? read_fam(path) : read_rows(lines, names, names.size() > 1 && names[0] == "fid");
+  return names.empty() ? read_fam(path) : read_rows(lines, names, Layout::psam);
 }
 
 SampleList read_oxford_samples(const std::filesystem::path& path) {
@@ -67,7 +71,7 @@ SampleList read_oxford_samples(const std::filesystem::path& path) {
   if (!lines.next_words(words) || words[0] != "0") {
     throw Error("{}, line 2: a .sample file has column types here, such as '0 0 0'. Add that line.", lines.name());
   }
-  return read_rows(lines, names, names.size() > 1 && names[1] == "id2");
+  return read_rows(lines, names, Layout::oxford);
 }
 
 }  // namespace composcan::io

@@ -142,5 +142,41 @@ TEST_F(Pgen, FixedWidthsAndListsWithoutHeaders) {
   EXPECT_THAT(error_of([&] { read(2, "\x0d"); }), HasSubstr("and the .psam 1"));
 }
 
+// One variant, at which two samples have 1 and 2 copies.
+class PgenLists : public ScratchTest {
+ protected:
+  [[nodiscard]] std::string read(const char* psam, const char* pvar) const {
+    write("in.psam", psam);
+    write("in.pvar", pvar);
+    const io::GenotypeSource source =
+        source_of(write("in.pgen", std::string("\x6c\x1b\2\1\0\0\0\2\0\0\0\x40\x09", 13)));
+    const std::vector<io::SampleId> samples = io::open_genotypes(source)->samples();
+    const ReadVariant v = read_variants(source).at(0);
+    return fmt::format("{} {}; {} {} {} {} {}", samples.at(0).individual, samples.at(1).individual, v.position, v.id,
+                       v.other_allele, v.effect_allele, v.info);
+  }
+};
+
+TEST_F(PgenLists, APvarIsReadAsItsSpecificationSays) {
+  constexpr const char* kPsam = "#IID\na\nb\n";
+  for (const char* pvar : {"#CHROM\tPOS\tID\tREF\tALT\tINFO\n1\t\t5 \tx\t A  C\tR2=0.5\n",
+                           "##source=x\r\n#CHROM INFO ALT REF ID POS CM\r\n1 R2=0.5 C A x 5 0\r\n",
+                           "#CHROM\tPOS\tID\tREF\tALT\tINFO\tFORMAT\ts\n1\t5\tx\tA\tC\tN=a b;R2=0.5\tGT\t0/1\n"})
+    EXPECT_EQ(read(kPsam, pvar), "a b; 5 x A C 0.5") << pvar;
+  for (const char* pvar :
+       {"1 x 5 C A\n", "1 x 0 5 C A more\n", "#CHROM POS ID REF ALT FORMAT INFO\n1 5 x A C GT R2=1\n"})
+    EXPECT_EQ(read(kPsam, pvar), "a b; 5 x A C nan") << pvar;
+  EXPECT_THAT(error_of([&] { std::ignore = read(kPsam, "#CHROM\tPOS\tID\tREF\tALT\tQUAL\n1\t5\t\tA\tC\t9\n"); }),
+              HasSubstr("variant 1: expected"));
+}
+
+TEST_F(PgenLists, APsamIsReadAsItsSpecificationSays) {
+  constexpr const char* kPvar = "1 x 5 C A\n";
+  for (const char* psam :
+       {"#IID\tSEX\na\t1\tmore\nNA \t2\n", "##x\n#FID IID SID\nf a 1\nf NA 1 more\n", "f a 0 0 1\nf NA 0 0 2\n"})
+    EXPECT_THAT(read(psam, kPvar), ::testing::StartsWith("a NA;")) << psam;
+  EXPECT_THAT(error_of([&] { std::ignore = read("#IID SEX\na 1\nb\n", kPvar); }), HasSubstr("line 3: 1 fields"));
+}
+
 }  // namespace
 }  // namespace composcan::test
