@@ -1,15 +1,29 @@
 #include "engine/scan/stratum.h"
 
+#include <array>
+#include <atomic>
 #include <utility>
 
 #include "support/parallel.h"
 
 namespace composcan::engine {
+namespace {
+
+// KinshipModel::load() has checked that there is memory for four decompositions at once.
+std::mutex& turn_to_decompose() {
+  static std::array<std::mutex, 4> turns;
+  static std::atomic<std::size_t> next = 0;
+  return turns[next++ % turns.size()];
+}
+
+}  // namespace
 
 std::shared_ptr<const stats::TestSuite> Stratum::tests() const {
   const std::scoped_lock lock(building_);
   std::shared_ptr<const stats::TestSuite> tests = tests_.lock();
   if (tests) return tests;
+  const auto turn =
+      commons_.kinship.is_dense() ? std::unique_lock(turn_to_decompose()) : std::unique_lock<std::mutex>();
   const auto build = [&] {
     tests = std::make_shared<stats::TestSuite>(*traits_, commons_.plan,
                                                commons_.kinship.space(chromosome_, traits_->basis()));
