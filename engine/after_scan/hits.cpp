@@ -40,14 +40,9 @@ class HitFinder {
     }
   }
 
-  [[nodiscard]] std::vector<Hit> hits(Log& log) && {
+  [[nodiscard]] std::vector<Hit> hits() && {
     std::vector<Hit> all;
-    for (std::vector<Hit>& own : hits_) {
-      if (std::ranges::count_if(own, [](const Hit& hit) { return hit.signal.has_value(); }) ==
-          FineMapping::kMostSignals)
-        log.note("locus {} has {} signals, at which the search stops", own[0].locus, FineMapping::kMostSignals);
-      std::ranges::move(own, std::back_inserter(all));
-    }
+    for (std::vector<Hit>& own : hits_) std::ranges::move(own, std::back_inserter(all));
     std::ranges::stable_sort(all, {}, [](const Hit& hit) { return std::fmin(hit.variant.log_p, 0); });
     return all;
   }
@@ -55,14 +50,14 @@ class HitFinder {
  private:
   void add_locus(std::size_t place, const HeldLocus& held, const stats::TestSuite& tests, const HitAnatomy& anatomy) {
     const Locus& locus = loci_[place];
-    const FineMapping mapping(locus, held, tests, sources_.scan.column(), options_.p);
+    const FineMapping mapping(locus, held, tests, sources_.scan, options_.p);
     std::vector<Hit>& hits = hits_[place];
     std::vector<Index> variants = held.leads;
     for (const TopVariant* lead : locus.leads) hits.push_back({*lead});
     for (const stats::LocusSignals::Signal& signal : mapping.signals()) {
       if (std::ranges::count(variants, signal.variant) > 0) continue;
       variants.push_back(signal.variant);
-      hits.push_back({mapping.row_of(signal.variant, sources_.results.columns())});
+      hits.push_back({mapping.row_of(signal.variant)});
     }
     for (std::size_t k = 0; k < hits.size(); ++k) {
       Hit& hit = hits[k];
@@ -97,19 +92,44 @@ class HitFinder {
   std::atomic<std::size_t> n_done_ = 0;
 };
 
-// A misplaced variant, or LD over a very long range, makes one signal look like two loci.
-void note_distant_proxies(const std::vector<Locus>& loci, Log& log) {
+// A misplaced variant, or LD over a very long range, makes one signal look like two loci. The weaker copy is no signal,
+// and if its locus has no other, that joins the stronger's. Returns the number of loci.
+std::size_t join_distant_copies(std::vector<Hit>& hits, Log& log) {
   constexpr std::size_t kMostCompared = 200;
+  constexpr double kCopyR2 = 0.8;
   constexpr double kProxyR2 = 0.5;
-  for (std::size_t weaker = 1; weaker < std::min(loci.size(), kMostCompared); ++weaker) {
-    for (std::size_t stronger = 0; stronger < weaker; ++stronger) {
-      const double r2 = squared_correlation(loci[weaker].leads[0]->dosages, loci[stronger].leads[0]->dosages);
-      if (r2 < kProxyR2) continue;
-      log.note("loci {} and {} may be one signal: their leads are far apart, but have r² = {:.2f}", stronger + 1,
-               weaker + 1, r2);
-      break;
+  std::vector<const Hit*> signals;
+  std::map<std::size_t, std::size_t> joined;  // locus to locus
+  for (Hit& hit : hits) {
+    if (!hit.signal || hit.variant.dosages.size() == 0 || signals.size() == kMostCompared) continue;
+    const auto ld = [&](const Hit* other) {
+      return other->locus == hit.locus ? 0 : squared_correlation(hit.variant.dosages, other->variant.dosages);
+    };
+    const auto closest = std::ranges::max_element(signals, {}, ld);
+    const double r2 = signals.empty() ? 0 : ld(*closest);
+    if (r2 >= kProxyR2) {
+      log.note("{} is far from {}, but has r² = {:.2f} with it, so they {} one signal; one of them may be misplaced",
+               hit.variant.id(), (*closest)->variant.id(), r2, r2 >= kCopyR2 ? "count as" : "may be");
     }
+    if (r2 < kCopyR2) {
+      signals.push_back(&hit);
+      continue;
+    }
+    joined.emplace(hit.locus, (*closest)->locus);
+    hit.signal.reset();
+    hit.conditional_log_p = std::nan("");
   }
+  for (const Hit& hit : hits) {
+    if (hit.signal) joined.erase(hit.locus);
+  }
+  std::map<std::size_t, std::size_t> numbers;
+  for (Hit& hit : hits) {
+    if (joined.contains(hit.locus)) hit.locus = joined.at(hit.locus);
+    numbers[hit.locus];
+  }
+  for (std::size_t next = 1; auto& [locus, number] : numbers) number = next++;
+  for (Hit& hit : hits) hit.locus = numbers.at(hit.locus);
+  return numbers.size();
 }
 
 }  // namespace
@@ -118,14 +138,19 @@ std::vector<Hit> find_hits(std::vector<TopVariant> top, const HitSources& source
                            Log& log) {
   const std::vector<TopVariant> leads = clump(std::move(top), sources.run, options.clumps);
   const std::vector<Locus> loci = loci_of(leads, sources.scan, options.clumps);
-  log.note("{} lead variants with p <= {}, at {} loci", leads.size(), options.p, loci.size());
-  note_distant_proxies(loci, log);
   HitFinder finder(sources, options, loci);
-  for_each_batch_of_loci(loci, sources.run,
+  for_each_batch_of_loci(loci, sources.run, sources.results,
                          [&](const std::vector<std::size_t>& places, const std::vector<HeldLocus>& held) {
                            finder.add_batch(places, held);
                          });
-  std::vector<Hit> hits = std::move(finder).hits(log);
+  std::vector<Hit> hits = std::move(finder).hits();
+  const std::size_t n_loci = join_distant_copies(hits, log);
+  log.note("{} lead variants with p <= {}, at {} loci", leads.size(), options.p, n_loci);
+  std::map<std::size_t, std::size_t> n_signals;
+  for (const Hit& hit : hits) {
+    if (hit.signal && ++n_signals[hit.locus] == FineMapping::kMostSignals)
+      log.note("locus {} has {} signals, at which the search stops", hit.locus, FineMapping::kMostSignals);
+  }
   add_permutation_p(hits, sources.run.setup(), options);
   return hits;
 }

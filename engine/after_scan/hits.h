@@ -43,7 +43,7 @@ struct Hit {
 
 // What the hits are found in.
 struct HitSources {
-  const io::Results& results;
+  io::Results& results;
   const ScanPlots& scan;
   const ReopenedRun& run;
   const io::Genes& genes;

@@ -18,6 +18,7 @@ class ScanPlots {
   void finish(const io::Genes& genes, Log& log);
 
   [[nodiscard]] const std::string& column() const { return column_; }
+  [[nodiscard]] std::size_t column_place() const { return p_column_; }
   // By their standard names.
   [[nodiscard]] const std::vector<std::string>& chromosomes() const { return names_; }
   [[nodiscard]] const draw::ChromosomePoints& of_chromosome(const std::string& name) const;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "engine/scan/result_row.h"
+#include "io/tables/text_output.h"
 #include "io/text.h"
 #include "stats/centring.h"
 
@@ -24,11 +24,9 @@ std::vector<std::string> conditional_test_names(const stats::Phenotypes& phenoty
 }  // namespace
 
 FineMapping::FineMapping(const Locus& locus, const HeldLocus& held, const stats::TestSuite& tests,
-                         const std::string& column, double threshold)
-    : locus_(locus), held_(held), tests_(tests), column_(column), values_(stats::test_variants(tests, held.dosages)) {
-  const auto own = std::ranges::find(tests.columns(), column, &ResultColumn::name);
-  const Eigen::ArrayXd combined = values_.row(stats::TestSuite::kLogP);
-  log_p_ = combined.isNaN().select(combined, values_.row(static_cast<Index>(own->slot)).transpose().array());
+                         const ScanPlots& scan, double threshold)
+    : locus_(locus), held_(held), tests_(tests), column_(scan.column()), log_p_(held.rows.size()) {
+  for (Index v = 0; v < log_p_.size(); ++v) log_p_[v] = io::parse_log_probability(cell(v, scan.column_place()));
   const stats::LocusEvidence evidence{
       [this](const std::vector<Index>& given) { return log_p_given(given); },
       [this](Index v, const std::vector<Index>& given) { return is_distinct(v, given); }};
@@ -64,10 +62,10 @@ std::vector<const stats::HeldDosages*> FineMapping::dosages_of(const std::vector
   return dosages;
 }
 
-std::string FineMapping::id_of(Index variant) const {
-  io::RowFields cells;
-  io::split(held_.leading_cells[variant], '\t', cells);
-  return std::string(cells[io::kVariantId]);
+std::string_view FineMapping::cell(Index variant, std::size_t column) const {
+  std::string_view line = held_.rows[variant];
+  while (column-- > 0) io::take_field(line, '\t');
+  return io::take_field(line, '\t');
 }
 
 std::size_t FineMapping::closest_signal(Index variant) const {
@@ -85,22 +83,14 @@ std::vector<CredibleVariant> FineMapping::credible_set(std::size_t signal) const
   return set;
 }
 
-TopVariant FineMapping::row_of(Index variant, const std::vector<ResultColumn>& columns) const {
-  io::RowWriter cells;
-  write_test_cells(tests_, values_.col(variant).data(), cells);
-  const std::string line = held_.leading_cells[variant] + std::string(cells.view());
+TopVariant FineMapping::row_of(Index variant) const {
   io::RowFields fields;
-  io::split(line, '\t', fields);
-  TopVariant row{.position = held_.positions[variant],
+  io::split(held_.rows[variant], '\t', fields);
+  TopVariant row{.fields = {fields.begin(), fields.end()},
+                 .position = held_.positions[variant],
                  .log_p = log_p_[variant],
                  .stratum = locus_.leads[0]->stratum,
                  .clump_size = 0};
-  // A run of an earlier release may have fewer columns than its tests now give.
-  const io::NameIndex own_columns(io::names_of(result_columns(tests_)));
-  for (const ResultColumn& column : columns) {
-    const std::optional<std::size_t> place = own_columns.find(column.name);
-    row.fields.emplace_back(place ? fields[*place] : "NA");
-  }
   if (std::ssize(held_.dosages[variant].values) <= kMostHeldSamples) row.dosages = held_.dosages[variant].centred();
   return row;
 }

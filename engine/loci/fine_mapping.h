@@ -15,9 +15,9 @@ struct CredibleVariant {
 // The independent signals of one locus. Variants go by their place among those that are held.
 class FineMapping {
  public:
-  // The locus, its genotypes and its stratum's tests must outlive it. `column` is that of the leads' p-values, and
-  // `threshold` their largest.
-  FineMapping(const Locus& locus, const HeldLocus& held, const stats::TestSuite& tests, const std::string& column,
+  // The locus, its genotypes and its stratum's tests must outlive it. `scan` has the leads' column of
+  // p-values, and `threshold` is their largest.
+  FineMapping(const Locus& locus, const HeldLocus& held, const stats::TestSuite& tests, const ScanPlots& scan,
               double threshold);
 
   static constexpr std::size_t kMostSignals = 10;
@@ -32,14 +32,14 @@ class FineMapping {
   }
   [[nodiscard]] std::vector<CredibleVariant> credible_set(std::size_t signal) const;
 
-  // Its row of results, computed again.
-  [[nodiscard]] TopVariant row_of(Index variant, const std::vector<ResultColumn>& columns) const;
+  [[nodiscard]] TopVariant row_of(Index variant) const;
   // With the LD to this variant, and the credible set of its signal if that is suggestive.
   [[nodiscard]] draw::Region region(Index variant, const io::Genes& genes) const;
 
  private:
   [[nodiscard]] std::vector<const stats::HeldDosages*> dosages_of(const std::vector<Index>& variants) const;
-  [[nodiscard]] std::string id_of(Index variant) const;
+  [[nodiscard]] std::string_view cell(Index variant, std::size_t column) const;
+  [[nodiscard]] std::string id_of(Index variant) const { return std::string(cell(variant, io::kVariantId)); }
   [[nodiscard]] Vector log_p_given(const std::vector<Index>& given) const;
   [[nodiscard]] bool is_distinct(Index variant, const std::vector<Index>& given) const;
 
@@ -47,8 +47,7 @@ class FineMapping {
   const HeldLocus& held_;
   const stats::TestSuite& tests_;
   std::string column_;
-  Matrix values_;  // of the scan's own tests
-  Vector log_p_;
+  Vector log_p_;  // the scan's
   stats::LocusSignals found_;
 };
 

@@ -5,7 +5,8 @@
 #include <numeric>
 #include <unordered_set>
 
-#include "engine/scan/result_row.h"
+#include "io/tables/text_output.h"
+#include "io/text.h"
 #include "support/error.h"
 #include "support/resources.h"
 
@@ -70,7 +71,7 @@ void add_loci(const std::vector<const TopVariant*>& leads, const draw::Chromosom
   }
 }
 
-// Fills a HeldLocus from the variants of a file.
+// Fills a HeldLocus from the scan's rows, and then from the variants of a file.
 class LocusReader {
  public:
   LocusReader(const Locus& locus, std::size_t most, HeldLocus& held) : locus_(locus), held_(held) {
@@ -84,23 +85,31 @@ class LocusReader {
     held.leads.assign(locus.leads.size(), -1);
   }
 
-  [[nodiscard]] bool wants(const io::Variant& variant) const {
-    return positions_.contains(variant.position) && variant.chromosome == locus_.region.chromosome;
+  [[nodiscard]] const io::Region& region() const { return locus_.region; }
+  [[nodiscard]] bool wants(std::uint32_t position) const {
+    return position >= region().first && position <= region().last && positions_.contains(position);
   }
 
+  void add_row(std::uint32_t position, std::string line) { rows_.emplace(position, std::move(line)); }
+
   [[nodiscard]] InOrder take(const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) {
-    io::RowWriter row;
-    write_leading_cells(variant, prepared, row);
+    const auto [first, end] = rows_.equal_range(variant.position);
+    const auto row = std::find_if(first, end, [&](const auto& candidate) {
+      TopVariant names{.position = variant.position};
+      for (std::string_view line = candidate.second; names.fields.size() <= io::kVariantId;)
+        names.fields.emplace_back(io::take_field(line, '\t'));
+      return names.is(variant, prepared);
+    });
+    if (row == end) return {};
     std::vector<std::size_t> leads;
     for (std::size_t k = 0; k < locus_.leads.size(); ++k) {
       if (locus_.leads[k]->is(variant, prepared)) leads.push_back(k);
     }
-    return [this, cells = std::string(row.view()), leads, position = variant.position,
-            own = stats::HeldDosages{{dosages.begin(), dosages.end()}, prepared.summary}]() mutable {
-      if (!seen_.insert(cells).second) return;  // chunks of a chromosome often share the variant where they meet
+    return [this, row, leads, own = stats::HeldDosages{{dosages.begin(), dosages.end()}, prepared.summary}]() mutable {
+      if (!seen_.insert(&row->second).second) return;  // chunks of a chromosome often share the variant where they meet
       for (const std::size_t k : leads) held_.leads[k] = std::ssize(held_.positions);
-      held_.leading_cells.push_back(std::move(cells));
-      held_.positions.push_back(position);
+      held_.rows.push_back(row->second);
+      held_.positions.push_back(row->first);
       held_.dosages.push_back(std::move(own));
     };
   }
@@ -109,12 +118,34 @@ class LocusReader {
   const Locus& locus_;
   HeldLocus& held_;
   std::unordered_set<std::uint32_t> positions_;
-  std::unordered_set<std::string> seen_;
+  std::multimap<std::uint32_t, std::string> rows_;  // by position
+  std::unordered_set<const std::string*> seen_;
 };
+
+void read_rows(io::Results& results, std::vector<LocusReader>& readers) {
+  std::map<std::string, std::vector<LocusReader*>, std::less<>> by_chromosome;
+  for (LocusReader& reader : readers) by_chromosome[io::as_cell(reader.region().chromosome)].push_back(&reader);
+  results.read([&](const std::string& lines) -> InOrder {
+    std::vector<std::tuple<LocusReader*, std::uint32_t, std::string>> wanted;
+    for (std::string_view rest = lines; !rest.empty();) {
+      const std::string_view line = io::take_field(rest, '\n');
+      std::string_view fields = line;
+      const auto own = by_chromosome.find(io::take_field(fields, '\t'));
+      if (own == by_chromosome.end()) continue;
+      const std::uint32_t position = io::parse_exactly<std::uint32_t>(io::take_field(fields, '\t')).value_or(0);
+      for (LocusReader* reader : own->second) {
+        if (reader->wants(position)) wanted.emplace_back(reader, position, line);
+      }
+    }
+    return [wanted = std::move(wanted)]() mutable {
+      for (auto& [reader, position, line] : wanted) reader->add_row(position, std::move(line));
+    };
+  });
+}
 
 // The batch is in the order of the genome.
 std::vector<HeldLocus> hold(const std::vector<Locus>& loci, const std::vector<std::size_t>& batch, std::size_t most,
-                            const ReopenedRun& run) {
+                            const ReopenedRun& run, io::Results& results) {
   std::vector<HeldLocus> held(batch.size());
   std::vector<LocusReader> readers;
   std::vector<io::Region> regions;
@@ -122,8 +153,11 @@ std::vector<HeldLocus> hold(const std::vector<Locus>& loci, const std::vector<st
     readers.emplace_back(loci[place], most, held[readers.size()]);
     regions.push_back(loci[place].region);
   }
+  read_rows(results, readers);
   const auto reader_of = [&](const io::Variant& variant) {
-    return std::ranges::find_if(readers, [&](const LocusReader& reader) { return reader.wants(variant); });
+    return std::ranges::find_if(readers, [&](const LocusReader& reader) {
+      return reader.wants(variant.position) && reader.region().chromosome == variant.chromosome;
+    });
   };
   run.visit(
       regions, [&](const io::Variant& variant) { return reader_of(variant) != readers.end(); },
@@ -147,10 +181,11 @@ std::vector<Locus> loci_of(const std::vector<TopVariant>& leads, const ScanPlots
 }
 
 void for_each_batch_of_loci(
-    const std::vector<Locus>& loci, const ReopenedRun& run,
+    const std::vector<Locus>& loci, const ReopenedRun& run, io::Results& results,
     const std::function<void(const std::vector<std::size_t>&, const std::vector<HeldLocus>&)>& use) {
-  const std::size_t n_samples = run.setup().cohort().samples.size();
-  const std::size_t most = kMostHeldDosages / n_samples;
+  // In dosages: a cell of a row has about ten characters, and is held twice.
+  const std::size_t size_of_variant = run.setup().cohort().samples.size() + 5 * results.columns().size();
+  const std::size_t most = kMostHeldDosages / size_of_variant;
   std::vector<std::size_t> order(loci.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {},
@@ -162,9 +197,9 @@ void for_each_batch_of_loci(
       n_variants += std::min(loci[*next].points.size(), most);
       batch.push_back(*next);
     }
-    require_memory(static_cast<double>(sizeof(float) * n_variants * n_samples),
+    require_memory(static_cast<double>(sizeof(float) * n_variants * size_of_variant),
                    fmt::format("The genotypes of {} variants at the loci", n_variants));
-    use(batch, hold(loci, batch, most, run));
+    use(batch, hold(loci, batch, most, run, results));
   }
 }
 

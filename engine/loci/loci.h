@@ -19,9 +19,10 @@ struct Locus {
 [[nodiscard]] std::vector<Locus> loci_of(const std::vector<TopVariant>& leads, const ScanPlots& scan,
                                          const ClumpOptions& options);
 
-// The genotypes of a locus: of all its variants, or of the best ones if all would take too much memory.
+// The genotypes of a locus: of all its variants, or of the best ones if all would take too much memory. A variant's own
+// statistics are never computed again, as the run may be of a release whose statistics differ.
 struct HeldLocus {
-  std::vector<std::string> leading_cells;  // of each variant's row
+  std::vector<std::string> rows;  // the scan's, as lines
   std::vector<std::uint32_t> positions;
   std::vector<stats::HeldDosages> dosages;
   std::vector<Index> leads;  // where the locus's leads are
@@ -30,7 +31,7 @@ struct HeldLocus {
 
 // Reads as many loci at once as fit in about a gigabyte, and calls use(places, held) with their places among `loci`.
 void for_each_batch_of_loci(
-    const std::vector<Locus>& loci, const ReopenedRun& run,
+    const std::vector<Locus>& loci, const ReopenedRun& run, io::Results& results,
     const std::function<void(const std::vector<std::size_t>&, const std::vector<HeldLocus>&)>& use);
 
 }  // namespace composcan::engine

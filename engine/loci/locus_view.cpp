@@ -121,8 +121,8 @@ void show_locus(const LocusOptions& options, Log& log) {
   std::erase_if(loci, [lead](const Locus& locus) { return std::ranges::count(locus.leads, lead) == 0; });
   const Locus& locus = loci[0];
   const std::shared_ptr<const stats::TestSuite> tests = lead->stratum->tests();
-  for_each_batch_of_loci(loci, run, [&](const std::vector<std::size_t>&, const std::vector<HeldLocus>& held) {
-    const FineMapping mapping(locus, held[0], *tests, scan.column(), hits.p);
+  for_each_batch_of_loci(loci, run, *results, [&](const std::vector<std::size_t>&, const std::vector<HeldLocus>& held) {
+    const FineMapping mapping(locus, held[0], *tests, scan, hits.p);
     const Index place = held[0].leads[std::ranges::find(locus.leads, lead) - locus.leads.begin()];
     const stats::HeldDosages& dosages = held[0].dosages[place];
     const std::vector<LineageEffect> effects =

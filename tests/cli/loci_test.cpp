@@ -126,5 +126,34 @@ TEST_F(Loci, TheReportHasASectionForTheLocusAndNamesNobody) {
                           Not(HasSubstr("<b>")), Not(HasSubstr(">s12")), Not(HasSubstr(path("").string()))));
 }
 
+TEST_F(Loci, DistantCopiesOfASignalAreOneLocus) {
+  succeed(
+      R"((cat g.vcf; awk -v OFS='\t' '$3 == "v20" { $2 = 81000000; $3 = "far"; print; $1 = 4; $3 = "further"; print }' g.vcf) >h.vcf)");
+  std::vector<std::string> found;
+  for (const Row& hit :
+       parse_rows(succeed("composcan gwas --vcf h.vcf --composition shares.tsv --out h; composcan hits h --permute 0")))
+    found.push_back(fmt::format("{} {} {}", hit.at("variant_id"), hit.at("locus"), hit.at("independent")));
+  EXPECT_THAT(found, ::testing::IsSupersetOf({"v20 1 1", "v26 1 1", "far 1 0", "further 1 0"}));
+}
+
+// The published interaction counts the minor allele, so a p-value that was computed again could differ from the scan's.
+TEST_F(Loci, CredibleSetsRestOnTheScansOwnPValues) {
+  succeed(
+      R"(awk 'NR == 1 { print "IID\te" } NR > 1 { print $1 "\t" NR % 2 }' shares.tsv >e.tsv; seq -f v%g 0 19 >null.txt; )" +
+      std::string(kScan) +
+      "--covar e.tsv --interaction e --method microbiomegwas --extract null.txt --out published; composcan "
+      "hits published --column interaction_p --p 0.5 --permute 0 --credible sets.tsv");
+  const std::vector<Row> scanned = parse_rows(merged("published"));
+  const auto over_bayes_factor = [&](const Row& member) {
+    const double p =
+        std::min(row_with(scanned, {{"variant_id", member.at("variant_id")}}).number("interaction_p"), std::exp(-1));
+    return member.number("posterior") * -p * std::log(p);
+  };
+  const std::vector<Row> set = table("sets.tsv");
+  ASSERT_GT(set.size(), 5);
+  for (const Row& member : set)
+    EXPECT_NEAR(over_bayes_factor(member) / over_bayes_factor(set[0]), 1, 1e-4);  // six digits
+}
+
 }  // namespace
 }  // namespace composcan::test
