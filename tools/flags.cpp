@@ -125,7 +125,7 @@ void Flags::on_run(std::function<void(Log&)> action) {
 
 bool Flags::given(const std::string& name) const { return app_->count(name) > 0; }
 
-void read_flags_from_file(const fs::path& study, const std::function<void(Flags&)>& declare) {
+std::set<std::string> read_flags_from_file(const fs::path& study, const std::function<void(Flags&)>& declare) {
   CLI::App app;
   app.set_help_flag();
   Flags flags(app);
@@ -135,7 +135,7 @@ void read_flags_from_file(const fs::path& study, const std::function<void(Flags&
     const std::string type = option->get_type_name();
     keys.push_back({option->get_single_name(), type == kInputType || type == kOutputType});
   }
-  std::vector<std::string> arguments = study_arguments(study, keys);
+  auto [arguments, given] = study_arguments(study, keys);
   std::ranges::reverse(arguments);
   try {
     app.parse(arguments);
@@ -144,6 +144,7 @@ void read_flags_from_file(const fs::path& study, const std::function<void(Flags&
                 error.what());
   }
   refuse_overwriting_inputs(app, {study.string()});
+  return given;
 }
 
 int run_command_line(std::vector<std::string> arguments, const std::function<void(Flags&)>& declare) {
@@ -164,6 +165,9 @@ int run_command_line(std::vector<std::string> arguments, const std::function<voi
     if (error.get_exit_code() == 0) return app.exit(error);
     std::cerr << "error: " << error.what() << ". See --help.\n";
     return 2;
+  } catch (const fs::filesystem_error& error) {
+    std::cerr << fmt::format("error: {}: cannot use it ({}). Check its folder, the permissions and the free space.\n",
+                             error.path1().string(), error.code().message());
   } catch (const std::exception& error) {
     const auto* of_system =
         dynamic_cast<const std::system_error*>(&error);  // a thread that found no room for its stack

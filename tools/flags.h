@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -63,8 +64,9 @@ class Flags {
   CLI::App* app_;
 };
 
-// Sets the declared flags from a study file's keys. Paths in it are relative to the file.
-void read_flags_from_file(const std::filesystem::path& study, const std::function<void(Flags&)>& declare);
+// Sets the declared flags from a study file's keys, and returns those keys. Paths in it are relative to the file.
+std::set<std::string> read_flags_from_file(const std::filesystem::path& study,
+                                           const std::function<void(Flags&)>& declare);
 
 // Parses the arguments (without the program's name), runs the command and returns the exit status.
 [[nodiscard]] int run_command_line(std::vector<std::string> arguments, const std::function<void(Flags&)>& declare);

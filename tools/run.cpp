@@ -20,12 +20,12 @@ struct RunOptions {
   std::string print;
 };
 
-engine::StudyPlan read_plan(const RunOptions& options, bool threads_given) {
+engine::StudyPlan read_plan(const RunOptions& options, bool threads_given, Log& log) {
   GwasFlags gwas;
   engine::ReportOptions report;
   std::filesystem::path page;
   int threads = 0;
-  read_flags_from_file(options.study, [&](Flags& flags) {
+  const engine::StudyKeys keys = read_flags_from_file(options.study, [&](Flags& flags) {
     gwas.declare(flags);
     add_report_flags(flags, report);
     flags.add("--expect", report.results.expect, "").comma_separated();
@@ -36,7 +36,7 @@ engine::StudyPlan read_plan(const RunOptions& options, bool threads_given) {
     throw Error("{}: 'shard' is one job's, not a study's. Remove it, or use composcan gwas.", options.study.string());
   if (threads > 0 && !threads_given) set_thread_count(std::min(threads, thread_count()));
   gwas.overwrite = gwas.overwrite || options.overwrite;
-  return {gwas.options(), report, page};
+  return {gwas.options(), report, page, keys, log};
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ void add_run(Flags& root) {
   flags.add("--print", options->print, "Print the study's chromosomes or the report's path, for a script")
       .one_of({"chromosomes", "report"});
   flags.on_run([options, flags](Log& log) {
-    const engine::StudyPlan plan = read_plan(*options, flags.given("--threads"));
+    const engine::StudyPlan plan = read_plan(*options, flags.given("--threads"), log);
     if (options->print == "report") return io::write_file("-", plan.page().string() + '\n');
     if (options->print == "chromosomes")
       return io::write_file("-", fmt::format("{}\n", fmt::join(plan.chromosomes(), "\n")));

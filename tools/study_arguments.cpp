@@ -26,10 +26,10 @@ std::string relative_to(const fs::path& study, const std::string& key, const std
 
 }  // namespace
 
-std::vector<std::string> study_arguments(const fs::path& study, const std::vector<StudyKey>& keys) {
+StudyArguments study_arguments(const fs::path& study, const std::vector<StudyKey>& keys) {
   std::vector<std::string> names;
   std::ranges::transform(keys, std::back_inserter(names), &StudyKey::name);
-  std::vector<std::string> arguments;
+  StudyArguments found;
   for (const io::StudyEntry& entry : io::read_study_file(study)) {
     const auto place = io::find_name(names, entry.key);
     if (!place) {
@@ -37,13 +37,15 @@ std::vector<std::string> study_arguments(const fs::path& study, const std::vecto
                   io::in_quotes(entry.key), io::listed(names, 100));
     }
     const StudyKey& key = keys[*place];
+    found.keys.insert(key.name);
     for (const std::string& value : entry.values) {
       if (value.empty()) continue;
       const bool is_path = key.names_file && !is_keyword(key.name, value);
-      arguments.push_back(fmt::format("--{}={}", key.name, is_path ? relative_to(study, key.name, value) : value));
+      found.arguments.push_back(
+          fmt::format("--{}={}", key.name, is_path ? relative_to(study, key.name, value) : value));
     }
   }
-  return arguments;
+  return found;
 }
 
 }  // namespace composcan::tools

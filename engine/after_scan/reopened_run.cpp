@@ -11,9 +11,21 @@
 
 namespace composcan::engine {
 
-ReopenedRun::ReopenedRun(const io::FinishedRun& run) {
+bool inputs_are_at_hand(const io::RunDirectory& directory) {
+  const auto is_at_hand = [](const std::filesystem::path& file) {
+    return file == kBuiltInTree || (std::filesystem::exists(file) && !io::is_pipe(file));
+  };
+  const auto has_all = [&](const io::RunDirectory& run) {
+    return std::ranges::count(run.jobs(), "", &io::JobRecord::fingerprint) == 0 &&
+           std::ranges::all_of(run.inputs(), is_at_hand);
+  };
+  const std::filesystem::path beyond = recorded_settings(directory.run(), directory).beyond;
+  return has_all(directory) && (beyond.empty() || has_all(io::RunDirectory(beyond)));
+}
+
+ReopenedRun::ReopenedRun(const io::FinishedRun& run, const std::filesystem::path& cache) {
   find_sources(run);
-  set_up(run.directory, run.run, {});
+  set_up(run.directory, run.run, cache);
 }
 
 ReopenedRun::ReopenedRun(const io::RunDirectory& directory, const std::filesystem::path& cache) {

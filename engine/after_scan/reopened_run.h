@@ -5,11 +5,14 @@
 
 namespace composcan::engine {
 
+// False if an input of the run is gone, or was a pipe.
+[[nodiscard]] bool inputs_are_at_hand(const io::RunDirectory& directory);
+
 // A finished run with its inputs read again, since its directory holds no individual's data.
 class ReopenedRun {
  public:
   // Throws if an input is gone, has changed, or was a pipe.
-  explicit ReopenedRun(const io::FinishedRun& run);
+  explicit ReopenedRun(const io::FinishedRun& run, const std::filesystem::path& cache = {});
   // For the samples and traits of a run that may be unfinished, and whose jobs may yet be redone.
   ReopenedRun(const io::RunDirectory& directory, const std::filesystem::path& cache);
 

@@ -11,11 +11,10 @@ namespace composcan::engine {
 namespace {
 
 // A co-author knows the files by their names, and not by the folders of somebody else's machine.
+// A note on a file starts with its path and a colon. A slash may also be part of a column's name, which is in quotes.
 std::string without_folder(const std::string& note) {
-  const std::size_t slash = note.rfind('/', note.find(": "));
-  const bool starts_with_path =
-      note.find(": ") != std::string::npos && slash != std::string::npos && note.find('\'') > slash;
-  return starts_with_path ? note.substr(slash + 1) : note;
+  const std::size_t colon = note.rfind(": ", note.find(" '"));
+  return colon == std::string::npos ? note : note.substr(note.rfind('/', colon) + 1);
 }
 
 draw::Figure shares_figure(const Composition& composition) {

@@ -61,12 +61,16 @@ class Lambdas {
   Counts totals_;
 };
 
+std::optional<io::FinishedRun> run_of(const ReportOptions& options, Log& log) {
+  if (options.study_run || !std::filesystem::is_directory(options.results.path)) return options.study_run;
+  return io::check_run(options.results, log);
+}
+
 }  // namespace
 
 Findings::Findings(const ReportOptions& report_options, Log& log, Depth depth)
     : options(report_options),
-      run(std::filesystem::is_directory(options.results.path) ? std::optional(io::check_run(options.results, log))
-                                                              : std::nullopt),
+      run(run_of(options, log)),
       settings(run ? recorded_settings(run->run, run->directory) : ScanSettings()),
       results(run ? io::results_of(*run) : io::open_results(options.results, log)),
       genes(options.hits.genes, results->karyotype(), settings.genome_build),
@@ -74,9 +78,10 @@ Findings::Findings(const ReportOptions& report_options, Log& log, Depth depth)
   options.hits.effects = true;
   options.hits.n_drawn_loci = kMostDrawnLoci;
   if (depth == Depth::with_inputs) open_inputs(log);
-  std::vector<io::SummarySource> second_studies{options.enrichment.against, {options.own_survival_scan}};
-  std::erase_if(second_studies, [](const io::SummarySource& source) { return source.path.empty(); });
-  std::ranges::for_each(second_studies, check_second_study);
+  std::map<EnrichedIn, io::SummarySource> second_studies{{EnrichedIn::second_study, options.enrichment.against},
+                                                         {EnrichedIn::own_survival_scan, {options.own_survival_scan}}};
+  std::erase_if(second_studies, [](const auto& study) { return study.second.path.empty(); });
+  for (const auto& [kind, second] : second_studies) check_second_study(second);
   if (!options.clinical.path.empty()) fit_survival(log);
 
   Lambdas inflation(*results);
@@ -94,11 +99,11 @@ Findings::Findings(const ReportOptions& report_options, Log& log, Depth depth)
 
   plots.finish(genes, log);
   lambdas = inflation.by_name();
-  for (const io::SummarySource& second : second_studies) {
-    const bool is_own = second.path == options.own_survival_scan;
-    enrichments.push_back(enrichment->against(second, options.enrichment.disjoint && !is_own, options.results, log));
+  for (const auto& [kind, second] : second_studies) {
+    const bool is_own = kind == EnrichedIn::own_survival_scan;
+    enrichments[kind] = enrichment->against(second, options.enrichment.disjoint && !is_own, options.results, log);
     if (!is_own) continue;
-    enrichments.back().study = "the study's own scan of survival";
+    enrichments[kind].study = "the study's own scan of survival";
     Log quiet;
     survival_scan = std::make_unique<Findings>(ReportOptions{.results = {.path = second.path}, .hits = options.hits},
                                                quiet, Depth::rows_alone);
@@ -106,24 +111,21 @@ Findings::Findings(const ReportOptions& report_options, Log& log, Depth depth)
   for (std::size_t k = 0; k < interactions.size(); ++k)
     interactions[k].second = leads_by_distance(std::move(top_interactions[k]).best_first(), genes);
   const std::vector<TopVariant> best = std::move(top).best_first();
-  try {
-    if (inputs) hits = find_hits(best, {*results, plots, *inputs, genes, hazards}, options.hits, log);
-  } catch (const Error& error) {
-    inputs.reset();
-    why_no_inputs = error.what();
-  }
-  if (inputs) return;
-  if (!why_no_inputs.empty()) log.note("the report has no signals, effects or pictures of loci: {}", why_no_inputs);
-  hits = leads_by_distance(best, genes);
+  hits = inputs ? find_hits(best, {*results, plots, *inputs, genes, hazards}, options.hits, log)
+                : leads_by_distance(best, genes);
 }
 
 void Findings::open_inputs(Log& log) {
-  try {
-    if (run) inputs.emplace(*run);
-  } catch (const Error& error) {
-    why_no_inputs = error.what();
+  if (!run) return;
+  const bool from_pipe = std::ranges::count(run->jobs, "", &io::JobRecord::fingerprint) > 0;
+  if (options.study_run ? from_pipe : !inputs_are_at_hand(run->directory)) {
+    log.note(
+        "the report has no signals, effects or pictures of loci, as an input that run.json or a job lists is gone or "
+        "was a pipe");
+    return;
   }
-  if (inputs && !options.clinical.path.empty()) hazards.emplace(options.clinical, inputs->setup(), log);
+  inputs.emplace(*run, options.cache);
+  if (!options.clinical.path.empty()) hazards.emplace(options.clinical, inputs->setup(), log);
 }
 
 void Findings::fit_survival(Log& log) {

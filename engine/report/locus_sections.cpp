@@ -150,7 +150,8 @@ void add_locus_of_rows(HtmlPage& page, const Findings& f, const Hit& lead) {
 
 void add_leads(HtmlPage& page, const Findings& f) {
   page.heading("Lead variants");
-  if (f.run && !f.inputs) page.paragraph("The run's inputs could not be read again. " + f.why_no_inputs);
+  if (f.run && !f.inputs)
+    page.paragraph("The run's inputs could not be read again, as one of them is gone or was a pipe.");
   if (f.hits.empty()) return page.paragraph(fmt::format("No variant has p ≤ {:g}.", f.options.hits.p));
   add_lead_table(page, f);
 }

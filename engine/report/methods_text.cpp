@@ -2,21 +2,41 @@
 
 #include "engine/report/sections.h"
 #include "stats/scan/anchors.h"
+#include "support/version.h"
 
 namespace composcan::engine {
 namespace {
 
-std::string tests_sentences(const ScanSettings& settings, bool has_guards) {
+// Under a mixed model and in a large cohort, the tests on all pairs of samples give way to their forms on traits.
+std::string_view method_of(const stats::TestKind& kind, const io::RunRecord& run) {
+  const bool on_traits = run.kinship.mixed || run.large_cohort;
+  if (on_traits && kind.name == "distance") {
+    return "Whether samples with different genotypes lie further apart was tested with the part of the statistic of "
+           "Hua et al. (2022) that comes from each sample's mean distance to the others, with a Pearson type III tail.";
+  }
+  if (on_traits && kind.name == "kernel")
+    return "Whether the genotype shifts the mean composition was tested with a kernel of the leading principal "
+           "coordinates.";
+  return kind.method;
+}
+
+std::string tests_sentences(const ScanSettings& settings, const io::RunRecord& run) {
   const stats::TestPlan plan = settings.plan();
   std::string text;
+  std::vector<std::string_view> names;
   std::vector<std::string_view> combined;
   for (const stats::TestKind* kind : plan.kinds) {
-    text += fmt::format("{} ", kind->method);
+    text += fmt::format("{} ", method_of(*kind, run));
+    names.push_back(kind->name);
     if (plan.combines(*kind)) combined.push_back(kind->name);
   }
+  // Those sentences describe this release's statistics.
+  const bool current = run.numerics == stats::kNumericsRevision;
+  if (!current)
+    text = fmt::format("The tests ({}) were those of composcan {}. ", fmt::join(names, ", "), run.program_version);
   if (!settings.interaction.empty()) text += fmt::format("The interacting covariate was {}. ", settings.interaction);
   if (plan.takes_hard_calls() || settings.cohort.of_survival()) return text;
-  if (has_guards && std::ranges::any_of(plan.kinds, &stats::TestKind::guarded)) {
+  if (current && std::ranges::any_of(plan.kinds, &stats::TestKind::guarded)) {
     text +=
         "P-values below 0.01 were raised, where needed, to those from exact permutation moments and from a model in "
         "which the genotype's variance follows the covariates. ";
@@ -62,7 +82,7 @@ std::string scan_sentences(const Findings& findings) {
   if (findings.settings.pcs > 0)
     text +=
         fmt::format("The first {} principal components of the genotypes were covariates too. ", findings.settings.pcs);
-  return text + run.kinship.summary + ' ' + tests_sentences(findings.settings, run.numerics >= 2);
+  return text + run.kinship.summary + ' ' + tests_sentences(findings.settings, run);
 }
 
 std::string file_sentences(const Findings& findings) {
@@ -90,6 +110,8 @@ std::string loci_sentences(const Findings& findings) {
       options.p, options.clumps.r2, options.clumps.kb,
       options.p < 1e-5 ? fmt::format("{:g}", options.p)
                        : "0.01 over the locus's number of variants (between 1e-5 and 1e-4)");
+  if (findings.run->run.numerics != stats::kNumericsRevision)
+    text += fmt::format("Conditional tests and effects were computed with composcan {}. ", program_version());
   if (findings.inputs->setup().cohort().composition)
     text += "Fold changes are those of a lineage's abundance relative to all other cells, for each effect allele. ";
   if (std::ranges::any_of(findings.hits, [](const Hit& hit) { return !std::isnan(hit.permutation_p); }))
@@ -134,8 +156,9 @@ std::string methods_text(const Findings& findings) {
   if (findings.inputs && !findings.hits.empty()) text += loci_sentences(findings);
   if (!findings.options.hits.genes.empty())
     text += fmt::format("Genes were taken from {}. ", findings.options.hits.genes.filename().string());
-  if (findings.survival_scan) text += tests_sentences(findings.survival_scan->settings, false);
-  for (const Enrichments& enrichments : findings.enrichments)
+  if (findings.survival_scan)
+    text += tests_sentences(findings.survival_scan->settings, findings.survival_scan->run->run);
+  for (const auto& [kind, enrichments] : findings.enrichments)
     text += enrichment_sentences(enrichments, findings.options.enrichment.alpha);
   if (findings.survival)
     text +=

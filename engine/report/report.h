@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "engine/after_scan/enrich.h"
@@ -12,9 +13,15 @@ struct ReportOptions {
   io::ResultsSource results;
   EnrichOptions enrichment;  // left out without a second study
   HitsOptions hits;
-  ClinicalOptions clinical;                 // left out without a table
-  std::filesystem::path own_survival_scan;  // of a study, from that table
+  ClinicalOptions clinical;  // left out without a table
+
+  // Of a study, whose report needs all of its inputs.
+  std::optional<io::FinishedRun> study_run;  // with the files that the study names
+  std::filesystem::path own_survival_scan;   // from the clinical table
+  std::filesystem::path cache;
 };
+
+enum class EnrichedIn : std::uint8_t { second_study, own_survival_scan };
 
 // Everything that is said about a scan, each part computed once.
 struct Findings {
@@ -30,11 +37,10 @@ struct Findings {
   std::vector<std::pair<std::string, double>> lambdas;
   // Without the run's inputs there are no clumps or signals, and the hits are the best variants 500 kb apart.
   std::optional<ReopenedRun> inputs;
-  std::string why_no_inputs;
   std::optional<LeadHazards> hazards;
   std::vector<Hit> hits;
   std::vector<std::pair<std::string, std::vector<Hit>>> interactions;  // by column, since p_value leaves them out
-  std::vector<Enrichments> enrichments;           // in --against, and then in the study's own scan of survival
+  std::map<EnrichedIn, Enrichments> enrichments;
   std::unique_ptr<const Findings> survival_scan;  // without its inputs
   std::optional<CellTypeCox> survival;
   draw::Figure survival_curves;

@@ -134,7 +134,7 @@ std::string report_page(const Findings& f) {
   if (!f.interactions.empty()) add_interactions(page, f);
   if (f.survival || f.hazards) add_survival(page, f);
   if (!f.enrichments.empty()) page.heading("Enrichment");
-  for (const Enrichments& enrichments : f.enrichments) add_enrichment(page, enrichments);
+  for (const auto& [kind, enrichments] : f.enrichments) add_enrichment(page, enrichments);
   if (f.run) add_cohort(page, f);
   if (f.inputs) add_composition(page, f.inputs->setup().cohort());
   add_inflation(page, f);

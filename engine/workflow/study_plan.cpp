@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include <dirent.h>
+#include <sys/file.h>
+
 #include "engine/after_scan/hit_tables.h"
 #include "engine/after_scan/merge.h"
 #include "engine/figure_file.h"
 #include "io/chromosome.h"
+#include "io/handle.h"
 #include "io/input_file.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -24,17 +28,43 @@ fs::path with_chromosome(const fs::path& pattern, const std::string& chromosome)
   return path;
 }
 
-// A table that the study no longer makes must not pass for a current one. It is ours if it has our header.
-void update_table(const fs::path& path, const std::string& table, bool current) {
-  if (current) return io::write_file(path, table);
-  if (fs::exists(path) && io::read_whole_file(path).starts_with(table.substr(0, table.find('\n') + 1)))
-    fs::remove(path);
+ScanSettings survival_settings(ScanSettings settings, const ClinicalOptions& clinical, const fs::path& main_run) {
+  settings.cohort.distances = {};
+  settings.tests = {};
+  settings.method = ScanSettings().method;
+  settings.reference_type = settings.interaction = "";
+  settings.effects = settings.no_screen = false;
+  settings.cohort.clinical = clinical;
+  settings.beyond = main_run;
+  return settings;
+}
+
+// Every table that a study can have, without a text where this one does not.
+std::map<std::string, std::optional<std::string>> tables_of(const Findings& findings) {
+  std::map<std::string, std::optional<std::string>> tables;
+  for (const std::string_view name : io::kStudyResults) {
+    if (name.ends_with(".tsv")) tables[std::string(name)];
+  }
+  if (findings.inputs) {
+    tables["hits.tsv"] = hits_table(findings.hits, *findings.results, findings.hazards.has_value());
+    tables["credible_sets.tsv"] = credible_sets_table(findings.hits);
+    if (findings.inputs->setup().cohort().composition) tables["effects.tsv"] = effects_table(findings.hits);
+  }
+  for (const auto& [kind, enrichments] : findings.enrichments)
+    tables[kind == EnrichedIn::second_study ? "enrichment.tsv" : "enrichment_clinical.tsv"] =
+        enrichment_table(enrichments);
+  if (findings.survival) tables["survival_cox.tsv"] = cox_table(*findings.survival);
+  return tables;
 }
 
 }  // namespace
 
-StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& page)
-    : scan_(std::move(scan)), report_(std::move(report)), page_(page.empty() ? scan_.out / "report.html" : page) {
+StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& page, StudyKeys keys, Log& log)
+    : scan_(std::move(scan)),
+      report_(std::move(report)),
+      page_(page.empty() ? scan_.out / "report.html" : page),
+      keys_(std::move(keys)) {
+  take_recorded_values(log);
   report_.results.path = scan_.out;
   report_.results.expect = named_chromosomes();
   report_.results.ranges_are_meant = true;
@@ -49,6 +79,19 @@ StudyPlan::StudyPlan(ScanOptions scan, ReportOptions report, const fs::path& pag
                   later.string());
     }
   }
+}
+
+void StudyPlan::take_recorded_values(Log& log) {
+  keys_.insert({"beyond", "beyond-id"});  // of the scan of survival
+  const bool resumes = !scan_.overwrite && !io::RunDirectory(scan_.out).jobs().empty();
+  if (resumes) scan_.settings = with_recorded_values(scan_.settings, keys_, scan_.out, log);
+  for (auto* sources : {&scan_.sources, &scan_.kinship_sources}) {
+    for (io::GenotypeSource& source : *sources) source.karyotype = scan_.settings.karyotype;
+  }
+  survival_ = survival_settings(scan_.settings, report_.clinical, scan_.out);
+  if (!resumes || report_.clinical.path.empty()) return;
+  survival_ = with_recorded_values(survival_, keys_, scan_.out / "survival", log);
+  report_.clinical = survival_.cohort.clinical;
 }
 
 // A wrong column should not wait for the end of the scan either.
@@ -78,22 +121,6 @@ std::vector<std::string> StudyPlan::chromosomes() const {
   io::sort_chromosomes(names);
   scan_.settings.karyotype.refuse_other_species(names, scan_.sources.front().path);
   return names;
-}
-
-// A job may have found nothing to test, so the jobs count here, and not their rows. Runs of format 1 had jobs for the
-// autosomes alone.
-void StudyPlan::refuse_unscanned_chromosomes() const {
-  const io::RunDirectory directory(scan_.out);
-  const std::vector<io::JobRecord> jobs = directory.jobs();
-  if (directory.run().format_version == 1) return;
-  if (std::ranges::any_of(jobs, [](const io::JobRecord& job) { return job.regions.empty(); })) return;
-  std::vector<std::string> missing = chromosomes();
-  for (const io::JobRecord& job : jobs) {
-    for (const io::Region& region : job.regions) std::erase(missing, region.chromosome);
-  }
-  if (missing.empty()) return;
-  throw Error("{}: no job has scanned the chromosomes {}. Run each with --chr, or list the wanted ones under 'expect'.",
-              scan_.out.string(), io::abbreviate_chromosomes(missing));
 }
 
 bool StudyPlan::has_file_per_chromosome() const {
@@ -136,50 +163,21 @@ ScanOptions StudyPlan::with_all_files() const {
 
 std::optional<ScanOptions> StudyPlan::of_survival(ScanOptions job) const {
   if (report_.clinical.path.empty() || io::files_of(job.sources.front()).empty()) return std::nullopt;
-  const ScanSettings& own = job.settings;
-  job.settings = {.cohort = {.clinical = report_.clinical,
-                             .covariates = own.cohort.covariates,
-                             .lists = own.cohort.lists,
-                             .ids = own.cohort.ids},
-                  .filters = own.filters,
-                  .condition = own.condition,
-                  .genome_build = own.genome_build,
-                  .karyotype = own.karyotype,
-                  .kinship = own.kinship,
-                  .kinship_file = own.kinship_file,
-                  .pcs = own.pcs,
-                  .beyond = scan_.out,
-                  .cache = own.cache};
+  job.settings.cache = std::exchange(job.settings, survival_).cache;
   job.out = scan_.out / "survival";
-  job.replaces_others = true;
   return job;
 }
 
 std::vector<std::string> StudyPlan::scan_both(const ScanOptions& job, Log& log) const {
   std::vector<std::string> names = run_scan(job, log);
-  if (const std::optional<ScanOptions> survival = of_survival(job))
-    std::ranges::copy(run_scan(*survival, log), std::back_inserter(names));
+  std::optional<ScanOptions> survival = of_survival(job);
+  if (!survival) return names;
+  // A job with --overwrite may have replaced the scan of composition, and been killed before this one.
+  const io::RunDirectory earlier(survival->out);
+  survival->replaces_others = !earlier.jobs().empty() &&
+                              recorded_settings(earlier.run(), earlier).beyond_id != io::RunDirectory(job.out).run().id;
+  std::ranges::copy(run_scan(*survival, log), std::back_inserter(names));
   return names;
-}
-
-// A study of an earlier release has none, and the clinical table may have changed since the jobs ran.
-fs::path StudyPlan::current_survival_scan(Log& log) const {
-  const std::optional<ScanOptions> survival = of_survival(with_all_files());
-  if (!survival) return {};
-  std::string reason = "no job has made it with this clinical table. Run the study, or its jobs, again.";
-  try {
-    Log quiet;
-    if (fs::exists(survival->out) && prepare_scan(*survival, quiet) == io::RunDirectory(survival->out).run().id) {
-      io::ResultsSource results = report_.results;
-      results.path = survival->out;
-      static_cast<void>(io::check_run(results, quiet));
-      return survival->out;
-    }
-  } catch (const Error& error) {
-    reason = error.what();
-  }
-  log.note("the report has no scan of survival: {}", reason);
-  return {};
 }
 
 void StudyPlan::prepare(Log& log) const {
@@ -204,22 +202,23 @@ void StudyPlan::run(Log& log) const {
   } else {
     jobs = scan_both(with_all_files(), log);
   }
-  const io::RunDirectory directory(scan_.out);
+  remove_other_jobs(scan_.out, jobs);
+  if (!report_.clinical.path.empty()) remove_other_jobs(scan_.out / "survival", jobs);
+  finish(log);
+}
+
+void StudyPlan::remove_other_jobs(const fs::path& out, const std::vector<std::string>& jobs) const {
+  const io::RunDirectory directory(out);
   for (const io::JobRecord& job : directory.jobs()) {
     if (std::ranges::count(jobs, job.name) > 0) continue;
     if (!scan_.overwrite) {
       throw Error(
-          "{}: it holds a job that the study does not name ({}). Pass --overwrite to delete it, or use --finish to "
+          "{}: it holds a job that the study does not name ({}). Pass --overwrite to delete it, or use composcan "
           "report on all that is there.",
-          scan_.out.string(), job.flags());
+          out.string(), job.flags());
     }
     directory.remove_job(job.name);
   }
-  const io::RunDirectory survival(scan_.out / "survival");
-  for (const io::JobRecord& job : report_.clinical.path.empty() ? std::vector<io::JobRecord>() : survival.jobs()) {
-    if (std::ranges::count(jobs, job.name) == 0) survival.remove_job(job.name);
-  }
-  finish(log);
 }
 
 std::vector<std::string> StudyPlan::scan_chromosome(const std::string& chromosome, Log& log) const {
@@ -239,29 +238,48 @@ std::vector<std::string> StudyPlan::scan_chromosome(const std::string& chromosom
   return scan_both(job, log);
 }
 
-void StudyPlan::finish(Log& log) const {
-  if (named_chromosomes().empty()) refuse_unscanned_chromosomes();
-  const fs::path& out = scan_.out;
-  merge_results({report_.results, out / "results.tsv.gz"}, log);
+ReportOptions StudyPlan::finished_parts(Log& log) const {
+  Log quiet;
+  const ScanOptions study = with_all_files();
   ReportOptions report = report_;
-  report.own_survival_scan = current_survival_scan(log);
-  fs::remove_all(own_cache());
-  const Findings findings(report, log);
+  report.cache = study.settings.cache;
+  report.study_run = finished_scan(study, keys_, report_.results, quiet);
+  const std::optional<ScanOptions> survival = of_survival(study);
+  if (!survival) return report;
+  if (const io::RunRecord& run = report.study_run->run;
+      run.numerics != stats::kNumericsRevision && !fs::exists(survival->out)) {
+    log.note("the report has no scan of survival, as the run of composcan {} has none", run.program_version);
+    return report;
+  }
+  io::FinishedRun part = finished_scan(*survival, keys_, report_.results, quiet);
+  part.run.inputs.erase("beyond");  // the findings check that run's tables
+  const ReopenedRun with_unchanged_tables(part, report.cache);
+  report.own_survival_scan = survival->out;
+  return report;
+}
+
+// Nothing is written until everything is checked and computed.
+void StudyPlan::finish(Log& log) const {
+  const fs::path& out = scan_.out;
+  // A requeued job waits for its earlier attempt, which would delete the cache beneath it.
+  const io::Handle<DIR, closedir> lock(opendir(out.c_str()));
+  if (lock) flock(dirfd(lock.get()), LOCK_EX);
+  const Findings findings(finished_parts(log), log);
+  const std::string page = report_page(findings);
+  const auto tables = tables_of(findings);
+
+  merge_results({report_.results, out / "results.tsv.gz"}, log);
   write_figure(out / "manhattan.png", findings.plots.manhattan());
   write_figure(out / "qq.png", findings.plots.qq());
-  update_table(out / "hits.tsv", hits_table(findings.hits, *findings.results, findings.hazards.has_value()),
-               findings.inputs.has_value());
-  update_table(out / "credible_sets.tsv", credible_sets_table(findings.hits), findings.inputs.has_value());
-  update_table(out / "effects.tsv", effects_table(findings.hits),
-               findings.inputs && findings.inputs->setup().cohort().composition);
-  for (std::size_t k = 0; const char* name : {"enrichment.tsv", "enrichment_clinical.tsv"}) {
-    const bool made = k < findings.enrichments.size();
-    update_table(out / name, enrichment_table(made ? findings.enrichments[k++] : Enrichments()), made);
-  }
-  update_table(out / "survival_cox.tsv", cox_table(findings.survival.value_or(CellTypeCox{})),
-               findings.survival.has_value());
-  for (const Enrichments& enrichments : findings.enrichments) log.note("{}", enrichment_verdict(enrichments));
-  io::write_file(page_, report_page(findings));
+  for (const auto& [name, text] : tables)
+    text ? io::write_file(out / name, *text) : io::RunDirectory(out).set_aside(out / name);
+  for (const auto& [kind, enrichments] : findings.enrichments) log.note("{}", enrichment_verdict(enrichments));
+  io::write_file(page_, page);
+  // On a file system without locks, another job may be deleting it too.
+  if (std::error_code error;
+      fs::remove_all(own_cache(), error) > 0 && error && error != std::errc::no_such_file_or_directory)
+    throw Error("{}: cannot delete it ({}). It holds genotypes, so delete it yourself.", own_cache().string(),
+                error.message());
   log.note("report: {}", page_.string());
 }
 

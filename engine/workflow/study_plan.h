@@ -1,14 +1,14 @@
 #pragma once
 
 #include "engine/report/report.h"
-#include "engine/scan/scan.h"
+#include "engine/workflow/study_record.h"
 
 namespace composcan::engine {
 
 // A study from composition to report. In a genotype file's name, {chr} stands for each chromosome.
 class StudyPlan {
  public:
-  StudyPlan(ScanOptions scan, ReportOptions report, const std::filesystem::path& page);
+  StudyPlan(ScanOptions scan, ReportOptions report, const std::filesystem::path& page, StudyKeys keys, Log& log);
 
   // Those that the study names, or else all that its files hold.
   [[nodiscard]] std::vector<std::string> chromosomes() const;
@@ -25,7 +25,7 @@ class StudyPlan {
  private:
   // Those of `expect`, else those of `chr` or `range`, else all autosomes where files have {chr}, else none.
   [[nodiscard]] std::vector<std::string> named_chromosomes() const;
-  void refuse_unscanned_chromosomes() const;
+  void take_recorded_values(Log& log);
   void check_later_columns() const;
   [[nodiscard]] std::filesystem::path own_cache() const;
   [[nodiscard]] ScanOptions with_all_files() const;
@@ -33,13 +33,17 @@ class StudyPlan {
   [[nodiscard]] std::optional<ScanOptions> of_survival(ScanOptions job) const;
   // Runs both scans. Returns the names of their jobs.
   std::vector<std::string> scan_both(const ScanOptions& job, Log& log) const;
-  [[nodiscard]] std::filesystem::path current_survival_scan(Log& log) const;
+  void remove_other_jobs(const std::filesystem::path& out, const std::vector<std::string>& jobs) const;
+  // Throws unless every part is finished, with the present settings and inputs.
+  [[nodiscard]] ReportOptions finished_parts(Log& log) const;
   [[nodiscard]] bool has_file_per_chromosome() const;
   [[nodiscard]] std::vector<io::GenotypeSource> sources_for(const std::vector<std::string>& chromosomes) const;
 
   ScanOptions scan_;
+  ScanSettings survival_;
   ReportOptions report_;
   std::filesystem::path page_;
+  StudyKeys keys_;
 };
 
 }  // namespace composcan::engine

@@ -120,11 +120,13 @@ fs::path RunDirectory::locate(const fs::path& input) const {
 
 std::vector<fs::path> RunDirectory::inputs() const {
   std::vector<fs::path> files;
-  for (const auto& [flag, paths] : run().inputs) files.insert(files.end(), paths.begin(), paths.end());
-  for (const JobRecord& job : jobs()) std::ranges::copy(files_of(job.source), std::back_inserter(files));
-  for (const GenotypeSource& source : run().kinship.panel)
-    std::ranges::copy(files_of(source), std::back_inserter(files));
-  for (fs::path& file : files) file = locate(file);
+  const RunRecord record = run();
+  for (const auto& [flag, paths] : record.inputs) {
+    for (const std::string& path : paths) files.push_back(locate(path));
+  }
+  for (const JobRecord& job : jobs()) std::ranges::copy(files_of(locate(job.source)), std::back_inserter(files));
+  for (const GenotypeSource& source : record.kinship.panel)
+    std::ranges::copy(files_of(locate(source)), std::back_inserter(files));
   return files;
 }
 
@@ -224,18 +226,22 @@ std::string RunDirectory::read_shard(const ShardRecord& shard) const {
 }
 
 void RunDirectory::set_aside_results(const fs::path& page) const {
-  std::vector<fs::path> results{page};
-  for (const char* name : kStudyResults) results.push_back(path_ / name);
-  std::error_code ignored;  // another job may be moving them too
-  for (const fs::path& file : results) {
-    const auto is_this = [&](const fs::path& input) { return fs::equivalent(input, file, ignored); };
-    if (!fs::is_regular_file(file, ignored) || std::ranges::any_of(inputs(), is_this)) continue;
-    const fs::path kept = path_ / "superseded" / file.filename();
-    fs::create_directory(kept.parent_path(), ignored);
-    fs::rename(file, kept, ignored);
-    if (ignored == std::errc::cross_device_link &&
-        fs::copy_file(file, kept, fs::copy_options::overwrite_existing, ignored))
-      fs::remove(file, ignored);
+  set_aside(page);
+  for (const char* name : kStudyResults) set_aside(path_ / name);
+}
+
+void RunDirectory::set_aside(const fs::path& result) const {
+  std::error_code error;
+  const auto is_this = [&](const fs::path& input) { return fs::equivalent(input, result, error); };
+  if (!fs::is_regular_file(result, error) || std::ranges::any_of(inputs(), is_this)) return;
+  const fs::path kept = path_ / "superseded" / result.filename();
+  fs::create_directory(kept.parent_path(), error);
+  fs::rename(result, kept, error);
+  if (error == std::errc::cross_device_link && fs::copy_file(result, kept, fs::copy_options::overwrite_existing, error))
+    fs::remove(result, error);
+  if (error && fs::exists(result)) {  // else another job has moved it
+    throw Error("{}: it is out of date, but cannot be moved to {} ({}). Move it yourself.", result.string(),
+                kept.parent_path().string(), error.message());
   }
 }
 

@@ -68,6 +68,7 @@ class RunDirectory {
 
   // Moves what was made from the run's earlier rows into its folder "superseded": the study's results, and the page.
   void set_aside_results(const std::filesystem::path& page) const;
+  void set_aside(const std::filesystem::path& result) const;
   void remove_shards(const std::string& job, std::uint32_t from_number) const;
   void remove_job(const std::string& job) const;
 

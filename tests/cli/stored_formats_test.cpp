@@ -33,6 +33,14 @@ TEST_F(StoredWithInputs, HitsAreTheSameAndAChangedTableIsNoticed) {
               HasSubstr("have changed since"));
 }
 
+TEST_F(StoredWithInputs, FinishesWithItsOwnRowsAndSettings) {
+  const std::string rows = succeed("composcan merge results --out -");
+  EXPECT_EQ(succeed("composcan run study.toml --finish; gzip -dc results/results.tsv.gz"), rows);
+  EXPECT_THAT(read_file(path("report.html")), HasSubstr("were those of composcan 0.1.0"));
+  EXPECT_THAT(fail("echo \"kinship = 'always'\" >>study.toml; composcan run study.toml --finish"),
+              HasSubstr("another kinship"));
+}
+
 TEST_F(StoredWithInputs, NewRowsAreNotMixedWithItsOwn) {
   const std::string before = succeed("composcan merge results --out -");
   EXPECT_THAT(fail("echo \"tests = 'distance,kernel'\" >>study.toml; composcan run study.toml"),
