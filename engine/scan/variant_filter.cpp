@@ -2,47 +2,13 @@
 
 #include <cmath>
 
-#include "io/compression.h"
-#include "io/line_reader.h"
-#include "io/text.h"
-
 namespace composcan::engine {
 namespace {
 
 // Dosages are single precision, and a variant exactly on a threshold passes.
 constexpr double kSlack = 1e-6;
 
-std::unordered_set<std::string> read_variant_ids(const std::filesystem::path& path) {
-  std::unordered_set<std::string> ids;
-  if (path.empty()) return ids;
-  io::LineReader lines(path);
-  std::vector<std::string_view> words;
-  for (std::string_view line; lines.next(line);) {
-    io::split_words(line, words);
-    for (const std::string_view word : words) {
-      ids.emplace(word.size() > 1 && word.starts_with('"') && word.ends_with('"') ? word.substr(1, word.size() - 2)
-                                                                                  : word);
-    }
-  }
-  return ids;
-}
-
-// A VCF record may have several IDs, separated by semicolons.
-bool lists(const std::unordered_set<std::string>& ids, const io::Variant& variant) {
-  if (ids.contains(variant_id(variant))) return true;
-  if (variant.id.find(';') == std::string_view::npos) return false;
-  for (std::string_view rest = variant.id; !rest.empty();) {
-    if (ids.contains(std::string(io::take_field(rest, ';')))) return true;
-  }
-  return false;
-}
-
 }  // namespace
-
-std::string variant_id(const io::Variant& variant) {
-  if (!variant.id.empty()) return std::string(variant.id);
-  return fmt::format("{}_{}_{}_{}", variant.chromosome, variant.position, variant.other_allele, variant.effect_allele);
-}
 
 double imputation_quality(const io::Variant& variant, const stats::DosageSummary& summary, double haploid_share) {
   if (!std::isnan(variant.info)) return variant.info;
@@ -51,13 +17,11 @@ double imputation_quality(const io::Variant& variant, const stats::DosageSummary
 }
 
 VariantFilter::VariantFilter(const FilterSettings& settings)
-    : settings_(settings),
-      extracted_(read_variant_ids(settings.extract)),
-      excluded_(read_variant_ids(settings.exclude)) {}
+    : settings_(settings), extracted_(settings.extract), excluded_(settings.exclude) {}
 
 std::optional<Skip> VariantFilter::before_decoding(const io::Variant& variant) const {
-  if (!settings_.extract.empty() && !lists(extracted_, variant)) return Skip::not_extracted;
-  if (!excluded_.empty() && lists(excluded_, variant)) return Skip::excluded;
+  if (!settings_.extract.empty() && !extracted_.contains(variant)) return Skip::not_extracted;
+  if (excluded_.contains(variant)) return Skip::excluded;
   if (settings_.min_info && variant.info < *settings_.min_info - kSlack) return Skip::low_info;
   return std::nullopt;
 }
@@ -78,11 +42,8 @@ std::optional<Skip> VariantFilter::after_decoding(double quality, const stats::D
 }
 
 void VariantFilter::add_to(io::Digest& digest) const {
-  for (const Ids* ids : {&extracted_, &excluded_}) {
-    std::uint64_t in_any_order = 0;
-    for (const std::string& id : *ids) in_any_order += io::crc32(id);
-    digest.add(std::to_string(in_any_order));
-  }
+  extracted_.add_to(digest);
+  excluded_.add_to(digest);
 }
 
 }  // namespace composcan::engine

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <array>
-#include <unordered_set>
 
 #include "engine/scan/scan_settings.h"
-#include "io/digest.h"
+#include "engine/variants/variant_list.h"
 #include "stats/scan/lane_loops.h"
 
 namespace composcan::engine {
@@ -46,9 +45,6 @@ inline constexpr std::array<const char*, 16> kSkipNames{"no_genotype_field",
                                                         "x_without_sex",
                                                         "explained_by_covariates"};
 
-// The file's ID, or chrom_pos_ref_alt.
-[[nodiscard]] std::string variant_id(const io::Variant& variant);
-
 [[nodiscard]] inline double allele_frequency(const stats::DosageSummary& summary) {
   return summary.sum / (2.0 * summary.n_called);
 }
@@ -67,11 +63,9 @@ class VariantFilter {
   void add_to(io::Digest& digest) const;
 
  private:
-  using Ids = std::unordered_set<std::string>;
-
   FilterSettings settings_;
-  Ids extracted_;
-  Ids excluded_;
+  VariantList extracted_;
+  VariantList excluded_;
 };
 
 }  // namespace composcan::engine
