@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "io/digest.h"
 #include "io/text.h"
 #include "stats/scan/variant_test.h"
 #include "support/resources.h"
@@ -89,6 +90,23 @@ LineageShares lineage_shares(const Composition& composition) {
       shares.names[k] = attempt == 1 ? stem : fmt::format("{}_{}", stem, attempt);
   }
   return shares;
+}
+
+std::map<std::string, std::string> lineage_members(const LineageShares& shares, Index n_types) {
+  std::vector<std::uint64_t> sums(shares.names.size());
+  std::map<std::string, std::string> members;
+  for (Index k = 0; k < std::ssize(sums); ++k) {
+    const std::string name = stats::without_spaces(shares.names[k]);
+    if (k < n_types) {
+      io::Digest digest;
+      digest.add(name);
+      sums[k] = digest.value();
+    } else {
+      members[name] = fmt::format("{:x}", sums[k]);
+    }
+    if (shares.parents[k] >= 0) sums[shares.parents[k]] += sums[k];
+  }
+  return members;
 }
 
 }  // namespace composcan::engine

@@ -120,7 +120,9 @@ void ScanSetup::add_phenotypes(Log& log) {
   static_cast<void>(reference_type(*cohort_.composition, settings_.reference_type));  // checks the name
   if (settings_.runs("cell-types"))
     phenotypes.log_ratios = log_ratios(*cohort_.composition, settings_.reference_type, log);
-  phenotypes.lineages = stats::lineage_traits(lineage_shares(*cohort_.composition));
+  const LineageShares shares = lineage_shares(*cohort_.composition);
+  phenotypes.lineages = stats::lineage_traits(shares);
+  lineage_members_ = lineage_members(shares, cohort_.composition->proportions.cols());
   if (settings_.runs("lineages") || settings_.runs("profile"))
     log.note("{} cell types and lineages are distinct, and in at least a fifth of the samples",
              phenotypes.lineages.n_tested);
@@ -146,7 +148,8 @@ io::RunRecord ScanSetup::record(const std::filesystem::path& directory) const {
                     .n_shared = n_shared_,
                     .large_cohort = cohort_.phenotypes.large,
                     .notes = notes_,
-                    .kinship = kinship()};
+                    .kinship = kinship(),
+                    .lineage_members = lineage_members_};
   record_settings(settings_, run);
   run.id = identity(run);
   return run;

@@ -74,6 +74,7 @@ class ScanSetup {
   ScanCohort cohort_;
   std::size_t n_shared_ = 0;
   std::vector<std::string> notes_;
+  std::map<std::string, std::string> lineage_members_;
   std::optional<ScanKinship> kinship_;
   mutable std::optional<StratumCommons> commons_;
   std::shared_ptr<const Stratum> autosomal_;  // of every autosome that has no stratum of its own

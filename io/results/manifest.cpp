@@ -30,7 +30,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, re
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, summary, close_pairs, alpha, heritabilities, panel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, format_version, numerics, program_version, settings, inputs,
-                                   directory, n_samples, n_shared, large_cohort, notes, kinship)
+                                   directory, n_samples, n_shared, large_cohort, notes, kinship, lineage_members)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint, regions, part, n_parts, n_files,
                                    unchecked)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, chromosome, first, last, text_bytes, n_rows, n_nominal)
@@ -56,9 +56,7 @@ std::string versioned_text(json record) {
   return record.dump(1, ' ', false, json::error_handler_t::replace) + '\n';
 }
 
-// Gives a record of an earlier format what it lacks, as it was then. After that, every field is required.
-void migrate(json& record, int version) {
-  if (version >= 2) return;
+void migrate_from_1(json& record) {
   record["numerics"] = 1;
   record["large_cohort"] = false;
   record["n_shared"] = 0;
@@ -71,6 +69,12 @@ void migrate(json& record, int version) {
   }
   for (json& piece : record["pieces"]) piece["n_rows"] = piece["n_nominal"] = 0;
   for (json& column : record["columns"]) column = column_from_name(column.get<std::string>());
+}
+
+// Gives a record of an earlier format what it lacks, as it was then. After that, every field is required.
+void migrate(json& record, int version) {
+  if (version < 2) migrate_from_1(record);
+  if (version < 3) record["lineage_members"] = json::object();
 }
 
 std::string shell_word(const std::string& word) {

@@ -14,7 +14,7 @@
 
 namespace composcan::io {
 
-inline constexpr int kRunFormatVersion = 2;
+inline constexpr int kRunFormatVersion = 3;
 
 // Flags by name, with their values as text.
 using Settings = std::map<std::string, std::vector<std::string>>;
@@ -43,6 +43,7 @@ struct RunRecord {
   bool large_cohort = false;       // the tests were defined by traits, and not on all pairs of samples
   std::vector<std::string> notes;  // how the samples and covariates were chosen
   KinshipRecord kinship;
+  std::map<std::string, std::string> lineage_members;  // for each inner node of the tree, a digest of its types
 };
 
 // One genotype file's share of a gwas command.

@@ -14,7 +14,7 @@ namespace composcan::stats {
 
 // Raise this with any change that gives other rows for the same inputs and settings. Jobs of different revisions are
 // refused in one run.
-inline constexpr int kNumericsRevision = 3;
+inline constexpr int kNumericsRevision = 4;
 
 // Below this p the guards are computed.
 inline constexpr double kLogNotableP = -4.605170185988091;  // log(0.01)

@@ -126,7 +126,7 @@ TEST_F(Jobs, ARecordWithoutOneOfItsOwnFieldsIsDamaged) {
 
 TEST_F(Jobs, ALaterFormatIsRefusedWithAdvice) {
   simulate();
-  succeed(job("") + R"(sed -i 's/"format_version": 2/"format_version": 3/' run/run.json)");
+  succeed(job("") + R"(sed -i 's/"format_version": 3/"format_version": 4/' run/run.json)");
   EXPECT_THAT(fail("composcan merge run --out -"), HasSubstr("later composcan"));
 }
 
