@@ -34,10 +34,33 @@ std::string_view without_plink_code(std::string_view name, const Karyotype& kary
   return karyotype.plink_codes && place < kAfterAutosomes.size() ? kAfterAutosomes[place] : name;
 }
 
+// RefSeq's and GenBank's names for the chromosomes of people and mice, such as NC_000001.11. Empty for any other name.
+std::string_view from_accession(std::string_view name) {
+  struct Series {
+    std::string_view prefix;
+    unsigned first, n_autosomes;
+  };
+  // In a series, X and Y follow the autosomes. The third is that of T2T-CHM13.
+  constexpr std::array<Series, 5> kSeries{
+      {{"NC_", 1, 22}, {"CM", 663, 22}, {"NC_", 60925, 22}, {"NC_", 67, 19}, {"CM", 994, 19}}};
+  constexpr std::array<std::string_view, 5> kMitochondria{"NC_012920", "NC_001807", "J01415", "NC_005089", "AY172335"};
+  constexpr std::array<std::string_view, 22> kNumbers{"1",  "2",  "3",  "4",  "5",  "6",  "7",  "8",  "9",  "10", "11",
+                                                      "12", "13", "14", "15", "16", "17", "18", "19", "20", "21", "22"};
+  if (name.size() < 6) return {};
+  name = name.substr(0, name.find('.'));
+  for (const auto& [prefix, first, n_autosomes] : kSeries) {
+    if (!name.starts_with(prefix) || name.size() != prefix.size() + 6) continue;
+    const unsigned place = as_number(name.substr(prefix.size())).value_or(0) - first;
+    if (place < n_autosomes + 2) return place < n_autosomes ? kNumbers[place] : place == n_autosomes ? "X" : "Y";
+  }
+  return std::ranges::count(kMitochondria, name) > 0 ? "MT" : "";
+}
+
 }  // namespace
 
 std::string_view Karyotype::standard(std::string_view name) const {
-  const std::string_view bare = without_prefix(is_human() ? name : without_plink_code(name, *this));
+  std::string_view bare = from_accession(name);
+  if (bare.empty()) bare = without_prefix(is_human() ? name : without_plink_code(name, *this));
   if (as_number(bare)) return bare;
   if (same_letters(bare, "X") || is_pseudo_autosomal(bare)) return x();
   if (same_letters(bare, "Y")) return is_human() ? "24" : "Y";
@@ -46,6 +69,7 @@ std::string_view Karyotype::standard(std::string_view name) const {
 }
 
 std::string_view Karyotype::of_genotypes(std::string_view name) const {
+  if (!accessions && !from_accession(name).empty()) return name;
   return name.empty() ? "0" : standard(without_plink_code(name, *this));
 }
 
@@ -73,7 +97,7 @@ void Karyotype::refuse_other_species(const std::vector<std::string>& names, cons
     const auto number = as_number(without_prefix(name));
     if (number > 26U) sign = "chromosome " + name;
     if (number >= 23U && number <= 26U) has_code[*number - 23] = true;
-    if (!number && standard(name) != name) letters = name;
+    if (!number && standard(name) != name && from_accession(name).empty()) letters = name;
   }
   if (sign.empty() && has_code[0] && has_code[1] && !letters.empty())
     sign = fmt::format("chromosome {}, beside 23 and 24,", letters);

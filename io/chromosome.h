@@ -8,10 +8,12 @@ namespace composcan::io {
 
 // How a species' chromosomes are named. A standard name has no "chr" and no leading zero. A human's X, Y and MT are 23,
 // 24 and 25, as in GWAS-SSF, and another species' are X, Y and MT. Pseudo-autosomal parts (XY, PAR1, PAR2) are X, and
-// other contigs keep their names. The names that are returned point into the argument or at a constant.
+// the accessions of human and mouse chromosomes are those chromosomes. Other contigs keep their names. The names that
+// are returned point into the argument or at a constant.
 struct Karyotype {
   int autosomes = 0;        // 0 if not stated: the species is then taken to be human
   bool plink_codes = true;  // a human's 25 and 26 in genotypes are XY and MT; false in VCF and BGEN runs of format 1
+  bool accessions = true;   // in genotypes, NC_000001.11 is chromosome 1; false in runs of formats 1 and 2
 
   [[nodiscard]] bool is_human() const { return autosomes == 0 || autosomes == kHumanAutosomes; }
   [[nodiscard]] int n_autosomes() const { return is_human() ? kHumanAutosomes : autosomes; }
