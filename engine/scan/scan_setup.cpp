@@ -116,12 +116,18 @@ void ScanSetup::add_phenotypes(Log& log) {
     phenotypes.survival->has_composition_scan = true;
     phenotypes.survival->composition_traits = std::move(shared.traits);
   }
+  if (phenotypes.interaction && !cohort_.composition && !settings_.published()) {
+    log.note(
+        "where one group varies more, a variant's main effect can cause a small interaction_p. That is ruled out with "
+        "--composition, but distances alone do not allow it");
+  }
   if (!cohort_.composition) return;
   static_cast<void>(reference_type(*cohort_.composition, settings_.reference_type));  // checks the name
   if (settings_.runs("cell-types"))
     phenotypes.log_ratios = log_ratios(*cohort_.composition, settings_.reference_type, log);
   const LineageShares shares = lineage_shares(*cohort_.composition);
   phenotypes.lineages = stats::lineage_traits(shares);
+  if (phenotypes.interaction) phenotypes.shares = {cohort_.composition->proportions, shares.parents};
   lineage_members_ = lineage_members(shares, cohort_.composition->proportions.cols());
   if (settings_.runs("lineages") || settings_.runs("profile"))
     log.note("{} cell types and lineages are distinct, and in at least a fifth of the samples",

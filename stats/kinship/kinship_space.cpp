@@ -21,6 +21,8 @@ KinshipSpace::KinshipSpace(Matrix kinship, const Matrix& basis) {
         "The kinship matrix has no variation once the covariates are taken out. Check it, or pass --kinship none.");
   values /= values.mean();
   vectors_ = narrow.rightCols(m);
+  // Twins give an eigenvalue of 2. Each axis adds noise to the guards, so a small cohort gets few.
+  n_ancestral_ = (values.tail(std::clamp<Index>(m / 40, 1, 8)).array() > 2).count();
   set_eigenvalues(values);
 }
 

@@ -32,6 +32,10 @@ class KinshipSpace {
   [[nodiscard]] const Eigen::MatrixXf& vectors() const { return vectors_; }
   [[nodiscard]] const Matrix& inverse_variances() const { return inverse_variances_; }  // 1 / v for each step
 
+  // The last few eigenvectors, if their eigenvalues stand out: the axes of ancestry, or the largest families. A space
+  // of families has none, as its cohort has its ancestry among the covariates.
+  [[nodiscard]] Matrix ancestry() const { return vectors_.rightCols(n_ancestral_).cast<double>(); }
+
   [[nodiscard]] Matrix rotated(const Matrix& columns) const;    // Q' Y
   [[nodiscard]] Matrix unrotated(const Matrix& columns) const;  // Q Y
 
@@ -48,6 +52,7 @@ class KinshipSpace {
   std::vector<Family> families_;
   std::vector<Index> related_;
   Eigen::MatrixXf vectors_;
+  Index n_ancestral_ = 0;
   Matrix inverse_variances_;
 };
 

@@ -139,9 +139,9 @@ void CarrierBatch::measure(std::size_t variant, ResidualShape& shape) {
   const Vector fit = linear_.col(static_cast<Index>(variant)).head(p);
   if (left < kLeastShareLeft * powers[0]) {
     const Eigen::Map<const Eigen::VectorXf> x(centred_dosages(variant).data(), static_cast<Index>(space_.n));
-    Eigen::ArrayXf r = (x - space_.narrow_basis.rightCols(p) * Eigen::VectorXf(fit.cast<float>())) / std::sqrt(left);
+    Eigen::ArrayXf r = (x - space_.guard_basis.rightCols(p) * Eigen::VectorXf(fit.cast<float>())) / std::sqrt(left);
     sum_powers(r, shape);
-    shape.variances = n * (space_.narrow_basis.transpose() * r.matrix());
+    shape.variances = n * (space_.guard_basis.transpose() * r.matrix());
     return;
   }
   shape.cubes = powers[1] / (left * std::sqrt(left));

@@ -2,8 +2,8 @@
 
 // A test's own p-value takes the samples for alike and their values for normal. Below 0.01 it is raised to the larger
 // of two others: one from the exact moments over permutations, against zeros and outliers that meet a rare genotype,
-// and one that lets the genotype's variance follow the covariates, against a minority that differs in both allele
-// frequencies and spread.
+// and one that lets the genotype's variance follow the covariates and ancestry, against a minority that differs in both
+// allele frequencies and spread.
 
 #include "stats/scan/kernel_spectrum.h"
 #include "stats/scan/permutation_moments.h"

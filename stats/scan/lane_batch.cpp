@@ -84,9 +84,14 @@ void LaneBatch::measure(std::size_t variant, ResidualShape& shape) {
   const auto scale = static_cast<float>(1 / std::sqrt(residual_squares(variant)));
   const LaneRow* group = residuals(variant / kLanes);
   for (Index i = 0; i < r.size(); ++i) r[i] = group[i].of[variant % kLanes] * scale;
+  const Eigen::MatrixXf& basis = space_.guard_basis;
+  const auto ancestry = basis.rightCols(basis.cols() - space_.basis.cols());
+  // The mixed model gives almost no weight to the part of r that follows ancestry.
+  if (ancestry.cols() > 0) shape.variances = r.matrix() - ancestry * (ancestry.transpose() * r.matrix());
   sum_powers(r, shape);
-  if (space_.basis.cols() == 1) return;
-  shape.variances.noalias() = space_.narrow_basis * (space_.narrow_basis.transpose() * r.matrix());
+  if (ancestry.cols() > 0) r = shape.variances.array().square();
+  if (basis.cols() == 1) return;
+  shape.variances.noalias() = basis * (basis.transpose() * r.matrix());
   shape.variances = shape.variances.cwiseMax(0);
   shape.variances /= shape.variances.mean();
 }

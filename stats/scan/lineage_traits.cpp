@@ -55,7 +55,7 @@ LineageTraits lineage_traits(const NamedColumns& shares) {
   std::ranges::copy(most_prevalent(repeats, prevalence(usable), kMostLineages - chosen.size()),
                     std::back_inserter(chosen));
   traits.values = scores(Eigen::all, chosen);
-  for (const Index k : chosen) traits.names.push_back(shares.names[usable[k]]);
+  for (const Index k : chosen) traits.names.push_back(shares.names[traits.sources.emplace_back(usable[k])]);
   return traits;
 }
 

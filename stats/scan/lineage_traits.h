@@ -8,6 +8,7 @@ namespace composcan::stats {
 struct LineageTraits : NamedColumns {
   // The first columns are tested. Each of the rest nearly repeats or mirrors one of those, and gets only its effect.
   Index n_tested = 0;
+  std::vector<Index> sources;  // for each column, the share that it scores
 };
 
 // Keeps the shares that are above 0 in a fifth of the samples and not constant; of those, the 512 most prevalent.

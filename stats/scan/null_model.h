@@ -31,7 +31,9 @@ class NullModel {
       : traits_(traits),
         kinship_(std::move(kinship)),
         space_(traits.basis(),
-               traits.phenotypes().large && (kinship_ ? kinship_->has_families() : !traits.phenotypes().survival)) {}
+               traits.phenotypes().large && (kinship_ ? kinship_->has_families() : !traits.phenotypes().survival)) {
+    if (kinship_) space_.set_ancestry(kinship_->ancestry());
+  }
 
   [[nodiscard]] const KinshipSpace* kinship() const { return kinship_.get(); }
 

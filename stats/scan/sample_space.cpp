@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "stats/design.h"
 #include "stats/linear_algebra.h"
 
 namespace composcan::stats {
@@ -11,8 +12,14 @@ SampleSpace::SampleSpace(const Matrix& orthonormal_basis, bool for_carriers)
       n(basis.rows()),
       n_padded(padded(n)),
       by_carriers(for_carriers),
-      narrow_basis(basis.cast<float>()),
+      guard_basis(basis.cast<float>()),
       packed_basis(basis) {}
+
+void SampleSpace::set_ancestry(const Matrix& axes) {
+  if (axes.cols() == 0) return;
+  guard_basis =
+      orthonormal_basis((Matrix(axes.rows(), basis.cols() + axes.cols()) << basis, axes).finished()).cast<float>();
+}
 
 void SampleSpace::set_traits(const Matrix& directions, const std::vector<Index>& with_gaps) {
   width = round_up(directions.cols(), kPanel);

@@ -15,6 +15,8 @@ namespace composcan::stats {
 struct SampleSpace {
   explicit SampleSpace(const Matrix& orthonormal_basis, bool for_carriers = false);
 
+  // Lets the guards' variances follow these columns too. Call it before any guard is made.
+  void set_ancestry(const Matrix& axes);
   // `directions` are residuals of length 1. Those in `with_gaps` may also be asked for in VariantBatch::gap_fit().
   void set_traits(const Matrix& directions, const std::vector<Index>& with_gaps);
   // Under a mixed model, with each trait's step of heritability. The kinship must outlive this.
@@ -29,7 +31,7 @@ struct SampleSpace {
   std::size_t n;
   std::size_t n_padded;
   bool by_carriers;
-  Eigen::MatrixXf narrow_basis;
+  Eigen::MatrixXf guard_basis;  // orthonormal: the basis, and then the axes of ancestry
   PackedColumns packed_basis;
   std::size_t width = 0;  // the number of traits, padded
 

@@ -33,12 +33,20 @@ struct SurvivalPhenotype {
   Matrix composition_traits;  // of that scan, with 0 for the samples that it lacks
 };
 
+// A composition whose lineages can be summed again.
+struct TypeShares {
+  Matrix proportions;  // samples by cell types
+  // For each type and then each lineage, children first: the nearest lineage above it, or -1.
+  std::vector<Index> parents;
+};
+
 // What a scan relates to the genotypes. The parts that no test needs may be empty.
 struct Phenotypes {
   DistanceSet distances;
   LineageTraits lineages;
   NamedColumns log_ratios;
   std::optional<Vector> interaction;  // the interacting covariate, which is among the covariates too
+  std::optional<TypeShares> shares;   // in which to undo a main effect, before that test
   std::optional<SurvivalPhenotype> survival;
   bool large = false;  // the tests are defined by traits, and every distance has anchors
 };

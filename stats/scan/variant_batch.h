@@ -12,8 +12,8 @@ struct ResidualShape {
   double cubes = 0;
   double fourth_powers = 0;
   double sixth_powers = 0;
-  // r^2 as the covariates fit it, scaled to mean 1; empty without any. A LaneBatch gives it for each sample, floored
-  // at 0, and a CarrierBatch gives its coefficients on the basis.
+  // r^2 as the covariates and ancestry fit it, scaled to mean 1; empty without either. A LaneBatch gives it for each
+  // sample, floored at 0, and a CarrierBatch gives its coefficients on the basis.
   Eigen::VectorXf variances;
 };
 

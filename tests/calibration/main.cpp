@@ -111,11 +111,7 @@ void print_scan_power(const Matrix& real) {
 }
 
 void print_interaction(const Matrix& real) {
-  // The last is no null on the scale of shares, but shows how much an interaction depends on that scale.
-  std::vector<Null> nulls = interaction_nulls();
-  nulls.push_back(
-      {.name = "a main effect, and twice the spread in one group", .population_spread = 2, .shift_per_allele = 1.3});
-  print_false_positives(nulls, 400, 5000, {{"interaction", "interaction_p"}});
+  print_false_positives(interaction_nulls(), 400, 5000, {{"interaction", "interaction_p"}});
   print_power(interaction_signals(), real, {{"interaction", "interaction_p"}, {"weighted kernel", "weighted kernel"}});
 }
 

@@ -144,15 +144,17 @@ std::vector<Null> scan_nulls() {
 }
 
 std::vector<Null> interaction_nulls() {
-  return {{.name = "a main effect", .shift_per_allele = 1.3},
-          {.name = "spread differs with the covariate", .population_spread = 2},
-          {.name = "spread differs with the genotype", .spread_per_allele = 1.3},
-          {.name = "a main effect, at frequencies of 0.1 and 0.5", .shift_per_allele = 1.3, .frequency_gap = 0.4},
-          {.name = "the same along a cline, which changes the spread",
-           .cline = true,
-           .population_spread = 1.5,
-           .shift_per_allele = 1.3,
-           .frequency_gap = 0.4}};
+  return {
+      {.name = "a main effect", .shift_per_allele = 1.3},
+      {.name = "spread differs with the covariate", .population_spread = 2},
+      {.name = "spread differs with the genotype", .spread_per_allele = 1.3},
+      {.name = "a main effect, at frequencies of 0.1 and 0.5", .shift_per_allele = 1.3, .frequency_gap = 0.4},
+      {.name = "the same along a cline, which changes the spread",
+       .cline = true,
+       .population_spread = 1.5,
+       .shift_per_allele = 1.3,
+       .frequency_gap = 0.4},
+      {.name = "a main effect, and twice the spread in one group", .population_spread = 2, .shift_per_allele = 1.3}};
 }
 
 Rates rejection_rates(const Null& null, int n_studies, int variants_each, const std::vector<double>& levels) {

@@ -23,8 +23,10 @@ stats::Phenotypes phenotypes_of(const Matrix& proportions) {
                                   .without_zeros = proportions.array() + 1e-4,
                                   .tree = std::make_shared<engine::CellTree>("lm22")};
   Log quiet;
-  stats::Phenotypes phenotypes{.lineages = stats::lineage_traits(engine::lineage_shares(composition)),
-                               .log_ratios = engine::log_ratios(composition, "", quiet)};
+  const engine::LineageShares shares = engine::lineage_shares(composition);
+  stats::Phenotypes phenotypes{.lineages = stats::lineage_traits(shares),
+                               .log_ratios = engine::log_ratios(composition, "", quiet),
+                               .shares = {{proportions, shares.parents}}};
   phenotypes.distances.add("d",
                            {engine::MetricDistances(composition).distances(engine::parse_metrics({}, true)[0], true)});
   return phenotypes;

@@ -21,17 +21,18 @@ TestResult result_of(double s, NullShape null) {
 std::vector<TestColumn> distance_columns() { return {{{"distance_z"}}, {{"distance_p", ColumnKind::p_value}, true}}; }
 
 // Most of S is sum a_i h_i, of A's row effects and each sample's mean gap in dosage. Permutations understate its
-// variance where the covariates mark samples in which both vary more. Where that is clear, a p below 0.01 allows for
-// it.
+// variance where the covariates or ancestry mark samples in which both vary more. Where that is clear, a p below 0.01
+// allows for it.
 class SpreadGuard {
  public:
-  SpreadGuard(const Vector& row_effects, const Matrix& basis) {
+  SpreadGuard(const Vector& row_effects, const SampleSpace& space) {
+    const Matrix basis = space.guard_basis.cast<double>();
     const Vector squares = row_effects.normalized().cwiseAbs2();
     uneven_squares_ = ((squares - residuals_of(squares, basis)).array() - squares.mean()).cast<float>();
   }
 
   [[nodiscard]] TestResult guarded(TestResult own, double skew, VariantBatch& batch, std::size_t variant) const {
-    const Eigen::MatrixXf& basis = batch.space().narrow_basis;
+    const Eigen::MatrixXf& basis = batch.space().guard_basis;
     if (own.log_p >= kLogNotableP || basis.cols() == 1) return own;
     Eigen::VectorXf h;
     batch.mean_gaps(variant, h);
@@ -44,7 +45,7 @@ class SpreadGuard {
   }
 
  private:
-  Eigen::VectorXf uneven_squares_;  // the covariates' fit of a^2 / sum a^2, less its mean
+  Eigen::VectorXf uneven_squares_;  // their fit of a^2 / sum a^2, less its mean
 };
 
 class DistanceTest final : public VariantTest {
@@ -75,7 +76,7 @@ class DistanceTest final : public VariantTest {
   DistanceTest(const TestSetup& setup, const Matrix& adjusted)
       : traits_(setup.model.traits()),
         source_(setup.source),
-        guard_(row_sums(adjusted), traits_.basis()),
+        guard_(row_sums(adjusted), setup.model.space()),
         statistic_(adjusted),
         moments_(pair_sums(adjusted), static_cast<double>(adjusted.rows())) {}
 
@@ -93,7 +94,7 @@ class RowEffectTest final : public VariantTest {
       : model_(setup.model),
         effects_(setup.model.add_gap_trait(model_.traits().row_effects(setup.source))),
         powers_{effects_.directions.array().cube().sum()},
-        guard_(effects_.directions, model_.traits().basis()) {}
+        guard_(effects_.directions, model_.space()) {}
 
   [[nodiscard]] std::vector<TestColumn> columns() const override { return distance_columns(); }
 

@@ -2,6 +2,7 @@
 // statistic is T = |Y' x|^2, once for a distance's axes Y and once for the profile. Its null distribution is that over
 // the signs of x, so each sample keeps its own variance, whether that differs with e or with g. Without g^2, a main
 // effect that is not additive would pass for an interaction wherever the allele's frequency differs with e.
+// A small p must also survive undoing the main effect in the shares (undone_effect.h).
 //
 // Under a mixed model each column of Y is whitened by its own heritability, and the genotypes by the mean of those.
 
@@ -11,6 +12,7 @@
 #include "stats/centring.h"
 #include "stats/scan/kernel_spectrum.h"
 #include "stats/scan/lane_batch.h"
+#include "stats/scan/undone_effect.h"
 #include "stats/scan/variant_test.h"
 #include "stats/tails.h"
 
@@ -59,6 +61,14 @@ class Part {
         packed_squares_(y.cwiseAbs2()) {}
 
   [[nodiscard]] Matrix without_main_effect(const Vector& main) const { return y_ - main * (main.transpose() * y_); }
+
+  // Roughly, from two moments.
+  [[nodiscard]] double main_effect_log_p(const Vector& main) const {
+    const Vector squares = y_.colwise().squaredNorm();
+    const double scale = squares.sum() / squares.squaredNorm();
+    return log_chi_square_tail((y_.transpose() * main).squaredNorm() * kept_shares_.sum() * scale,
+                               squares.sum() * scale);
+  }
 
   // From T's exact mean, and a variance and skewness that need only the diagonal of M = Y' diag(x^2) Y. It serves above
   // a p of about 0.01.
@@ -153,7 +163,8 @@ class Part {
 
 class InteractionTest final : public VariantTest {
  public:
-  explicit InteractionTest(const TestSetup& setup) : space_(setup.model.space()), kinship_(setup.model.kinship()) {
+  explicit InteractionTest(const TestSetup& setup)
+      : model_(setup.model), space_(setup.model.space()), kinship_(setup.model.kinship()) {
     const Traits& traits = setup.model.traits();
     const Vector& e = *traits.phenotypes().interaction;
     e_ = ((e.array() - e.mean()).matrix().normalized() * std::sqrt(e.size())).cast<float>();
@@ -166,6 +177,8 @@ class InteractionTest final : public VariantTest {
       for (Index k = 0; k < std::ssize(block.steps); ++k)
         mean_step += static_cast<double>(block.steps[k]) * lengths[k] * lengths[k] / lengths.squaredNorm();
     }
+    if (traits.phenotypes().shares && traits.phenotypes().lineages.n_tested > 0 && traits.profile().mixing.size() > 0)
+      undone_.emplace(traits, traits.axes(setup.source));
     if (kinship_ != nullptr && !parts_.empty()) {
       roots_ =
           kinship_->inverse_variances().col(std::lround(mean_step / static_cast<double>(parts_.size()))).cwiseSqrt();
@@ -180,7 +193,7 @@ class InteractionTest final : public VariantTest {
   [[nodiscard]] Runner runner() const override {
     return [this, scratch = std::make_shared<Scratch>(space_, roots_.size() > 0)](VariantBatch& batch, Values values) {
       for (std::size_t first = 0; first < batch.size(); first += kLanes)
-        test_group(terms_of(batch, first, *scratch), scratch->contrast, {values[first], values.stride});
+        test_group(terms_of(batch, first, *scratch), *scratch, {values[first], values.stride});
     };
   }
 
@@ -292,7 +305,24 @@ class InteractionTest final : public VariantTest {
     return left;
   }
 
-  void test_group(const Terms& terms, LaneContrast& lanes, Values values) const {
+  // Undoing costs as much as hundreds of variants, and changes little where the main effect is weak. So it is done for
+  // one null variant in a thousand: those whose p-values of interaction and main effect have a small product.
+  [[nodiscard]] double guarded(double log_p, const Contrast& contrast, std::span<const float> dosages) const {
+    static const double kLargestProduct = std::log(2e-4);
+    double main_log_p = 0;
+    for (const Part& part : parts_) main_log_p = std::min(main_log_p, part.main_effect_log_p(contrast.main));
+    if (log_p + main_log_p > kLargestProduct) return log_p;
+    CauchyCombination again;
+    for (const Matrix& y :
+         undone_->columns(Eigen::Map<const Eigen::VectorXf>(dosages.data(), e_.size()).cast<double>())) {
+      const Part part(model_.whitened(y).directions * y.colwise().norm().asDiagonal(), space_.basis);
+      again.add(part.log_p(contrast, false));
+    }
+    return std::max(log_p, again.log_p());
+  }
+
+  void test_group(const Terms& terms, Scratch& scratch, Values values) const {
+    LaneContrast& lanes = scratch.contrast;
     static const double kRoughAbove = std::log(0.03);
     LaneBatch& batch = *terms.dosages;
     const LaneTotals left = take_out_main_effect(terms, lanes);
@@ -309,14 +339,17 @@ class InteractionTest final : public VariantTest {
         const double rough = rough_log_ps[p].of[v];
         combination.add(rough > kRoughAbove ? rough : parts_[p].log_p(contrast(), false));
       }
-      values[v][0] = combination.log_p();
+      const double log_p = combination.log_p();
+      values[v][0] = undone_ && log_p < kLogNotableP ? guarded(log_p, contrast(), scratch.batches[0].row(v)) : log_p;
     }
   }
 
+  const NullModel& model_;
   const SampleSpace& space_;
   const KinshipSpace* kinship_;
   Eigen::VectorXf e_;  // standardised
   std::vector<Part> parts_;
+  std::optional<UndoneEffect> undone_;
   Vector roots_;                            // of 1 / v, under a mixed model
   std::optional<PackedColumns> whitening_;  // without families, Q diag(roots) Q'
 };
@@ -330,6 +363,7 @@ extern const TestKind kInteraction{
     .make = make_test<InteractionTest>,
     .method =
         "Interaction was tested, given the variant's main effect, on the principal coordinates and on the whitened "
-        "normal scores, with a variance that lets samples differ in spread."};
+        "normal scores, with a variance that lets samples differ in spread. Where the composition was given, a small "
+        "p-value was computed again with the variant's fold changes undone, and the larger one kept."};
 
 }  // namespace composcan::stats
