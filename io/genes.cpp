@@ -62,51 +62,144 @@ Gene parse_gene(const std::vector<std::string_view>& fields, const LineReader& l
   return {gene.name, *first, *last, fields[kStrand] == "-", biotype.empty() || biotype == "protein_coding"};
 }
 
+// Ensembl's files for GRCh37 give genes many types, such as lincRNA_gene and RNA, and some of the same to transcripts.
+bool is_gene(const std::vector<std::string_view>& fields) {
+  if (fields[kType] == "gene" || fields[kAttributes].starts_with("ID=gene:")) return true;
+  return fields[kType].ends_with("gene") && attribute(fields[kAttributes], {"Parent"}).empty();
+}
+
+// UCSC's GTF has no lines for genes. A gene is then the transcripts of one name that overlap.
+class Transcripts {
+ public:
+  void add(const std::string& chromosome, const std::vector<std::string_view>& fields, const LineReader& lines) {
+    const std::string id = attribute(fields[kAttributes], {"transcript_id"});
+    if (id.empty()) return;
+    Gene part = parse_gene(fields, lines);
+    part.coding = fields[kType] == "CDS";
+    if (const auto [at, is_new] = by_id_[chromosome].emplace(id, part); !is_new) extend(at->second, part);
+  }
+
+  [[nodiscard]] std::map<std::string, std::vector<Gene>> genes() const {
+    std::map<std::string, std::vector<Gene>> by_chromosome;
+    for (const auto& [chromosome, of_chromosome] : by_id_) {
+      std::vector<Gene> transcripts;
+      for (const auto& [id, transcript] : of_chromosome) transcripts.push_back(transcript);
+      std::ranges::sort(transcripts, {}, [](const Gene& gene) { return std::tie(gene.name, gene.first); });
+      std::vector<Gene>& genes = by_chromosome[chromosome];
+      for (const Gene& next : transcripts) {
+        const bool joins = !genes.empty() && genes.back().name == next.name && next.first <= genes.back().last;
+        joins ? extend(genes.back(), next) : genes.push_back(next);
+      }
+    }
+    return by_chromosome;
+  }
+
+ private:
+  static void extend(Gene& gene, const Gene& part) {
+    gene.first = std::min(gene.first, part.first);
+    gene.last = std::max(gene.last, part.last);
+    gene.coding |= part.coding;
+  }
+
+  std::map<std::string, std::map<std::string, Gene>> by_id_;
+};
+
+// Ensembl and NCBI state the build of any species on a line of its own.
+std::string_view build_in_header(std::string_view line) {
+  if (const std::string_view known = build_named_in(line); !known.empty()) return known;
+  constexpr std::string_view kStatement = "#!genome-build ";
+  return line.starts_with(kStatement) ? trimmed(line.substr(kStatement.size())) : "";
+}
+
 }  // namespace
 
-Genes::Genes(const std::filesystem::path& path, const Karyotype& karyotype, const std::string& build) {
+Genes::Genes(const std::filesystem::path& path, const Karyotype& karyotype, const std::string& build)
+    : karyotype_(karyotype) {
   if (path.empty()) return;
-  std::string own_build;
   LineReader lines(path);
   file_ = lines.name();
+  Transcripts transcripts;
+  std::string sequence;
+  std::string chromosome;
   std::vector<std::string_view> fields;
   for (std::string_view line; lines.next(line) && !line.starts_with("##FASTA");) {
     if (line.starts_with('#') || trimmed(line).empty()) {
-      // GENCODE's files for GRCh37 name GRCh38 first, from which they were mapped.
-      if (const std::size_t at = line.rfind("GRCh3"); at != std::string_view::npos && own_build.empty())
-        own_build = line.substr(at, 6);
+      if (build_.empty() && sequence.empty()) build_ = build_in_header(line);
       continue;
     }
     split(line, '\t', fields);
     if (fields.size() < kFields) {
       throw Error(
-          "{}, line {}: it has {} tab-separated fields, and GTF and GFF3 have 9. Give --genes a file from Ensembl or "
-          "GENCODE.",
+          "{}, line {}: it has {} tab-separated fields, and GTF and GFF3 have 9. Give --genes a file from Ensembl, "
+          "GENCODE, NCBI or UCSC.",
           file_, lines.line_number(), fields.size());
     }
-    if (fields[kType] == "gene" || fields[kType] == "ncRNA_gene" || fields[kType] == "pseudogene")
-      by_chromosome_[std::string(karyotype.standard(fields[kSequence]))].push_back(parse_gene(fields, lines));
+    if (fields[kSequence] != sequence) {
+      sequence = fields[kSequence];
+      // NCBI's GFF3 starts each sequence with a line that says which chromosome it is.
+      const bool is_named = fields[kType] == "region" && attribute(fields[kAttributes], {"genome"}) == "chromosome";
+      const std::string name = is_named ? attribute(fields[kAttributes], {"chromosome"}) : "";
+      chromosome = karyotype.standard(name.empty() ? sequence : name);
+      // The version of an accession tells the build, and UCSC names it in the column of the source.
+      if (build_.empty()) build_ = build_named_in(line.substr(0, fields[kType].data() - line.data()));
+      if (!name.empty()) chromosome_names_[sequence] = chromosome;
+    }
+    if (is_gene(fields)) {
+      by_chromosome_[chromosome].push_back(parse_gene(fields, lines));
+    } else if (by_chromosome_.empty()) {
+      transcripts.add(chromosome, fields, lines);
+    }
   }
-  if (!build.empty() && !own_build.empty() && build != own_build)
-    throw Error("{}: its genes are on {}, and the scan is on {}. Give --genes the file for that build.", file_,
-                own_build, build);
+  refuse_build(build, "--genome-build");
+  if (by_chromosome_.empty()) by_chromosome_ = transcripts.genes();
   if (by_chromosome_.empty())
-    throw Error("{}: it has no line of the type 'gene'. Give --genes a file from Ensembl or GENCODE.", file_);
+    throw Error(
+        "{}: it has no line of the type 'gene', and no transcript. Give --genes a file from Ensembl, GENCODE, NCBI or "
+        "UCSC.",
+        file_);
+}
+
+void Genes::refuse_build(std::string_view of_scan, std::string_view evidence) const {
+  if (of_scan.empty() || build_.empty() || of_scan == build_) return;
+  throw Error("{}: its genes are on {}, and the scan is on {}, according to {}. Give --genes the file for that build.",
+              file_, build_, of_scan, evidence);
+}
+
+void Genes::check_against(const LastPositions& scan, Log& log) const {
+  if (file_.empty()) return;
+  std::vector<std::string> lacking;
+  for (const auto& [chromosome, last] : scan) {
+    if (on(chromosome).empty()) lacking.push_back(chromosome);
+  }
+  if (lacking.size() == scan.size()) {
+    throw Error(
+        "{}: it has no gene on the scan's chromosomes; its own have names such as {}. Give --genes a file for the same "
+        "species.",
+        file_, in_quotes(by_chromosome_.begin()->first));
+  }
+  if (scan.contains("22") && (build_.starts_with("GRCm") || build_ == "NCBIM37"))
+    refuse_build("another species' genome", "its chromosome 22");
+  // A part of a genome on a third build may fit just one of the two by chance.
+  if (build_.starts_with("GRCh") || (scan.size() >= Karyotype::kHumanAutosomes && !build_named_in(build_).empty()))
+    refuse_build(build_shown_by(scan), "the last positions on its chromosomes");
+  if (lacking.empty()) return;
+  sort_chromosomes(lacking);
+  log.note("{}: it has no gene on {} of the scan's chromosomes, so leads there get no nearest gene: {}", file_,
+           lacking.size(), listed(lacking));
 }
 
 void Genes::require_chromosomes(const std::vector<std::string>& chromosomes) const {
-  if (file_.empty()) return;
-  if (std::ranges::any_of(chromosomes, [this](const std::string& name) { return by_chromosome_.contains(name); }))
-    return;
-  throw Error(
-      "{}: it has no gene on the scan's chromosomes; its own have names such as {}. Give --genes a file from Ensembl "
-      "or GENCODE for the same species.",
-      file_, in_quotes(by_chromosome_.begin()->first));
+  LastPositions scan;
+  for (const std::string& name : chromosomes) scan[name] = 0;
+  Log quiet;
+  check_against(scan, quiet);
 }
 
 const std::vector<Gene>& Genes::on(const std::string& chromosome) const {
   static const std::vector<Gene> kNone;
-  const auto found = by_chromosome_.find(chromosome);
+  const auto named = chromosome_names_.find(chromosome);
+  const auto found = by_chromosome_.find(
+      named != chromosome_names_.end() ? named->second : std::string(karyotype_.standard(chromosome)));
   return found == by_chromosome_.end() ? kNone : found->second;
 }
 

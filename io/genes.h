@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "io/chromosome.h"
+#include "io/genome_build.h"
+#include "support/log.h"
 
 namespace composcan::io {
 
@@ -18,13 +20,16 @@ struct Gene {
   bool coding = false;
 };
 
-// The genes of a GTF or GFF3 file, as Ensembl and GENCODE publish them. Chromosomes go by their standard names.
+// The genes of a GTF or GFF3 file, as Ensembl, GENCODE, NCBI and UCSC publish them. Chromosomes go by their standard
+// names.
 class Genes {
  public:
   // An empty path gives no genes. Throws if the file names another build than `build`, unless that is empty.
   Genes(const std::filesystem::path& path, const Karyotype& karyotype, const std::string& build);
 
-  // Throws if the file has none of them.
+  // Throws if the file has none of a scan's chromosomes, or if the scan's positions are of another build. Names the
+  // chromosomes that it lacks.
+  void check_against(const LastPositions& scan, Log& log) const;
   void require_chromosomes(const std::vector<std::string>& chromosomes) const;
 
   // By the distance to the gene's body; of equals, one that codes for a protein. Null if the chromosome has no gene.
@@ -34,7 +39,12 @@ class Genes {
  private:
   [[nodiscard]] const std::vector<Gene>& on(const std::string& chromosome) const;
 
+  void refuse_build(std::string_view of_scan, std::string_view evidence) const;
+
+  Karyotype karyotype_;
   std::string file_;
+  std::string build_;                                    // empty if the file names none
+  std::map<std::string, std::string> chromosome_names_;  // of accessions, where the file tells
   std::map<std::string, std::vector<Gene>> by_chromosome_;
 };
 
