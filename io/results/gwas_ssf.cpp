@@ -8,6 +8,7 @@
 #include <htslib/hts.h>
 #include <nlohmann/json.hpp>
 
+#include "io/genome_build.h"
 #include "io/handle.h"
 #include "io/input_file.h"
 #include "io/output_file.h"
@@ -19,6 +20,39 @@ namespace composcan::io {
 namespace {
 
 bool is_bases(std::string_view allele) { return allele.find_first_not_of("ACGTacgt") == std::string_view::npos; }
+
+std::string upper_case(std::string_view bases) {
+  std::string upper(bases);
+  for (char& base : upper) base = static_cast<char>(base & ~0x20);
+  return upper;
+}
+
+// The first of a record's IDs that is an rsID.
+std::string_view rsid_in(std::string_view ids) {
+  while (!ids.empty()) {
+    for (std::string_view list = take_field(ids, ';'); !list.empty();) {
+      const std::string_view id = take_field(list, ',');
+      if (id.starts_with("rs") && parse_exactly<std::uint64_t>(id.substr(2))) return id;
+    }
+  }
+  return "#NA";
+}
+
+// A .bed does not say which allele is the reference. Nor does a .pgen that was made from one: the top two bits of its
+// twelfth byte are 1 only if no reference allele is provisional.
+bool states_reference(const GenotypeSource& source) {
+  if (source.format != GenotypeFormat::pgen) return source.format != GenotypeFormat::bed;
+  const std::filesystem::path file = files_of(source).front();
+  if (!std::filesystem::exists(file)) return false;
+  const InputFile pgen(file);
+  const std::string header = pgen.read(0, std::min<std::uint64_t>(pgen.size(), 12));
+  return header.size() == 12 && header[2] != 1 && static_cast<std::uint8_t>(header[11]) >> 6 == 1;
+}
+
+std::string stated_build(const RunRecord& run) {
+  const auto build = run.settings.find("genome-build");
+  return build == run.settings.end() || build->second.empty() ? "" : build->second[0];
+}
 
 std::string md5_of(const std::filesystem::path& path) {
   constexpr std::uint64_t kStep = 1 << 20;
@@ -67,6 +101,23 @@ GwasSsf::GwasSsf(const Results& results, std::string cell_type) : results_(resul
                                              : ", normal score";
 }
 
+GwasSsf::GwasSsf(const FinishedRun& run, const Results& results, std::string cell_type)
+    : GwasSsf(results, std::move(cell_type)) {
+  reference_known_ = std::ranges::all_of(
+      run.jobs, [&](const JobRecord& job) { return states_reference(run.directory.locate(job.source)); });
+  LastPositions last;
+  for (const ShardRecord& shard : run.shards) {
+    for (const Piece& piece : shard.pieces) last[piece.chromosome] = std::max(last[piece.chromosome], piece.last);
+  }
+  const std::string stated = stated_build(run.run);
+  if (const std::string_view shown = build_shown_by(last); !stated.empty() && !shown.empty() && shown != stated) {
+    throw Error(
+        "{}: it was scanned with --genome-build {}, but has variants beyond the ends of that build's chromosomes. Scan "
+        "again with --genome-build {}.",
+        results.name(), stated, shown);
+  }
+}
+
 std::vector<std::string> GwasSsf::columns() {
   return {"chromosome",
           "base_pair_location",
@@ -91,12 +142,12 @@ std::string GwasSsf::convert(std::string_view lines) {
       ++n_left_out_;
       return;
     }
-    const std::array<std::size_t, 8> mandatory{kChromosome,  kPosition,  kEffectAllele, kOtherAllele,
-                                               beta_column_, se_column_, kFrequency,    p_column_};
-    for (const std::size_t column : mandatory) rows.written(f[column]);
-    rows.written(fmt::format("{}_{}_{}_{}", f[kChromosome], f[kPosition], f[kOtherAllele], f[kEffectAllele]));
-    const bool has_rsid = f[kVariantId].starts_with("rs") && parse_exactly<std::uint64_t>(f[kVariantId].substr(2));
-    rows.written(has_rsid ? f[kVariantId] : "#NA");
+    const std::string effect = upper_case(f[kEffectAllele]);
+    const std::string other = upper_case(f[kOtherAllele]);
+    rows.written(f[kChromosome]).written(f[kPosition]).written(effect).written(other);
+    rows.written(f[beta_column_]).written(f[se_column_]).written(f[kFrequency]).written(f[p_column_]);
+    rows.written(reference_known_ ? fmt::format("{}_{}_{}_{}", f[kChromosome], f[kPosition], other, effect) : "#NA");
+    rows.written(rsid_in(f[kVariantId]));
     rows.number(std::clamp(parse_exactly<double>(f[kInfo]).value_or(1), 0.0, 1.0)).written(f[kCalled]).end_row();
   });
   return std::string(rows.view());
@@ -106,11 +157,9 @@ void GwasSsf::finish(const std::filesystem::path& table, const RunRecord& run, L
   if (n_left_out_ > 0)
     log.note("{} variants left out: GWAS-SSF allows chromosomes 1-25 and alleles of A, C, G and T", n_left_out_.load());
   if (is_pipe(table)) return;
-  const auto build = run.settings.find("genome-build");
-  const bool build_known = build != run.settings.end() && !build->second.empty();
+  const std::string build = stated_build(run);
   const std::string path = table.string() + "-meta.yaml";
-  write_file(path,
-             fmt::format(R"(date_metadata_last_modified: {:%Y-%m-%d}
+  write_file(path, fmt::format(R"(date_metadata_last_modified: {:%Y-%m-%d}
 trait_description:
   - {}
 genome_assembly: {}
@@ -124,10 +173,10 @@ analysis_software: composcan {}
 is_harmonised: false
 is_sorted: true
 )",
-                         fmt::gmtime(std::time(nullptr)), yaml_text(cell_type_), build_known ? build->second[0] : "NR",
-                         run.n_samples, yaml_text(table.filename()), md5_of(table), run.program_version));
+                               fmt::gmtime(std::time(nullptr)), yaml_text(cell_type_), build.empty() ? "NR" : build,
+                               run.n_samples, yaml_text(table.filename()), md5_of(table), run.program_version));
   log.note("{}: add the ancestry, the genotyping technology{} before you submit it", path,
-           build_known ? "" : " and the genome assembly");
+           build.empty() ? " and the genome assembly" : "");
 }
 
 }  // namespace composcan::io

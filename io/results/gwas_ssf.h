@@ -2,8 +2,7 @@
 
 #include <atomic>
 
-#include "io/results/manifest.h"
-#include "io/results/results.h"
+#include "io/results/finished_run.h"
 
 namespace composcan::io {
 
@@ -11,6 +10,8 @@ namespace composcan::io {
 class GwasSsf {
  public:
   GwasSsf(const Results& results, std::string cell_type);
+  // The results are those of the run.
+  GwasSsf(const FinishedRun& run, const Results& results, std::string cell_type);
 
   [[nodiscard]] static std::vector<std::string> columns();
 
@@ -22,6 +23,7 @@ class GwasSsf {
 
  private:
   const Results& results_;
+  bool reference_known_ = true;  // to be the other allele
   std::string cell_type_;
   std::size_t beta_column_ = 0;
   std::size_t se_column_ = 0;
