@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/scan/sex_chromosome.h"
-#include "engine/scan/variant_filter.h"
 #include "engine/scan/variant_lookup.h"
 #include "io/chromosome.h"
 #include "io/text.h"
@@ -12,8 +11,17 @@
 namespace composcan::engine {
 namespace {
 
+// The dosages of the variants that fit a name best. A record that is there twice counts once.
 struct Wanted : VariantName {
   using VariantName::VariantName;
+
+  void add(Fit own, const Vector& dosages) {
+    if (own < best) found.clear();
+    best = std::min(best, own);
+    if (own == best && std::ranges::count(found, dosages) == 0) found.push_back(dosages);
+  }
+
+  Fit best = Fit::none;
   std::vector<Vector> found;
 };
 
@@ -41,24 +49,28 @@ std::vector<stats::Covariate> variant_covariates(const ScanSettings& settings,
   if (settings.condition.empty()) return {};
   std::vector<Wanted> wanted;
   for (const std::string& name : settings.condition) wanted.emplace_back(name, settings.karyotype);
-  const auto first_match = [&](const io::Variant& variant) {
-    return std::ranges::find_if(wanted, [&](const Wanted& candidate) { return candidate.is(variant); });
-  };
   const auto search = [&](const std::vector<io::Region>& regions) {
-    for (Wanted& variant : wanted) variant.found.clear();
     for (const io::GenotypeSource& source : sources) {
+      // A .bed does not say which allele is the reference.
+      const Conventions conventions = source.format == io::GenotypeFormat::bed ? Conventions() : Conventions::alike();
+      const auto wants = [&](const io::Variant& variant) {
+        return std::ranges::any_of(wanted, [&](const Wanted& w) { return w.fit(variant, conventions) != Fit::none; });
+      };
       const auto take = [&](const io::Variant& variant, const io::Calls& calls) -> InOrder {
-        return [match = first_match(variant), g = dosages_of(variant, calls, source, cohort, settings)] {
-          match->found.push_back(g);
+        std::vector<Fit> fits;
+        for (const Wanted& name : wanted) fits.push_back(name.fit(variant, conventions));
+        return [&wanted, fits, g = dosages_of(variant, calls, source, cohort, settings)] {
+          for (std::size_t w = 0; w < fits.size(); ++w) {
+            if (fits[w] != Fit::none) wanted[w].add(fits[w], g);
+          }
         };
       };
-      visit_variants(source, cohort.samples, regions,
-                     {[&](const io::Variant& variant) { return first_match(variant) != wanted.end(); }, take});
+      visit_variants(source, cohort.samples, regions, {wants, take});
     }
   };
   std::vector<io::Region> regions;
   for (const Wanted& variant : wanted) {
-    if (variant.place()) regions.push_back(*variant.place());
+    if (const std::optional<io::Region> region = variant.region()) regions.push_back(*region);
   }
   if (regions.size() == wanted.size()) search(regions);
   // An ID such as snp_44 only looks like a position.
@@ -69,9 +81,9 @@ std::vector<stats::Covariate> variant_covariates(const ScanSettings& settings,
     if (variant.found.size() != 1) {
       throw Error("--condition {}: {} variants have this name in the genotypes. {}", io::in_quotes(variant.text()),
                   variant.found.size(),
-                  variant.found.empty()
-                      ? "Give every job the file that holds it, and choose the job's own part with --chr."
-                      : "Name one as chrom_pos_ref_alt.");
+                  variant.found.empty() ? "Check the name and the genome build. Give every job the file that holds the "
+                                          "variant, and choose the job's own part with --chr."
+                                        : "Name one as chrom_pos_ref_alt.");
     }
     covariates.push_back({variant.text(), variant.found[0], {}});
   }

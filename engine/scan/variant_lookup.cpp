@@ -74,20 +74,4 @@ std::optional<io::Region> parse_region(std::string_view text, const io::Karyotyp
   return io::Region{region.chromosome, *first, *last};
 }
 
-VariantName::VariantName(const std::string& typed, const io::Karyotype& karyotype) : text_(typed) {
-  std::string text = typed;
-  std::ranges::replace(text, ':', '_');
-  const std::size_t first = text.find('_');
-  if (first == std::string::npos) return;
-  const std::size_t second = std::min(text.find('_', first + 1), text.size());
-  place_ = parse_region(text.substr(0, first) + ':' + text.substr(first + 1, second - first - 1), karyotype);
-  alleles_ = text.substr(second);
-}
-
-bool VariantName::is(const io::Variant& variant) const {
-  if (!text_.empty() && variant.id == text_) return true;
-  return place_ && place_->first == variant.position && place_->chromosome == variant.chromosome &&
-         (alleles_.empty() || alleles_ == fmt::format("_{}_{}", variant.other_allele, variant.effect_allele));
-}
-
 }  // namespace composcan::engine

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 
+#include "engine/variants/variant_list.h"
 #include "io/genotypes/genotype_file.h"
 #include "stats/matrix.h"
 #include "support/pipeline.h"
@@ -25,21 +26,5 @@ void visit_variants(const io::GenotypeSource& source, const std::vector<io::Samp
 
 // "7:1-5000000", "7:12345" or "7"; nothing for other text.
 [[nodiscard]] std::optional<io::Region> parse_region(std::string_view text, const io::Karyotype& karyotype);
-
-// A variant as a user names it: by its ID, chrom:pos or chrom_pos_ref_alt.
-class VariantName {
- public:
-  VariantName(const std::string& typed, const io::Karyotype& karyotype);
-
-  [[nodiscard]] const std::string& text() const { return text_; }
-  // If the name starts with what could be a chromosome and a position.
-  [[nodiscard]] const std::optional<io::Region>& place() const { return place_; }
-  [[nodiscard]] bool is(const io::Variant& variant) const;
-
- private:
-  std::string text_;
-  std::optional<io::Region> place_;
-  std::string alleles_;  // what follows the position, as "_ref_alt"
-};
 
 }  // namespace composcan::engine

@@ -29,6 +29,26 @@ TEST_F(GenotypeQuirks, BimWithoutMapDistancesAndIdsThatLookLikePositions) {
   expect_same_p(scan(flags + "snp_7"), expected, 0);
 }
 
+TEST_F(GenotypeQuirks, ConditionAndExtractKnowEveryFormOfAName) {
+  simulate("--samples 40 --variants 60");
+  // The first record is an insertion with two IDs. It is there twice, after the deletion that mirrors it.
+  succeed(
+      R"(gzip -dc genotypes.vcf.gz | grep -v '^##contig' | awk -v OFS='\t' '/^#/ { print; next } { $1 = sprintf("NC_%06d.11", $1) }
+             ++n == 1 { $2 = 100; $3 = "rs10;rs999"; $4 = "A"; $5 = "AT"; first = $0; next }
+             n == 2 { $2 = 100; $3 = "rs11"; $4 = "AT"; $5 = "A"; print; print first; $0 = first } 1' >g.vcf)");
+  const std::string flags = kTables + std::string("--vcf g.vcf --maf 0 --mac 0 ");
+  const std::string expected = scan(flags + "--condition rs999");
+  for (const char* name : {"chr1:100:A:AT", "NC_000001.11_100_at_att"}) {
+    EXPECT_EQ(scan(flags + "--condition " + name), expected);
+    write("list", name);
+    const std::vector<Row> rows = parse_rows(scan(flags + "--extract list"));
+    ASSERT_EQ(rows.size(), 1);
+    EXPECT_EQ(rows[0].at("chromosome") + ' ' + rows[0].at("variant_id"), "1 rs10;rs999");
+  }
+  EXPECT_THAT(fail(job("--vcf g.vcf --condition 1:100")), HasSubstr("2 variants have this name"));
+  EXPECT_THAT(fail("echo 1:101 >list; " + job("--vcf g.vcf --extract list")), HasSubstr("not_extracted"));
+}
+
 // Chromosome 1 becomes X, and each male's dosage a haploid one. `male` and `female` are awk expressions for a call
 // with the dosage d.
 class DosagesOnX : public StudyTest {
