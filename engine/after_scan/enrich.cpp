@@ -5,7 +5,7 @@
 #include <cmath>
 #include <deque>
 
-#include "engine/after_scan/variant_index.h"
+#include "engine/variants/variant_index.h"
 #include "io/input_file.h"
 #include "io/tables/text_output.h"
 #include "io/text.h"
@@ -66,11 +66,13 @@ std::uint16_t strength_of(std::string_view cell) {
   return static_cast<std::uint16_t>(std::min(-kSteps * std::log(p), 65535.0F));
 }
 
-// For each variant of the scan, what the second study says. Of several rows the largest p counts, whatever their order.
+// For each variant of the scan, what the second study says. Of the rows that fit it best the largest p counts, whatever
+// their order.
 struct SecondStudy {
   enum State : std::uint8_t { kBelowAlpha = 1, kAdjustedBelowAlpha = 2, kAbsent = 4 };
   std::vector<float> p;
   std::vector<std::uint8_t> states;
+  std::vector<Fit> fits;
   std::size_t n_rows = 0;
   std::size_t n_repeats = 0;
   double largest_p = 0;
@@ -84,34 +86,33 @@ class Matcher final : public io::SummaryStatistics::Block {
   void add(const io::SummaryRow& row) override { add(row, std::nan("")); }
 
   void add(const io::SummaryRow& row, double adjusted_p) {
-    ++n_rows_;
     largest_p_ = std::max(largest_p_, row.p);
     has_adjusted_p_ |= !std::isnan(adjusted_p);
-    finder_.find(row, found_);
-    const auto state = static_cast<std::uint8_t>((row.p < alpha_ ? SecondStudy::kBelowAlpha : 0) |
-                                                 (adjusted_p < alpha_ ? SecondStudy::kAdjustedBelowAlpha : 0));
-    for (const std::uint32_t variant : found_) matches_.push_back({variant, static_cast<float>(row.p), state});
+    finder_.add(row);
+    rows_.push_back({static_cast<float>(row.p),
+                     static_cast<std::uint8_t>((row.p < alpha_ ? SecondStudy::kBelowAlpha : 0) |
+                                               (adjusted_p < alpha_ ? SecondStudy::kAdjustedBelowAlpha : 0))});
   }
 
   InOrder finish() override {
-    return [&study = study_, n_rows = n_rows_, largest_p = largest_p_, has_adjusted_p = has_adjusted_p_,
-            matches = std::move(matches_)] {
-      study.n_rows += n_rows;
+    return [&study = study_, largest_p = largest_p_, has_adjusted_p = has_adjusted_p_, rows = std::move(rows_),
+            matches = finder_.finish()] {
+      study.n_rows += rows.size();
       study.largest_p = std::max(study.largest_p, largest_p);
       study.has_adjusted_p |= has_adjusted_p;
-      for (const Match& match : matches) {
-        const bool repeat = study.states[match.variant] != SecondStudy::kAbsent;
+      for (const auto& [row, variant, fit] : matches) {
+        const bool repeat = fit == study.fits[variant];
         study.n_repeats += repeat ? 1 : 0;
-        if (repeat && match.p < study.p[match.variant]) continue;
-        study.states[match.variant] = match.state;
-        study.p[match.variant] = match.p;
+        if (fit > study.fits[variant] || (repeat && rows[row].p < study.p[variant])) continue;
+        study.fits[variant] = fit;
+        study.states[variant] = rows[row].state;
+        study.p[variant] = rows[row].p;
       }
     };
   }
 
  private:
-  struct Match {
-    std::uint32_t variant;
+  struct Row {
     float p;
     std::uint8_t state;
   };
@@ -119,11 +120,9 @@ class Matcher final : public io::SummaryStatistics::Block {
   VariantIndex::Finder finder_;
   double alpha_;
   SecondStudy& study_;
-  std::size_t n_rows_ = 0;
   double largest_p_ = 0;
   bool has_adjusted_p_ = false;
-  std::vector<std::uint32_t> found_;
-  std::vector<Match> matches_;
+  std::vector<Row> rows_;
 };
 
 void read_run(const SecondScan& second, const io::SummarySource& source, const Matcher& empty) {
@@ -135,12 +134,13 @@ void read_run(const SecondScan& second, const io::SummarySource& source, const M
     const auto value_of = [&](std::size_t column) {
       return fields[column] == "NA" ? std::nan("") : io::parse_exactly<double>(fields[column]).value_or(0);
     };
+    const bool by_id = !source.id_column.empty();
     const io::SummaryRow row{fields[io::kVariantId],
-                             source.id_column.empty() ? fields[io::kChromosome] : "",
-                             fields[io::kChromosome],
+                             by_id ? "" : fields[io::kChromosome],
                              results.position(fields),
-                             {fields[io::kOtherAllele], fields[io::kEffectAllele]},
-                             false,
+                             fields[io::kOtherAllele],
+                             fields[io::kEffectAllele],
+                             by_id,
                              value_of(p)};
     if (!std::isnan(row.p)) matcher.add(row, value_of(adjusted_p));
   };
@@ -167,25 +167,24 @@ void refuse_unfit(const SecondStudy& study, std::size_t n_matched, const std::st
   // Across genome builds, well under 1% of positions agree by chance.
   if (n_matched == 0 || 20 * n_matched < std::min(study.states.size(), study.n_rows)) {
     throw Error(
-        "{}: only {} of its {} variants match the scan's {}. The two may be on different genome builds: lift one "
-        "over, or match by ID with --id-col.",
+        "{}: only {} of its {} variants match the scan's {}. The two may be on different genome builds, or its "
+        "positions may count from 0. Convert them, or match by ID with --id-col.",
         name, n_matched, study.n_rows, study.states.size());
   }
 }
 
-Verdict verdict_of(const Enrichment& e, Overlap::Kind overlap) {
-  const bool disjoint = overlap == Overlap::Kind::none || overlap == Overlap::Kind::stated_none;
-  const double log_p = disjoint ? std::log(e.shift_p) : e.adjusted_log_p;
-  // The straight line takes out most of a strong agreement, but not all.
-  if (std::isnan(log_p) || (overlap == Overlap::Kind::unknown && !(e.genome_log_p >= std::log(0.001))))
-    return Verdict::undecided;
+Verdict verdict_of(const Enrichment& e, const Overlap& overlap) {
+  const double log_p = overlap.is_empty() ? std::log(e.shift_p) : e.adjusted_log_p;
+  // A strong agreement belies a claim of different people, and the straight line takes out most of it, but not all.
+  const bool settled = overlap.kind == Overlap::Kind::adjusted || (overlap.is_empty() && overlap.genotypes_compared);
+  if (std::isnan(log_p) || (!settled && e.genome_log_p < std::log(0.001))) return Verdict::undecided;
   return log_p < std::log(0.05) ? Verdict::enriched : Verdict::not_enriched;
 }
 
 class Comparison {
  public:
   Comparison(const VariantIndex& index, const SecondStudy& study, std::vector<std::uint32_t> circle,
-             Overlap::Kind overlap, double alpha)
+             const Overlap& overlap, double alpha)
       : index_(index),
         study_(study),
         circle_(std::move(circle)),
@@ -193,9 +192,9 @@ class Comparison {
         alpha_(alpha),
         shift_(indicators(SecondStudy::kBelowAlpha)) {
     constexpr std::uint32_t kBlockLength = 2'000'000;
-    decisive_ =
-        indicators(overlap == Overlap::Kind::adjusted ? SecondStudy::kAdjustedBelowAlpha : SecondStudy::kBelowAlpha);
-    if (overlap == Overlap::Kind::adjusted) adjusted_shift_.emplace(decisive_);
+    decisive_ = indicators(overlap.kind == Overlap::Kind::adjusted ? SecondStudy::kAdjustedBelowAlpha
+                                                                   : SecondStudy::kBelowAlpha);
+    if (overlap.kind == Overlap::Kind::adjusted) adjusted_shift_.emplace(decisive_);
     stats::Locus start = index.locus(circle_[0]);
     for (std::uint32_t block = 0; const std::uint32_t variant : circle_) {
       if (const stats::Locus own = index.locus(variant);
@@ -251,7 +250,7 @@ class Comparison {
   const VariantIndex& index_;
   const SecondStudy& study_;
   std::vector<std::uint32_t> circle_;
-  Overlap::Kind overlap_;
+  Overlap overlap_;
   double alpha_;
   stats::ShiftTest shift_;
   std::optional<stats::ShiftTest> adjusted_shift_;
@@ -262,6 +261,8 @@ class Comparison {
 }  // namespace
 
 struct EnrichmentTest::Scan {
+  explicit Scan(const io::Karyotype& karyotype) : index(karyotype) {}
+
   std::vector<std::size_t> columns;
   std::deque<TopVariants> tops;  // one for each column
   std::vector<std::vector<std::uint16_t>> strengths;
@@ -269,7 +270,7 @@ struct EnrichmentTest::Scan {
 };
 
 EnrichmentTest::EnrichmentTest(const io::Results& results, const EnrichOptions& options)
-    : results_(results), options_(options), scan_(std::make_unique<Scan>()) {
+    : results_(results), options_(options), scan_(std::make_unique<Scan>(results.karyotype())) {
   scan_->columns = results.p_columns(options.columns);
   scan_->strengths.resize(scan_->columns.size());
   while (scan_->tops.size() < scan_->columns.size()) scan_->tops.emplace_back(static_cast<std::size_t>(options.top));
@@ -291,8 +292,8 @@ io::RowCollector EnrichmentTest::collector() {
       scan_->tops[c].consider(fields[scan_->columns[c]], part.block.size(), part.columns[c].candidates);
       part.columns[c].strengths.push_back(strength_of(fields[scan_->columns[c]]));
     }
-    part.block.add(fields[io::kChromosome], results_.position(fields), fields[io::kEffectAllele],
-                   fields[io::kOtherAllele], fields[io::kVariantId]);
+    part.block.add(fields[io::kChromosome], results_.position(fields),
+                   {fields[io::kOtherAllele], fields[io::kEffectAllele]}, fields[io::kVariantId]);
   };
   return io::row_collector(Part{{}, std::vector<OfColumn>(scan_->columns.size())}, add, [this](const Part& part) {
     for (std::size_t c = 0; c < part.columns.size(); ++c) {
@@ -306,17 +307,17 @@ io::RowCollector EnrichmentTest::collector() {
 Enrichments EnrichmentTest::against(const io::SummarySource& second, bool disjoint, const io::ResultsSource& scan,
                                     Log& log) {
   const VariantIndex& index = scan_->index;
-  SecondStudy study{std::vector<float>(index.size()), std::vector<std::uint8_t>(index.size(), SecondStudy::kAbsent)};
+  SecondStudy study{std::vector<float>(index.size()), std::vector<std::uint8_t>(index.size(), SecondStudy::kAbsent),
+                    std::vector<Fit>(index.size(), Fit::none)};
   const Matcher empty(index, options_.alpha, study);
   Enrichments found{(second.path / "").parent_path().filename(),
                     {disjoint ? Overlap::Kind::stated_none : Overlap::Kind::unknown},
                     std::vector<Enrichment>(scan_->columns.size())};
+  std::optional<SecondScan> run;
   if (std::filesystem::is_directory(second.path)) {
-    const SecondScan run(scan, second.path, disjoint, log);
-    found.overlap = run.overlap();
-    read_run(run, second, empty);
+    read_run(run.emplace(scan, second.path, disjoint, log), second, empty);
   } else {
-    io::SummaryStatistics summary(second, results_.karyotype());
+    io::SummaryStatistics summary(second);
     log.note("{}: {}", summary.name(), summary.describe_columns());
     summary.read([&] { return std::make_unique<Matcher>(empty); });
   }
@@ -325,8 +326,12 @@ Enrichments EnrichmentTest::against(const io::SummarySource& second, bool disjoi
            index.size());
   if (study.n_repeats > 0) log.note("{} rows repeat a variant; its largest p counts", study.n_repeats);
   refuse_unfit(study, circle.size(), second.path.string());
+  if (run) {
+    run->compare_genotypes(index, circle);
+    found.overlap = run->overlap();
+  }
 
-  const Comparison comparison(index, study, std::move(circle), found.overlap.kind, options_.alpha);
+  const Comparison comparison(index, study, std::move(circle), found.overlap, options_.alpha);
   parallel_for(std::ssize(found.columns), [&](std::ptrdiff_t c) {
     found.columns[c] = comparison.test(scan_->tops[c].ranked(), scan_->strengths[c]);
     found.columns[c].column = results_.columns()[scan_->columns[c]].name;

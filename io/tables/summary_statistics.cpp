@@ -4,69 +4,43 @@
 #include <cmath>
 #include <numbers>
 
-#include "io/chromosome.h"
 #include "io/tables/text_output.h"
 #include "io/text.h"
 #include "support/error.h"
 
 namespace composcan::io {
-namespace {
 
-void set_chromosome(SummaryRow& row, std::string_view name, const Karyotype& karyotype) {
-  row.chromosome = karyotype.standard(name);
-  row.plink_chromosome = karyotype.of_genotypes(name);
-}
-
-// IDs such as 7:12345, chr7:12345:A:G and 7_12345_A_G.
-void locate_by_id(SummaryRow& row, const Karyotype& karyotype) {
-  const std::size_t mark = row.id.find_first_of(":_");
-  if (mark == std::string_view::npos) return;
-  const std::string_view chromosome = row.id.substr(0, mark);
-  const std::string_view rest = row.id.substr(mark + 1);
-  const auto position = parse_exactly<std::uint32_t>(rest.substr(0, rest.find_first_of(":_")));
-  if (!position || !parse_exactly<unsigned>(Karyotype().standard(chromosome))) return;
-  set_chromosome(row, chromosome, karyotype);
-  row.position = *position;
-  if (!row.alleles[0].empty()) return;
-  std::string_view alleles = rest;
-  take_field(alleles, row.id[mark]);
-  const std::string_view first = take_field(alleles, row.id[mark]);
-  const auto is_bases = [](std::string_view text) {
-    return !text.empty() && text.find_first_not_of("ACGT") == std::string_view::npos;
-  };
-  if (!is_bases(first) || !is_bases(alleles)) return;
-  row.alleles[0] = first;
-  row.alleles[1] = alleles;
-}
-
-}  // namespace
-
-SummaryStatistics::SummaryStatistics(const SummarySource& source, Karyotype karyotype)
-    : table_(ByteStream(source.path)), karyotype_(karyotype) {
+SummaryStatistics::SummaryStatistics(const SummarySource& source) : table_(ByteStream(source.path)) {
   // In order of preference: BOLT's GENPOS is a map distance, and SAIGE's p.value.NA is not the corrected p.
-  id_ = find(source.id_column,
-             {"rsid", "id", "snp", "markername", "markerid", "snpid", "variantid", "marker", "rsids", "variant"});
-  chromosome_ = find(source.chromosome_column, {"chromosome", "chrom", "chr"});
-  position_ = find(source.position_column, {"basepairlocation", "pos", "bp", "position", "genpos"});
+  plain_.id = find(source.id_column, {"rsid", "id", "snp", "markername", "markerid", "snpid", "variantid", "marker",
+                                      "rsids", "variant", "rs"});
+  plain_.chromosome = find(source.chromosome_column, {"chromosome", "chrom", "chr"});
+  plain_.position = find(source.position_column, {"basepairlocation", "pos", "bp", "position", "genpos", "ps"});
   p_ = find(source.p_column,
             {"pvalue", "p", "pval", "pboltlmm", "pboltlmminf", "frequentistaddpvalue", "frequentistaddlrtpvalue",
-             "log10p", "neglog10p", "neglog10pvalue", "logp", "lp", "mlogp"});
+             "pwald", "plrt", "pscore", "log10p", "neglog10p", "neglog10pvalue", "logp", "lp", "mlogp"});
   test_ = find("", {"test"});
   if (find("", {"alt"})) tested_allele_ = find("", {"a1"});
-  for (const auto& [first, second] : {std::pair("ref", "alt"),
-                                      {"effectallele", "otherallele"},
+  for (const auto& [other, effect] : {std::pair("ref", "alt"),
+                                      {"otherallele", "effectallele"},
+                                      {"noneffectallele", "effectallele"},
+                                      {"nea", "ea"},
                                       {"allele0", "allele1"},
                                       {"allele1", "allele2"},
-                                      {"a1", "a2"},
+                                      {"a2", "a1"},
                                       {"allelea", "alleleb"},
                                       {"a0", "a1"}}) {
-    if (alleles_[0] || !find("", {first}) || !find("", {second})) continue;
-    alleles_[0] = find("", {first});
-    alleles_[1] = find("", {second});
+    if (plain_.other_allele || !find("", {other}) || !find("", {effect})) continue;
+    plain_.other_allele = find("", {other});
+    plain_.effect_allele = find("", {effect});
   }
   match_by_id_ = !source.id_column.empty() && source.position_column.empty();
-  if (match_by_id_ || !chromosome_ || !position_) chromosome_ = position_ = std::nullopt;
-  if (!p_ || (!id_ && !position_)) {
+  if (match_by_id_ || !plain_.chromosome || !plain_.position) plain_.chromosome = plain_.position = std::nullopt;
+  if (source.id_column.empty() && source.position_column.empty() && find("", {"hmchrom"})) {
+    harmonised_ = {find("", {"hmrsid"}), find("", {"hmchrom"}), find("", {"hmpos"}), find("", {"hmotherallele"}),
+                   find("", {"hmeffectallele"})};
+  }
+  if (!p_ || (!plain_.id && !plain_.position && !harmonised_.position)) {
     throw Error(
         "{}, header: no column of {} is known among {}. Name the columns with --p-col, and --id-col or --chr-col and "
         "--pos-col.",
@@ -93,12 +67,14 @@ SummaryStatistics::Place SummaryStatistics::find(const std::string& given,
 
 std::string SummaryStatistics::describe_columns() const {
   const std::vector<std::string>& header = table_.header();
-  return fmt::format("{} from {}, variants from {}",
-                     p_is_metal_log_ ? "log10 p"
-                     : p_is_log_     ? "-log10 p"
-                                     : "p",
-                     in_quotes(header[*p_]),
-                     position_ ? listed({header[*chromosome_], header[*position_]}) : in_quotes(header[*id_]));
+  const VariantColumns& own = harmonised_.position ? harmonised_ : plain_;
+  return fmt::format(
+      "{} from {}, variants from {}",
+      p_is_metal_log_ ? "log10 p"
+      : p_is_log_     ? "-log10 p"
+                      : "p",
+      in_quotes(header[*p_]),
+      own.position ? listed({header[*own.chromosome], header[*own.position]}) : in_quotes(header[*own.id]));
 }
 
 void SummaryStatistics::read(const std::function<std::unique_ptr<Block>()>& make_block) {
@@ -116,36 +92,39 @@ bool SummaryStatistics::parse(const Fields& fields, std::size_t line, SummaryRow
     return false;
   row.p = parse_p(fields[*p_], line);
   if (std::isnan(row.p)) return false;
-  if (id_ && fields[*id_] != ".") row.id = fields[*id_];
-  if (alleles_[0])
-    std::ranges::transform(alleles_, row.alleles, [&](Place place) {
-      return fields[*place] == "-" || !is_missing(fields[*place]) ? fields[*place] : "";
-    });
-  // plink2 repeats all ALT alleles of a site in each one's row.
-  if (tested_allele_ && row.alleles[1].find(',') != std::string_view::npos) row.alleles[1] = fields[*tested_allele_];
-  if (position_ && !is_missing(fields[*chromosome_])) {
-    auto position = parse_exactly<std::uint32_t>(fields[*position_]);
-    if (!position && !is_missing(fields[*position_])) {  // R writes 1e+05
-      const double value = table_.numbers().parse(fields[*position_]).value_or(-1);
-      if (value < 0 || value > 4e9 || value != std::floor(value)) {
-        throw Error("{}, line {}: {} is no position. Name the right column with --pos-col.", name(), line,
-                    in_quotes(fields[*position_]));
-      }
-      position = static_cast<std::uint32_t>(value);
-    }
-    const std::string_view chromosome = fields[*chromosome_];  // pandas writes 7.0 once a column has a missing value
-    if (position)
-      set_chromosome(row, chromosome.substr(0, chromosome.size() - (chromosome.ends_with(".0") ? 2 : 0)), karyotype_);
-    row.position = position.value_or(0);
-  }
+  // A row that could not be harmonised has just the author's columns.
+  const VariantColumns& own = harmonised_.position && !is_missing(fields[*harmonised_.position]) ? harmonised_ : plain_;
+  const auto allele = [&](Place place) {
+    return place && (fields[*place].size() == 1 ? fields[*place] != "." : !is_missing(fields[*place])) ? fields[*place]
+                                                                                                       : "";
+  };
+  if (own.id && fields[*own.id] != "NA") row.id = fields[*own.id];
   row.id_first = match_by_id_;
-  if (row.chromosome.empty()) locate_by_id(row, karyotype_);
+  row.other_allele = allele(own.other_allele);
+  row.effect_allele = allele(own.effect_allele);
+  // plink2 repeats all ALT alleles of a site in each one's row.
+  if (tested_allele_ && row.effect_allele.find(',') != std::string_view::npos)
+    row.effect_allele = fields[*tested_allele_];
+  if (!own.position || is_missing(fields[*own.chromosome]) || is_missing(fields[*own.position])) return true;
+  row.position = parse_position(fields[*own.position], line);
+  if (row.position == 0) return true;
+  const std::string_view chromosome = fields[*own.chromosome];  // pandas writes 7.0 once a column has a missing value
+  row.chromosome = chromosome.substr(0, chromosome.size() - (chromosome.ends_with(".0") ? 2 : 0));
   return true;
+}
+
+std::uint32_t SummaryStatistics::parse_position(std::string_view cell, std::size_t line) const {
+  if (const auto position = parse_exactly<std::uint32_t>(cell)) return *position;
+  const double value = table_.numbers().parse(cell).value_or(-1);  // R writes 1e+05
+  if (value == -9) return 0;                                       // GEMMA's unknown position
+  if (value >= 0 && value <= 4e9 && value == std::floor(value)) return static_cast<std::uint32_t>(value);
+  throw Error("{}, line {}: {} is no position. Name the right column with --pos-col.", name(), line, in_quotes(cell));
 }
 
 double SummaryStatistics::parse_p(std::string_view cell, std::size_t line) const {
   std::optional<double> value = table_.numbers().parse(cell);
-  if (!value && is_missing(cell)) return std::nan("");
+  // C prints a failed fit as nan or -nan.
+  if (!value && (is_missing(cell) || std::isnan(parse_exactly<double>(cell).value_or(0)))) return std::nan("");
   if (!value && p_is_log_ && lower_case(cell) == "inf") return 0;
   if (!value) value = std::exp(parse_log_probability(table_.numbers().plain_spelling(cell)));
   if (!p_is_log_ && *value == -1) return std::nan("");  // SNPTEST's failed fit

@@ -4,7 +4,6 @@
 #include <functional>
 #include <optional>
 
-#include "io/chromosome.h"
 #include "io/tables/table_reader.h"
 #include "support/pipeline.h"
 
@@ -21,18 +20,18 @@ struct SummarySource {
 
 struct SummaryRow {
   std::string_view id;
-  std::string_view chromosome;        // the standard name; empty if the row has no position
-  std::string_view plink_chromosome;  // the same by PLINK's codes: its 25 is XY, where that of GWAS-SSF is MT
+  std::string_view chromosome;  // as it is written; empty if the row has no position
   std::uint32_t position = 0;
-  std::string_view alleles[2];  // empty if not given
-  bool id_first = false;        // the position is only what the ID spells
-  double p = 0;                 // 0 if it is too small for a double
+  std::string_view other_allele;   // empty if not given
+  std::string_view effect_allele;  // may list a record's ALT alleles
+  bool id_first = false;           // the user asked for matching by ID
+  double p = 0;                    // 0 if it is too small for a double
 };
 
-// Another GWAS's results as a stream: METAL, plink, plink2, regenie, SAIGE, BOLT, SNPTEST, gwasurvivr or GWAS Catalog.
+// Another GWAS's results as a stream, from any program whose header is known.
 class SummaryStatistics {
  public:
-  explicit SummaryStatistics(const SummarySource& source, Karyotype karyotype = {});
+  explicit SummaryStatistics(const SummarySource& source);
 
   [[nodiscard]] const std::string& name() const { return table_.name(); }
   [[nodiscard]] std::string describe_columns() const;
@@ -48,15 +47,19 @@ class SummaryStatistics {
 
  private:
   using Place = std::optional<std::size_t>;
+  struct VariantColumns {
+    Place id, chromosome, position, other_allele, effect_allele;
+  };
 
   [[nodiscard]] Place find(const std::string& given, std::initializer_list<std::string_view> known) const;
   [[nodiscard]] bool parse(const Fields& fields, std::size_t line, SummaryRow& row) const;
+  [[nodiscard]] std::uint32_t parse_position(std::string_view cell, std::size_t line) const;
   [[nodiscard]] double parse_p(std::string_view cell, std::size_t line) const;
 
   TableReader table_;
-  Karyotype karyotype_;
-  Place id_, chromosome_, position_, p_, test_, tested_allele_;
-  Place alleles_[2];
+  VariantColumns plain_;
+  VariantColumns harmonised_;  // the hm_ columns of the GWAS Catalog
+  Place p_, test_, tested_allele_;
   bool p_is_log_ = false;
   bool p_is_metal_log_ = false;  // log10 p, where others write its negative
   bool match_by_id_ = false;

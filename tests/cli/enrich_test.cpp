@@ -87,6 +87,43 @@ TEST_F(Enrich, AllelesLogarithmsAndRepeatsAsProgramsWriteThem) {
               HasSubstr("truncated or corrupt"));
 }
 
+TEST_F(Enrich, StrandsAccessionsListsOfIdsAndHarmonisedColumns) {
+  const std::string other_strand =
+      R"(a = substr("TGCA", index("ACGT", a), 1); b = substr("TGCA", index("ACGT", b), 1); )";
+  const std::vector<std::pair<std::string, std::string>> layouts{
+      {"CHR POS REF ALT P", "if (NR % 2) { " + other_strand + "} print c, pos, a, b, p"},
+      {"CHR POS REF ALT P", R"(print sprintf("CM%06d.2", 662 + c), pos - 1, "T" a "G", "T" b "G", p)"},
+      {"rsids P", R"(print (NR % 2 ? "rs0," id : id ";rs0"), p)"},
+      {"SNP P", R"(print "chr" c "_" pos "_" a "_" b "_b38", p)"},
+      {"SNP REF ALT P", R"(print id, a, b, p; print id, a, a "T", 1)"},
+      {"hm_rsid hm_chrom hm_pos hm_other_allele hm_effect_allele chromosome base_pair_location other_allele "
+       "effect_allele p_value",
+       R"(if (NR % 9) print id, c, pos, a, b, c, pos + 5, 1, 2, p; else print "NA", "NA", "NA", "NA", "NA", c, pos, a, b, p)"},
+      {"chr rs ps allele1 allele0 p_wald", R"(print c, id, pos, b, a, "-nan"; print c, id, pos, b, a, p)"}};
+  for (auto [header, awk] : layouts) {
+    std::ranges::replace(header, ' ', '\t');
+    EXPECT_EQ(succeed(as(header, awk)), expected) << awk;
+  }
+}
+
+TEST_F(Enrich, IndelsInEachSpellingAndTheScansListsOfIds) {
+  succeed(
+      R"(composcan merge run --out - | awk -F '\t' -v OFS='\t' 'NR > 1 { $8 = "x" NR ";" $8; if ($2 % 3 == 0) { $3 = "AT"; $4 = "A" } } 1' >indels; rm -r run; mv indels run)");
+  for (const char* indel :
+       {R"(print c, pos, "at", "att", p)", R"(print c, pos + 1, "-", "T", p)", R"(print c, pos, "I", "D", p)",
+        R"(print c, pos, "AT", "A", 1; print c, pos, "A", "AT", p)"}) {
+    EXPECT_EQ(succeed(as("CHR POS REF ALT P", fmt::format("if (pos % 3) print c, pos, a, b, p; else {{ {} }}", indel))),
+              expected)
+        << indel;
+  }
+  const auto n_matched = [&](const std::string& awk) {
+    return parse_rows(succeed(as("CHR POS REF ALT P", awk))).at(0).number("matched");
+  };
+  EXPECT_LT(n_matched(R"(if (pos % 3) print c, pos, a, b, p; else print c, pos, "AT", "A", p)"), 400);
+  EXPECT_EQ(n_matched(R"(if (pos % 3) print c, pos, b, a, p; else print c, pos, "AT", "A", p)"), 500);
+  EXPECT_EQ(succeed(as("SNP P", "print id, p")), expected);
+}
+
 TEST_F(Enrich, PlinksCodesForXyAndMt) {
   succeed(
       R"(awk '$1 == 21 { $1 = "chr25" } $1 == 22 { $1 = 26; $4 = NR } 1' genotypes.bim >b; mv b genotypes.bim; rm -r run)");

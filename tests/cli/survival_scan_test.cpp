@@ -94,10 +94,25 @@ TEST_F(SurvivalScan, SharedPeopleMakeNoEnrichment) {
   succeed(std::string(kScan) + "--beyond run --out kept");
   EXPECT_EQ(verdict("--against kept"), exact);
   EXPECT_EQ(verdict("--against survival.tsv").at("verdict"), "undecided");
-  EXPECT_EQ(verdict("--against survival.tsv --disjoint").at("verdict"), "enriched");
+  EXPECT_EQ(verdict("--against survival.tsv --disjoint").at("verdict"), "undecided");
   EXPECT_THAT(fail("composcan enrich run --against survival --disjoint"), HasSubstr("200 people are in both"));
+  // The same people under other IDs, in a file with its alleles the other way round.
+  succeed(
+      R"(plink2 --bfile genotypes --ref-allele force genotypes.bim 5 2 --make-bed --out renamed; sed -i 's/S0/P0/g' renamed.fam
+             sed 's/S0/P0/' clinical.tsv >renamed.tsv; composcan survival scan --bfile renamed --clinical renamed.tsv --out other_ids)");
+  const Row renamed = verdict("--against other_ids");
+  EXPECT_EQ(renamed.at("shared_people"), "200");
+  EXPECT_EQ(renamed.at("verdict"), "undecided");
+  EXPECT_THAT(fail("composcan enrich run --against other_ids --disjoint"), HasSubstr("200 people are in both"));
   succeed("rm clinical.tsv");
   EXPECT_EQ(verdict("--against survival").at("shared_people"), "NA");
+}
+
+TEST_F(SurvivalScan, GenotypesConfirmDifferentPeople) {
+  simulate("--samples 200 --variants 2000 --signals 0 --format bed");
+  succeed("awk 'NR % 2 { print $2 }' genotypes.fam >half\n" + job("--bfile genotypes --keep half") + kScan +
+          "--remove half --out survival");
+  EXPECT_THAT(shell("composcan enrich run --against survival").err, HasSubstr("no person, by ID or by genotypes,"));
 }
 
 TEST_F(SurvivalScan, AStudyRunsBothScansOnOneNodeOrInJobs) {
