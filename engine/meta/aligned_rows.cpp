@@ -1,6 +1,7 @@
 #include "engine/meta/aligned_rows.h"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <utility>
 
@@ -9,6 +10,21 @@
 
 namespace composcan::engine {
 namespace {
+
+// A stretch has about this many rows of its densest study, and the last one up to twice as many.
+constexpr std::size_t kRows = 512;
+
+// Stretches start at multiples of 16 kb, so that they hardly ever part two spellings of one indel.
+bool in_earlier_bin(const StudyLine& a, const StudyLine& b) {
+  return a.chromosome == b.chromosome ? a.key.position >> 14 < b.key.position >> 14 : comes_before(a, b);
+}
+
+// The row before which a study would end the next stretch. Null if these rows are too few to tell.
+const StudyLine* end_of_stretch(std::span<const StudyLine> lines) {
+  if (lines.size() <= 2 * kRows) return nullptr;
+  const auto next = std::ranges::upper_bound(lines, lines[kRows], in_earlier_bin);
+  return next == lines.end() ? nullptr : &*next;
+}
 
 struct Block {
   std::function<std::string()> load;
@@ -24,10 +40,13 @@ class StudyBuffer {
   [[nodiscard]] bool ended() const { return ended_; }
   [[nodiscard]] std::span<const StudyLine> lines() const { return lines_; }
 
-  // Asks for blocks until it would hold that many bytes, and for at least one if its rows all have one position.
+  [[nodiscard]] bool is_short(std::span<const StudyLine> rest) const {
+    return !ended_ && end_of_stretch(rest) == nullptr;
+  }
+
+  // Asks for blocks until it would hold that many bytes to spare.
   void request(std::size_t bytes) {
-    const bool stuck = lines_.empty() || !comes_before(lines_.front(), lines_.back());
-    std::size_t held = stuck ? 0 : lines_.size() * lines_[0].text.size();
+    std::size_t held = end_of_stretch(lines_) == nullptr ? 0 : (lines_.size() - 2 * kRows) * lines_[0].text.size();
     for (; held < bytes && !ended_; held += block_bytes_) {
       std::function<std::string()> load = results_.next_block();
       ended_ = !load;
@@ -44,7 +63,10 @@ class StudyBuffer {
       const std::string_view chromosome = io::take_field(fields, '\t');
       const auto position = io::parse_exactly<std::uint32_t>(io::take_field(fields, '\t'));
       if (!position) results_.fail_on_row(line);
-      if (*position > 0) block.lines.push_back({line, chromosome, *position});
+      const std::string_view effect_allele = io::take_field(fields, '\t');
+      const Alleles alleles(io::take_field(fields, '\t'), effect_allele);
+      const float frequency = io::parse_exactly<float>(io::take_field(fields, '\t')).value_or(std::nanf(""));
+      if (*position > 0) block.lines.push_back({line, chromosome, {*position, alleles, frequency}});
     }
   }
 
@@ -76,7 +98,7 @@ class StudyBuffer {
 void fill(std::deque<StudyBuffer>& buffers) {
   constexpr std::size_t kBytesPerThread = 32 << 20;
   const std::size_t bytes = std::max(kBytesPerThread / 4, kBytesPerThread * thread_count() / buffers.size());
-  const auto is_empty = [](const StudyBuffer& buffer) { return buffer.lines().empty() && !buffer.ended(); };
+  const auto is_short = [](const StudyBuffer& buffer) { return buffer.is_short(buffer.lines()); };
   do {
     parallel_for(std::ssize(buffers), [&](std::ptrdiff_t s) { buffers[s].request(bytes); });
     std::vector<std::pair<const StudyBuffer*, Block*>> blocks;
@@ -85,31 +107,25 @@ void fill(std::deque<StudyBuffer>& buffers) {
     }
     parallel_for(std::ssize(blocks), [&](std::ptrdiff_t b) { blocks[b].first->load(*blocks[b].second); });
     for (StudyBuffer& buffer : buffers) buffer.append_requested();
-  } while (std::ranges::any_of(buffers, is_empty));
+  } while (std::ranges::any_of(buffers, is_short));
 }
 
-// Takes the rows before `end` off the front of every study's, or all rows if that is null.
-Stretch take_before(Stretch& rest, const StudyLine* end) {
+// Takes the next stretch off the front of every study's rows. Nothing at the end, or if a study must first read more.
+Stretch take_stretch(Stretch& rest, const std::deque<StudyBuffer>& buffers) {
+  if (std::ranges::all_of(rest, &std::span<const StudyLine>::empty)) return {};
+  const StudyLine* end = nullptr;
+  for (std::size_t s = 0; s < rest.size(); ++s) {
+    if (buffers[s].is_short(rest[s])) return {};
+    const StudyLine* own = end_of_stretch(rest[s]);
+    if (own != nullptr && (end == nullptr || in_earlier_bin(*own, *end))) end = own;
+  }
   Stretch taken;
   for (std::span<const StudyLine>& lines : rest) {
-    taken.push_back(end == nullptr ? lines
-                                   : std::span(lines.begin(), std::ranges::lower_bound(lines, *end, comes_before)));
+    taken.emplace_back(lines.begin(),
+                       end == nullptr ? lines.end() : std::ranges::lower_bound(lines, *end, in_earlier_bin));
     lines = lines.subspan(taken.back().size());
   }
   return taken;
-}
-
-// A few hundred rows of each study, or nothing at the end.
-Stretch take_some(Stretch& rest) {
-  constexpr std::size_t kRows = 512;
-  if (std::ranges::all_of(rest, &std::span<const StudyLine>::empty)) return {};
-  const StudyLine* end = nullptr;
-  for (const std::span<const StudyLine> lines : rest) {
-    if (lines.size() <= kRows) continue;
-    const auto next = std::ranges::upper_bound(lines, lines[kRows], comes_before);
-    if (next != lines.end() && (end == nullptr || comes_before(*next, *end))) end = &*next;
-  }
-  return take_before(rest, end);
 }
 
 }  // namespace
@@ -121,20 +137,13 @@ void read_aligned(const std::vector<std::unique_ptr<io::Results>>& studies,
   for (const auto& study : studies) buffers.emplace_back(*study);
   for (bool first = true, last = false; !last; first = false) {
     fill(buffers);
-    // More rows may yet come at the last position that a study has shown.
     Stretch held;
-    const StudyLine* frontier = nullptr;
-    for (const StudyBuffer& buffer : buffers) {
-      held.push_back(buffer.lines());
-      if (!buffer.ended() && (frontier == nullptr || comes_before(buffer.lines().back(), *frontier)))
-        frontier = &buffer.lines().back();
-    }
+    for (const StudyBuffer& buffer : buffers) held.push_back(buffer.lines());
     if (first) start(held);
-    last = frontier == nullptr;
-    Stretch ready = take_before(held, frontier);
+    last = std::ranges::all_of(buffers, &StudyBuffer::ended);
     run_pipeline([&] {
       const auto own = std::make_shared<Stretch>();
-      return PipelineWorker{[&ready, own] { return !(*own = take_some(ready)).empty(); },
+      return PipelineWorker{[&, own] { return !(*own = take_stretch(held, buffers)).empty(); },
                             [&task, own] { return task(*own); }};
     });
     for (std::size_t s = 0; s < buffers.size(); ++s) buffers[s].drop(buffers[s].lines().size() - held[s].size());

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "engine/variants/matching.h"
 #include "io/results/results.h"
 
 namespace composcan::engine {
@@ -11,14 +12,16 @@ namespace composcan::engine {
 struct StudyLine {
   std::string_view text;  // without its line end
   std::string_view chromosome;
-  std::uint32_t position = 0;
+  VariantKey key;
 };
 
 [[nodiscard]] inline bool comes_before(const StudyLine& a, const StudyLine& b) {
-  return a.chromosome == b.chromosome ? a.position < b.position : io::chromosome_before(a.chromosome, b.chromosome);
+  return a.chromosome == b.chromosome ? a.key.position < b.key.position
+                                      : io::chromosome_before(a.chromosome, b.chromosome);
 }
 
-// Every study's rows in one stretch of the genome.
+// Every study's rows in one stretch of the genome. Stretches depend on the studies' rows alone, and not on threads or
+// blocks.
 using Stretch = std::vector<std::span<const StudyLine>>;
 
 // Calls `start` once with each study's first rows, and then `task` for every stretch, several at once. What those

@@ -8,93 +8,132 @@
 namespace composcan::engine {
 namespace {
 
-// From the surest kind of match to none.
-enum class Match : std::uint8_t { same, swapped, other_strand, other_strand_swapped, none };
+using Lines = std::span<const StudyLine>;
 
-bool is_same(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](char x, char y) { return (x | 0x20) == (y | 0x20); });
+Conventions conventions_between(Lines first, Lines second) {
+  Conventions conventions;
+  for (const StudyLine& line : first) {
+    while (!second.empty() && comes_before(second[0], line)) second = second.subspan(1);
+    for (auto other = second.begin(); other != second.end() && !comes_before(line, *other); ++other)
+      conventions.learn_from(line.key, other->key);
+  }
+  return conventions;
 }
 
-bool is_complement(std::string_view a, std::string_view b) {
-  constexpr std::string_view kBases = "acgt";
-  if (a.size() != 1 || b.size() != 1) return false;
-  const std::size_t place = kBases.find(static_cast<char>(a[0] | 0x20));
-  return place != std::string_view::npos && kBases[3 - place] == (b[0] | 0x20);
+bool is_repeat(const StudyLine& line, const StudyLine& earlier) {
+  return Conventions::alike().match({earlier.key.position, earlier.key.alleles}, line.key).fit <= Fit::turned;
 }
 
-Match match_of(const io::RowFields& row, const io::RowFields& first) {
-  const auto both = [&](auto agree, io::LeadingColumn effect, io::LeadingColumn other) {
-    return agree(row[effect], first[io::kEffectAllele]) && agree(row[other], first[io::kOtherAllele]);
-  };
-  if (both(is_same, io::kEffectAllele, io::kOtherAllele)) return Match::same;
-  if (both(is_same, io::kOtherAllele, io::kEffectAllele)) return Match::swapped;
-  if (both(is_complement, io::kEffectAllele, io::kOtherAllele)) return Match::other_strand;
-  return both(is_complement, io::kOtherAllele, io::kEffectAllele) ? Match::other_strand_swapped : Match::none;
-}
-
-// The alleles of an A/T or C/G variant do not show its strand. Its frequency may show that it is on the other one.
-bool is_on_doubtful_strand(const io::RowFields& row, bool flipped, const io::RowFields& first) {
-  constexpr double kClearGap = 0.2;
-  if (!is_complement(row[io::kEffectAllele], row[io::kOtherAllele])) return false;
-  const double own = io::parse_exactly<double>(row[io::kFrequency]).value_or(0.5);
-  const double aligned = flipped ? 1 - own : own;
-  const double expected = io::parse_exactly<double>(first[io::kFrequency]).value_or(0.5);
-  return std::abs(aligned - expected) > std::abs(1 - aligned - expected) + kClearGap;
-}
-
-// The variants at one position. It keeps its memory from one position to the next.
+// The rows at one position, and those just after it that could be the same variants. It keeps its memory from one site
+// to the next.
 class Site {
  public:
-  explicit Site(std::size_t n_studies) : n_studies_(n_studies) {}
+  Site(const std::vector<std::unique_ptr<io::Results>>& studies, const Stretch& stretch)
+      : studies_(studies), stretch_(stretch), conventions_(studies.size() * studies.size()) {}
 
-  // The rows come study by study. It takes the fields, and leaves others in their place.
-  void add(std::size_t study, io::RowFields& fields, MatchCounts& counts) {
-    ++counts.rows;
-    std::size_t best = size_;
-    Match match = Match::none;
-    for (std::size_t v = 0; v < size_; ++v) {
-      const Match own = match_of(fields, first_of(v));
-      if (own >= match || (own != Match::same && variants_[v][study].present())) continue;
-      best = v;
-      match = own;
+  // The rows come study by study. Each goes to the earlier studies' variant that it fits best, the surest pairs first.
+  void add(std::size_t study, Lines lines, MatchCounts& counts) {
+    counts.rows += lines.size();
+    settled_.clear();
+    pairs_.clear();
+    for (std::size_t r = 0; r < lines.size(); ++r) {
+      const StudyLine& line = lines[r];
+      settled_.push_back(std::ranges::any_of(lines.first(r), [&](const StudyLine& e) { return is_repeat(line, e); }));
+      counts.repeated += settled_[r] ? 1 : 0;
+      for (std::size_t v = 0; v < size_; ++v) {
+        const VariantKey& key = variants_[v].key;
+        const Match match = conventions(variants_[v].first_study, study).match(key, line.key);
+        if (match.fit == Fit::none) continue;
+        const float gap = key.frequency - (match.flipped ? 1 - line.key.frequency : line.key.frequency);
+        pairs_.push_back({match, std::fmin(std::abs(gap), 1.0F), r, v});
+      }
     }
-    if (best == variants_.size()) variants_.emplace_back(n_studies_);
-    MatchedRow& row = variants_[best][study];
-    const bool flipped = match == Match::swapped || match == Match::other_strand_swapped;
-    if (row.present()) {
-      ++counts.repeated;
-    } else if (match != Match::none && is_on_doubtful_strand(fields, flipped, first_of(best))) {
-      ++counts.doubtful;
-    } else {
-      row.fields.swap(fields);
-      row.flipped = flipped;
-      counts.flipped += flipped ? 1 : 0;
-      counts.other_strand += match == Match::other_strand || match == Match::other_strand_swapped ? 1 : 0;
-      size_ = std::max(size_, best + 1);
+    std::ranges::sort(pairs_, {}, [](const Pair& p) { return std::tuple(p.match.fit, p.gap, p.row, p.variant); });
+    for (const auto& [match, gap, row, variant] : pairs_) {
+      if (settled_[row] || variants_[variant].rows[study].present()) continue;
+      settled_[row] = true;
+      if (match.fit == Fit::doubtful) {
+        ++counts.doubtful;
+        continue;
+      }
+      place(lines[row], study, variants_[variant], match.flipped);
+      counts.flipped += match.flipped ? 1 : 0;
+      counts.other_strand += match.other_strand ? 1 : 0;
+      ++counts.shared_with[variants_[variant].first_study];
+    }
+    for (std::size_t r = 0; r < lines.size(); ++r) {
+      if (settled_[r]) continue;
+      if (size_ == variants_.size()) variants_.push_back({.rows = std::vector<MatchedRow>(studies_.size())});
+      Variant& variant = variants_[size_++];
+      variant.key = lines[r].key;
+      variant.first_study = study;
+      place(lines[r], study, variant, false);
     }
   }
 
   void finish(std::vector<MatchCounts>& counts, const std::function<void(const std::vector<MatchedRow>&)>& use) {
-    for (std::vector<MatchedRow>& rows : std::span(variants_).first(size_)) {
-      use(rows);
-      const bool shared = std::ranges::count_if(rows, &MatchedRow::present) > 1;
-      for (std::size_t s = 0; s < n_studies_; ++s) {
-        counts[s].shared += shared && rows[s].present() ? 1 : 0;
-        rows[s].fields.clear();
+    const std::span<Variant> variants = std::span(variants_).first(std::exchange(size_, 0));
+    const auto position_of = [](const Variant& variant) { return variant.key.position; };
+    if (!std::ranges::is_sorted(variants, {}, position_of)) std::ranges::stable_sort(variants, {}, position_of);
+    for (Variant& variant : variants) {
+      use(variant.rows);
+      const bool shared = std::ranges::count_if(variant.rows, &MatchedRow::present) > 1;
+      for (std::size_t s = 0; s < studies_.size(); ++s) {
+        counts[s].shared += shared && variant.rows[s].present() ? 1 : 0;
+        variant.rows[s].fields.clear();
       }
     }
-    size_ = 0;
   }
 
  private:
-  [[nodiscard]] const io::RowFields& first_of(std::size_t variant) const {
-    return std::ranges::find_if(variants_[variant], &MatchedRow::present)->fields;
+  struct Variant {
+    VariantKey key;  // as its first study has it
+    std::size_t first_study = 0;
+    std::vector<MatchedRow> rows;
+  };
+  struct Pair {
+    Match match;
+    float gap;  // between the frequencies
+    std::size_t row, variant;
+  };
+
+  // From this stretch alone, since one chromosome's file or one lifted region may be on the other strand.
+  const Conventions& conventions(std::size_t first, std::size_t second) {
+    std::optional<Conventions>& known = conventions_[first * studies_.size() + second];
+    if (!known) known = conventions_between(stretch_[first], stretch_[second]);
+    return *known;
   }
 
-  std::size_t n_studies_;
-  std::vector<std::vector<MatchedRow>> variants_;
+  void place(const StudyLine& line, std::size_t study, Variant& variant, bool flipped) const {
+    MatchedRow& row = variant.rows[study];
+    io::split(line.text, '\t', row.fields);
+    if (row.fields.size() != studies_[study]->columns().size()) studies_[study]->fail_on_row(line.text);
+    row.flipped = flipped;
+  }
+
+  const std::vector<std::unique_ptr<io::Results>>& studies_;
+  const Stretch& stretch_;
+  std::vector<std::optional<Conventions>> conventions_;
+  std::vector<Variant> variants_;
   std::size_t size_ = 0;
+  std::vector<bool> settled_;  // of one study's rows
+  std::vector<Pair> pairs_;
 };
+
+// How many of each study's next rows belong to the site that starts with `first`.
+void measure_site(const Stretch& rest, const StudyLine& first, std::vector<std::size_t>& sizes) {
+  sizes.assign(rest.size(), 0);
+  for (std::uint32_t last = first.key.position, searched = 0; searched != last;) {
+    searched = last;
+    for (std::size_t s = 0; s < rest.size(); ++s) {
+      for (const StudyLine& line : rest[s].subspan(sizes[s])) {
+        if (line.key.position > last || line.chromosome != first.chromosome) break;
+        last = std::max(last, line.key.position + line.key.alleles.reach());
+        ++sizes[s];
+      }
+    }
+  }
+}
 
 }  // namespace
 
@@ -102,27 +141,34 @@ MatchCounts& MatchCounts::operator+=(const MatchCounts& other) {
   for (const auto count : {&MatchCounts::rows, &MatchCounts::shared, &MatchCounts::flipped, &MatchCounts::other_strand,
                            &MatchCounts::doubtful, &MatchCounts::repeated})
     this->*count += other.*count;
+  for (const auto counts : {&MatchCounts::shared_with, &MatchCounts::alongside}) {
+    (this->*counts).resize((other.*counts).size());
+    std::ranges::transform(this->*counts, other.*counts, (this->*counts).begin(), std::plus());
+  }
   return *this;
 }
 
-std::vector<MatchCounts> match_variants(const std::vector<std::unique_ptr<io::Results>>& studies, Stretch stretch,
+std::vector<MatchCounts> match_variants(const std::vector<std::unique_ptr<io::Results>>& studies,
+                                        const Stretch& stretch,
                                         const std::function<void(const std::vector<MatchedRow>&)>& use) {
   std::vector<MatchCounts> counts(studies.size());
-  Site site(studies.size());
-  io::RowFields fields;
-  for (;;) {
+  for (std::size_t s = 0; s < studies.size(); ++s) {
+    counts[s].shared_with.resize(s);
+    for (const Lines earlier : std::span(stretch).first(s))
+      counts[s].alongside.push_back(std::min(earlier.size(), stretch[s].size()));
+  }
+  Site site(studies, stretch);
+  std::vector<std::size_t> sizes;
+  for (Stretch rest = stretch;;) {
     const StudyLine* next = nullptr;
-    for (const std::span<const StudyLine> lines : stretch) {
+    for (const Lines lines : rest) {
       if (!lines.empty() && (next == nullptr || comes_before(lines[0], *next))) next = lines.data();
     }
     if (next == nullptr) return counts;
+    measure_site(rest, *next, sizes);
     for (std::size_t s = 0; s < studies.size(); ++s) {
-      for (std::span<const StudyLine>& lines = stretch[s]; !lines.empty() && !comes_before(*next, lines[0]);
-           lines = lines.subspan(1)) {
-        io::split(lines[0].text, '\t', fields);
-        if (fields.size() != studies[s]->columns().size()) studies[s]->fail_on_row(lines[0].text);
-        site.add(s, fields, counts[s]);
-      }
+      site.add(s, rest[s].first(sizes[s]), counts[s]);
+      rest[s] = rest[s].subspan(sizes[s]);
     }
     site.finish(counts, use);
   }

@@ -19,12 +19,17 @@ struct MatchCounts {
   std::uint64_t other_strand = 0;
   std::uint64_t doubtful = 0;  // left out
   std::uint64_t repeated = 0;  // left out
+  // For each earlier study: the rows that joined a variant which it was the first to have, and how many rows the two
+  // have in the same stretches.
+  std::vector<std::uint64_t> shared_with;
+  std::vector<std::uint64_t> alongside;
 
   MatchCounts& operator+=(const MatchCounts& other);
 };
 
 // Calls `use` for each variant of the stretch, in order, with a row for each study. Returns each study's counts.
-std::vector<MatchCounts> match_variants(const std::vector<std::unique_ptr<io::Results>>& studies, Stretch stretch,
+std::vector<MatchCounts> match_variants(const std::vector<std::unique_ptr<io::Results>>& studies,
+                                        const Stretch& stretch,
                                         const std::function<void(const std::vector<MatchedRow>&)>& use);
 
 }  // namespace composcan::engine

@@ -4,17 +4,18 @@
 
 #include <malloc.h>
 
+#include "engine/meta/overlap_check.h"
 #include "engine/meta/row_pooling.h"
+#include "engine/meta/study_checks.h"
 #include "io/compressed_output.h"
 #include "io/results/correlations_file.h"
 #include "io/text.h"
+#include "stats/quantiles.h"
 #include "support/error.h"
 #include "support/progress.h"
 
 namespace composcan::engine {
 namespace {
-
-using Studies = std::vector<std::unique_ptr<io::Results>>;
 
 // From each study's first row, so that a run and its merged file give the same.
 std::vector<double> sample_sizes(const Studies& studies, const Stretch& first) {
@@ -43,26 +44,25 @@ void refuse_copies(const Studies& studies, const Stretch& first) {
 }
 
 void report_matches(const Studies& studies, const std::vector<MatchCounts>& counts, Log& log) {
-  const std::uint64_t fewest = std::ranges::min(counts, {}, &MatchCounts::rows).rows;
   for (std::size_t s = 0; s < studies.size(); ++s) {
     const MatchCounts& own = counts[s];
-    // Across genome builds, well under 1% of positions agree by chance.
-    if (20 * own.shared < fewest) {
-      throw Error(
-          "{}: only {} of its {} variants are in another study. It may be on another genome build: lift its genotypes "
-          "over, and scan again.",
-          studies[s]->name(), own.shared, own.rows);
-    }
     std::string text = fmt::format("{} of its {} variants are in another study", own.shared, own.rows);
     for (const auto& [count, what] :
          {std::pair(own.flipped, "have their alleles the other way round"),
           std::pair(own.other_strand, "are on the other strand"),
-          std::pair(own.doubtful, "are left out, as A/T or C/G with the opposite frequency"),
+          std::pair(own.doubtful, "are left out, as A/T or C/G whose strand cannot be told"),
           std::pair(own.repeated, "are left out, as they repeat a variant")}) {
       if (count > 0) text += fmt::format("; {} {}", count, what);
     }
     log.note("{}: {}", studies[s]->name(), text);
   }
+}
+
+// NaN for NA.
+double p_value_of(std::string_view row) {
+  for (std::size_t column = 0; column < io::kLeadingColumns.size(); ++column) io::take_field(row, '\t');
+  const std::string_view cell = io::take_field(row, '\t');
+  return cell == "NA" ? std::nan("") : io::parse_exactly<double>(cell).value_or(0);
 }
 
 }  // namespace
@@ -72,12 +72,7 @@ void meta_analyse(const MetaOptions& options, Log& log) {
     throw Error("A meta-analysis needs at least two studies. Name each one's directory or merged file.");
   // Blocks of rows come and go by the gigabyte. Given back to the system, each would be cleared anew.
   mallopt(M_TOP_PAD, 64 << 20);
-  Studies studies;
-  for (const std::filesystem::path& path : options.studies) {
-    io::ResultsSource source = options.reading;
-    source.path = path;
-    studies.push_back(io::open_results(source, log));
-  }
+  const Studies studies = open_studies(options.studies, options.reading, log);
   const MetaColumns columns(studies, log);
   io::CompressedOutput out(options.out);
   io::RowWriter header;
@@ -86,6 +81,8 @@ void meta_analyse(const MetaOptions& options, Log& log) {
 
   std::optional<ProfileTests> profiles;
   std::vector<MatchCounts> counts(studies.size());
+  OverlapCheck overlap(studies, columns);
+  stats::PValueCounts p_values;
   Progress progress("meta-analysis");
   const auto start = [&](const Stretch& first) {
     profiles.emplace(studies, columns, sample_sizes(studies, first), log);
@@ -95,18 +92,29 @@ void meta_analyse(const MetaOptions& options, Log& log) {
     RowPooling pooling(studies, columns, *profiles);
     thread_local io::RowWriter rows;
     rows.clear();
-    std::uint64_t n_rows = 0;
+    std::vector<double> own_p;
+    std::vector<OverlapCheck::Variant> gathered;
     std::vector<MatchCounts> own = match_variants(studies, stretch, [&](const std::vector<MatchedRow>& matched) {
+      const std::size_t row_start = rows.view().size();
       pooling.write(matched, rows);
-      ++n_rows;
+      own_p.push_back(p_value_of(rows.view().substr(row_start)));
+      overlap.gather(matched, gathered);
     });
-    progress.advance(n_rows, std::nan(""));
-    return [&, own = std::move(own), bytes = out.encode(std::string(rows.view()))] {
+    progress.advance(own_p.size(), std::nan(""));
+    return [&, own = std::move(own), own_p = std::move(own_p), gathered = std::move(gathered),
+            bytes = out.encode(std::string(rows.view()))]() mutable {
       out.write(bytes);
       for (std::size_t s = 0; s < own.size(); ++s) counts[s] += own[s];
+      for (const double p : own_p) {
+        if (!std::isnan(p)) p_values.add(p);
+      }
+      overlap.add(std::move(gathered));
     };
   });
+  refuse_other_builds(studies, counts);
   report_matches(studies, counts, log);
+  overlap.refuse_shared_people();
+  log.note("p_value: lambda = {:.3f}", p_values.genomic_lambda());
   out.commit(io::CompressedOutput::Index::table);
   io::write_correlations(options.out, {}, {});
 }

@@ -16,6 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view kMembersMark = "#members";
+
 fs::path path_beside(const fs::path& table) { return table.string() + ".correlations"; }
 
 std::vector<std::string> effect_names(const std::vector<ResultColumn>& columns) {
@@ -29,7 +31,7 @@ std::vector<std::string> effect_names(const std::vector<ResultColumn>& columns) 
 }  // namespace
 
 void write_correlations(const fs::path& table, const std::vector<ResultColumn>& columns,
-                        const std::vector<double>& correlations) {
+                        const std::vector<double>& correlations, const LineageMembers& members) {
   if (is_pipe(table)) return;
   if (correlations.empty()) {
     fs::remove(path_beside(table));
@@ -42,6 +44,7 @@ void write_correlations(const fs::path& table, const std::vector<ResultColumn>& 
     rows.number(correlations[k]);
     if ((k + 1) % names.size() == 0) rows.end_row();
   }
+  for (const auto& [lineage, digest] : members) rows.written(kMembersMark).text(lineage).written(digest).end_row();
   write_file(path_beside(table), rows.view());
 }
 
@@ -57,13 +60,23 @@ std::vector<double> read_correlations(const fs::path& table, const std::vector<R
   std::vector<std::string_view> cells;
   if (!lines.next_words(cells) || !std::ranges::equal(cells, names, {}, from_cell)) refuse();
   std::vector<double> correlations;
-  while (lines.next_words(cells)) {
+  while (lines.next_words(cells) && cells[0] != kMembersMark) {
     for (const std::string_view cell : cells) {
       if (!(std::abs(correlations.emplace_back(parse_exactly<double>(cell).value_or(2))) <= 1)) refuse();
     }
   }
   if (correlations.size() != names.size() * names.size()) refuse();
   return correlations;
+}
+
+LineageMembers read_lineage_members(const fs::path& table) {
+  LineageMembers members;
+  if (!fs::exists(path_beside(table))) return members;
+  LineReader lines(path_beside(table));
+  for (std::vector<std::string_view> cells; lines.next_words(cells);) {
+    if (cells.size() == 3 && cells[0] == kMembersMark) members.emplace(from_cell(cells[1]), cells[2]);
+  }
+  return members;
 }
 
 }  // namespace composcan::io

@@ -1,21 +1,26 @@
 #pragma once
 
 // FILE.correlations goes with a merged file that has the columns of --effects. It is a square table of the
-// correlations between those effects, which a meta-analysis needs for the profile test.
+// correlations between those effects, which a meta-analysis needs for the profile test. Comment lines follow, with
+// a digest of each lineage's members.
 
 #include <filesystem>
+#include <map>
 #include <vector>
 
 #include "support/result_column.h"
 
 namespace composcan::io {
 
+using LineageMembers = std::map<std::string, std::string>;
+
 // Without correlations, it removes the file that an earlier table of this name had.
 void write_correlations(const std::filesystem::path& table, const std::vector<ResultColumn>& columns,
-                        const std::vector<double>& correlations);
+                        const std::vector<double>& correlations, const LineageMembers& members = {});
 
-// Empty if the table has no such file.
+// Both are empty if the table has no such file.
 [[nodiscard]] std::vector<double> read_correlations(const std::filesystem::path& table,
                                                     const std::vector<ResultColumn>& columns);
+[[nodiscard]] LineageMembers read_lineage_members(const std::filesystem::path& table);
 
 }  // namespace composcan::io

@@ -80,6 +80,27 @@ TEST_F(Meta, StudiesMayDifferInTypesAndVariants) {
   EXPECT_NEAR(rows.back().number("profile_p"), alone.back().number("profile_p"), 1e-4);
 }
 
+TEST_F(Meta, PalindromesOfAStudyOnTheOtherStrandKeepTheirSign) {
+  succeed(
+      R"(edit() { awk -F '\t' -v OFS='\t' 'NR > 1 { $3 = int($2 / 7) % 5 ? "C" : "T"; $4 = "A" } NR > 1 && '"$2"' { $3 = $3 == "C" ? "G" : "A"; $4 = "T" } 1' $1.tsv >$3; }
+             edit a 0 first; edit b 0 same; edit b 1 other; edit b 'NR % 2' mixed)");
+  const std::string expected = meta("first same | cut -f 1,2,5-");
+  EXPECT_EQ(meta("first other | cut -f 1,2,5-"), expected);
+  // With both strands in one study, a palindrome is either pooled rightly or not at all.
+  int n_left_out = 0;
+  const std::vector<Row> right = parse_rows(expected);
+  for (const Row& row : parse_rows(meta("first mixed"))) {
+    const Row same = row_with(right, {{"variant_id", row.at("variant_id")}});
+    if (row.at("n_studies") == same.at("n_studies")) {
+      EXPECT_EQ(row.at("effect.T"), same.at("effect.T"));
+      continue;
+    }
+    ++n_left_out;
+    EXPECT_NEAR(row.number("effect_allele_frequency"), 0.5, 0.2);
+  }
+  EXPECT_GT(n_left_out, 0);
+}
+
 TEST_F(Meta, OtherCommandsReadItsTable) {
   succeed(
       "composcan meta a b c --out m.tsv.gz; composcan plot m.tsv.gz --manhattan m.png; composcan enrich m.tsv.gz "
@@ -91,14 +112,18 @@ TEST_F(Meta, OtherCommandsReadItsTable) {
 
 TEST_F(Meta, MistakesAreNamedAndLeaveNoTable) {
   succeed(
-      job("--bfile genotypes --keep cohort1", "plain") +
+      job("--bfile genotypes --keep cohort1", "plain") + "cat cohort1 cohort2 >both\n" +
+      job("--bfile genotypes --keep both --effects", "both_run") +
+      R"(for s in b c; do awk -F '\t' -v OFS='\t' 'NR > 1 { $2 -= 1 } 1' $s.tsv >$s.from0; done; )" +
+      job("--bfile genotypes --keep cohort0 --effects --covar-name age", "a2") +
       R"(awk -F '\t' -v OFS='\t' 'NR > 1 { $2 += 7 } 1' b.tsv >build.tsv; sed '5s/\t[^\t]*\t[^\t]*$/\tx\t1/' b.tsv >damaged.tsv
              sed '1s/\(effect[_sep]*\.\)/\1x/g' b.tsv >renamed.tsv; cut -f 1-21 b.tsv >cut.tsv)");
   for (const auto& [studies, cause] :
        {std::pair("a", "at least two"), std::pair("a plain", "Scan again with --effects"),
         std::pair("a a.tsv", "hold the same results"), std::pair("a build.tsv", "another genome build"),
         std::pair("a damaged.tsv", "is damaged"), std::pair("a renamed.tsv", "no other study has any"),
-        std::pair("a cut.tsv", "lacks its slope")})
+        std::pair("a b.from0 a2 c.from0", "Hardly any variant of 'b.from0', 'c.from0' is in 'a', 'a2'"),
+        std::pair("a c both_run", "c and both_run share people"), std::pair("a cut.tsv", "lacks its slope")})
     EXPECT_THAT(fail(std::string("composcan meta --out m.tsv ") + studies), HasSubstr(cause));
   EXPECT_FALSE(std::filesystem::exists(path("m.tsv")));
 }
