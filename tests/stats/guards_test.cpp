@@ -83,7 +83,7 @@ TEST_F(UndoneEffect, OneFoldChangeInBothGroupsIsNoInteraction) {
 }
 
 TEST_F(UndoneEffect, NorIsItOneWhereSmallSharesGoUnseen) {
-  Matrix shares = (shares_with(1.2 * g).array() - 0.06).max(0);
+  Matrix shares = (shares_with(0.5 * g).array() - 0.12).max(0);
   shares.array().colwise() /= shares.rowwise().sum().eval().array();
   EXPECT_LT(interaction_log_p(shares, false), std::log(1e-3));
   EXPECT_GT(interaction_log_p(shares, true), std::log(0.01));
