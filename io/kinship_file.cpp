@@ -18,6 +18,8 @@ namespace fs = std::filesystem;
 
 using Words = std::vector<std::string_view>;
 
+constexpr std::array kCompressions{"", ".gz", ".zst"};
+
 // FID and IID, or IID alone. plink2 writes a header that starts with #.
 std::vector<SampleId> read_ids(const fs::path& path) {
   LineReader lines(path);
@@ -40,6 +42,45 @@ double number_in(const LineReader& lines, std::string_view word) {
               lines.name(), lines.line_number(), in_quotes(word));
 }
 
+// plink2 names its columns #FID1 IID1 FID2 IID2 ... KINSHIP, and KING and older versions ID1 and ID2. KING's .kin
+// has one FID for both.
+void read_pairs(const fs::path& path, const std::function<void(const SampleId&, const SampleId&, double)>& use) {
+  LineReader lines(path);
+  Words words;
+  std::vector<std::string> names;
+  if (lines.next_words(words)) std::ranges::transform(words, std::back_inserter(names), loose_name);
+  const auto column = [&](const std::string& name) -> std::size_t {
+    return std::ranges::find(names, name) - names.begin();
+  };
+  const std::array ids{std::min(column("iid1"), column("id1")), std::min(column("iid2"), column("id2"))};
+  const std::array families{std::min(column("fid1"), column("fid")), std::min(column("fid2"), column("fid"))};
+  const std::size_t kinship = column("kinship");
+  if (std::max({ids[0], ids[1], kinship}) == names.size())
+    throw Error("{}, line 1: it lacks one of IID1, IID2 and KINSHIP. Write it with plink2's --make-king-table.",
+                lines.name());
+  while (lines.next_words(words)) {
+    if (words.size() != names.size())
+      throw Error("{}, line {}: {} fields, but the header has {}. Copy the file again.", lines.name(),
+                  lines.line_number(), words.size(), names.size());
+    const auto id = [&](std::size_t k) {
+      return plink_sample_id(families[k] < names.size() ? words[families[k]] : "", words[ids[k]]);
+    };
+    use(id(0), id(1), number_in(lines, words[kinship]));
+  }
+}
+
+// KING writes the pairs within families to a .kin, and the others to a .kin0. plink2 has one table, which starts with
+// #.
+std::vector<fs::path> tables_of_pairs(const fs::path& path, const std::string& prefix, std::string_view ending) {
+  std::vector<fs::path> tables{path};
+  if (ByteStream(path).start().starts_with('#')) return tables;
+  for (const char* compression : kCompressions) {
+    const fs::path other = prefix + (ending == ".kin" ? ".kin0" : ".kin") + compression;
+    if (tables.size() == 1 && fs::is_regular_file(other)) tables.push_back(other);
+  }
+  return tables;
+}
+
 }  // namespace
 
 KinshipFile::KinshipFile(const fs::path& path) {
@@ -47,48 +88,53 @@ KinshipFile::KinshipFile(const fs::path& path) {
     std::string_view ending, ending_of_ids;
     Form form;
   };
-  constexpr std::array<Kind, 9> kKinds{{{".grm.bin", ".grm.id", Form::binary},
+  constexpr std::array<Kind, 7> kKinds{{{".grm.bin", ".grm.id", Form::binary},
                                         {".grm.sp", ".grm.id", Form::numbered_from_0},
-                                        {".grm.gz", ".grm.id", Form::numbered_from_1},
                                         {".grm", ".grm.id", Form::numbered_from_1},
                                         {".rel.bin", ".rel.id", Form::binary},
-                                        {".rel.gz", ".rel.id", Form::rows},
                                         {".rel", ".rel.id", Form::rows},
-                                        {".kin0.gz", "", Form::pairs},
-                                        {".kin0", "", Form::pairs}}};
+                                        {".kin0", "", Form::pairs},
+                                        {".kin", "", Form::pairs}}};
   for (const Kind& kind : kKinds) {
-    std::string prefix = path;
-    if (fs::is_regular_file(path) && prefix.ends_with(kind.ending)) {
-      prefix.resize(prefix.size() - kind.ending.size());
-    } else if (fs::is_regular_file(path) || !fs::exists(prefix + std::string(kind.ending))) {
-      continue;
-    }
-    path_ = prefix + std::string(kind.ending);
-    form_ = kind.form;
-    if (form_ != Form::pairs) {
-      ids_ = read_ids(prefix + std::string(kind.ending_of_ids));
+    for (const char* compression :
+         std::span(kCompressions).first(kind.form == Form::binary ? 1 : kCompressions.size())) {
+      const std::string ending = std::string(kind.ending) + compression;
+      std::string prefix = path;
+      if (fs::is_regular_file(path) && prefix.ends_with(ending)) {
+        prefix.resize(prefix.size() - ending.size());
+      } else if (fs::is_regular_file(path) || !fs::exists(prefix + ending)) {
+        continue;
+      }
+      path_ = prefix + ending;
+      form_ = kind.form;
+      if (form_ != Form::pairs) {
+        ids_ = read_ids(prefix + std::string(kind.ending_of_ids));
+        return;
+      }
+      tables_ = tables_of_pairs(path_, prefix, kind.ending);
+      std::set<SampleId> named;
+      for (const fs::path& table : tables_)
+        read_pairs(table, [&](const SampleId& a, const SampleId& b, double) { named.insert({a, b}); });
+      ids_.assign(named.begin(), named.end());
       return;
     }
-    std::set<SampleId> named;
-    read_pairs([&](const SampleId& a, const SampleId& b, double) { named.insert({a, b}); });
-    ids_.assign(named.begin(), named.end());
-    return;
   }
   throw Error(
       "--kinship {}: this is not auto, always or none, nor a file that ends in .grm.bin, .grm.gz, .grm.sp, .rel, "
-      ".rel.bin or .kin0. Write one with GCTA's --make-grm or plink2's --make-rel.",
+      ".rel.bin, .kin or .kin0. Write one with GCTA's --make-grm or plink2's --make-rel.",
       in_quotes(path.string()));
 }
 
 void KinshipFile::read(const Entry& use) const {
   if (form_ == Form::binary) return read_binary(use);
   if (form_ != Form::pairs) return read_text(use);
-  read_pairs([&](const SampleId& a, const SampleId& b, double kinship) {
+  const auto add = [&](const SampleId& a, const SampleId& b, double kinship) {
     // Below this, KING's estimate is noise or, where it is negative, a difference in ancestry.
     constexpr double kLeastRelatedness = 0.05;
     const auto place = [&](const SampleId& id) { return std::ranges::lower_bound(ids_, id) - ids_.begin(); };
     if (2 * kinship >= kLeastRelatedness) use(place(a), place(b), static_cast<float>(2 * kinship));
-  });
+  };
+  for (const fs::path& table : tables_) read_pairs(table, add);
 }
 
 // A lower triangle or a square, of floats or of doubles: the size tells which.
@@ -140,32 +186,6 @@ void KinshipFile::read_text(const Entry& use) const {
     use(index(0), index(1), static_cast<float>(number_in(lines, words.back())));
   }
   if (n_diagonal != n) refuse("more lines");
-}
-
-// plink2 names its columns #FID1 IID1 FID2 IID2 ... KINSHIP, and KING and older versions ID1 and ID2.
-void KinshipFile::read_pairs(const std::function<void(const SampleId&, const SampleId&, double)>& use) const {
-  LineReader lines(path_);
-  Words words;
-  std::vector<std::string> names;
-  if (lines.next_words(words)) std::ranges::transform(words, std::back_inserter(names), loose_name);
-  const auto column = [&](const std::string& name) -> std::size_t {
-    return std::ranges::find(names, name) - names.begin();
-  };
-  const std::array ids{std::min(column("iid1"), column("id1")), std::min(column("iid2"), column("id2"))};
-  const std::array families{column("fid1"), column("fid2")};
-  const std::size_t kinship = column("kinship");
-  if (std::max({ids[0], ids[1], kinship}) == names.size())
-    throw Error("{}, line 1: it lacks one of IID1, IID2 and KINSHIP. Write it with plink2's --make-king-table.",
-                lines.name());
-  while (lines.next_words(words)) {
-    if (words.size() != names.size())
-      throw Error("{}, line {}: {} fields, but the header has {}. Copy the file again.", lines.name(),
-                  lines.line_number(), words.size(), names.size());
-    const auto id = [&](std::size_t k) {
-      return plink_sample_id(families[k] < names.size() ? words[families[k]] : "", words[ids[k]]);
-    };
-    use(id(0), id(1), number_in(lines, words[kinship]));
-  }
 }
 
 }  // namespace composcan::io

@@ -8,8 +8,8 @@
 
 namespace composcan::io {
 
-// A matrix of relatedness, which is 1 between a sample and itself, from GCTA (.grm.bin, .grm.gz or .grm.sp) or plink2
-// (.rel, .rel.bin or .kin0). The path is that file's, or the prefix before those endings.
+// A matrix of relatedness, which is 1 between a sample and itself, from GCTA (.grm.bin, .grm.gz or .grm.sp), plink2
+// (.rel, .rel.bin or .kin0) or KING (.kin and .kin0). The path is that file's, or the prefix before those endings.
 class KinshipFile {
  public:
   using Entry = std::function<void(std::size_t row, std::size_t column, float relatedness)>;
@@ -30,9 +30,9 @@ class KinshipFile {
 
   void read_binary(const Entry& use) const;
   void read_text(const Entry& use) const;
-  void read_pairs(const std::function<void(const SampleId&, const SampleId&, double kinship)>& use) const;
 
   std::filesystem::path path_;
+  std::vector<std::filesystem::path> tables_;  // of pairs
   Form form_ = Form::binary;
   std::vector<SampleId> ids_;
 };

@@ -1,7 +1,9 @@
 #include "engine/kinship/given_kinship.h"
 
 #include "engine/cohort/scan_cohort.h"
+#include "engine/samples/id_matching.h"
 #include "io/kinship_file.h"
+#include "support/error.h"
 
 namespace composcan::engine {
 namespace {
@@ -13,18 +15,29 @@ void read_entries(const std::filesystem::path& path, const std::vector<io::Sampl
   if (file.lists_all_samples()) {
     const std::vector<std::uint32_t> rows = genotype_columns(samples, file.ids(), file.path());
     for (Index i = 0; i < std::ssize(rows); ++i) sample_of_row[rows[i]] = i;
-  } else if (!file.ids().empty()) {
+  } else if (match_ids(samples, file.ids()).count > 0) {
     Log quiet;
     SampleJoin join(samples, "the scan", quiet);
     const Rows rows = join.rows(join.intersect(file.ids(), file.path()));
     const Rows own = join.rows(SampleJoin::kOwnTable);
     for (std::size_t i = 0; i < rows.size(); ++i) sample_of_row[rows[i]] = static_cast<Index>(own[i]);
   }
+  float own_most = file.lists_all_samples() ? 0 : 1;
+  float others_most = 0;
   file.read([&](std::size_t row, std::size_t column, float value) {
+    float& most = row == column ? own_most : others_most;
+    most = std::max(most, value);
     const Index i = sample_of_row[row];
     const Index j = sample_of_row[column];
     if (i >= 0 && j >= 0) use(i, j, value);
   });
+  if (!(others_most < 1.5 * own_most)) {
+    throw Error(
+        "{}: it gives a pair a relatedness of {:.3g}, and no sample more than {:.3g} with itself, so it holds "
+        "distances or "
+        "has another scale. Give a relationship matrix, or a table in which identical twins have a kinship of 0.5.",
+        file.path().string(), others_most, own_most);
+  }
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include "engine/kinship/given_kinship.h"
 #include "engine/kinship/read_panel.h"
 #include "io/text.h"
-#include "stats/kinship/close_pairs.h"
 #include "stats/kinship/components.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -60,11 +59,11 @@ bool KinshipModel::is_sparse() const {
 
 stats::Panel KinshipModel::read(bool sparse) const {
   stats::Panel panel = read_model_panel(files_, cohort_.samples, sparse);
-  if (const std::size_t count = panel.main_chromosomes().size(); count < kFewestChromosomes) {
+  if (reach_of(panel) == Reach::region) {
     throw Error(
-        "--kinship always and --pcs need common variants on at least {} autosomes, and this job's files have them on "
-        "{}; a pipe cannot be read twice. Name all chromosomes' files with --kinship-from.",
-        kFewestChromosomes, count);
+        "--kinship always and --pcs need more of the genome than the {} common variants in this job's files; a pipe "
+        "cannot be read twice. Name all chromosomes' files with --kinship-from.",
+        panel.size());
   }
   return panel;
 }
@@ -115,8 +114,14 @@ void KinshipModel::load_families() {
       pairs_.push_back({static_cast<Index>(pair[0]), static_cast<Index>(pair[1]), pair[2]});
   }
   families_ = stats::families_of(std::ssize(cohort_.samples), pairs_);
-  if (families_ && !is_given())
-    ancestry_ = cache_.matrix("ancestry", [&] { return stats::ancestry_components(sparse_panel()); });
+  if (families_ && !is_given()) add_ancestry();
+  sparse_panel_.reset();
+}
+
+void KinshipModel::add_ancestry() {
+  if (ancestry_.rows() > 0) return;
+  summarise_sparse_panel();
+  ancestry_ = cache_.matrix("ancestry", [&] { return stats::ancestry_components(sparse_panel()); });
   sparse_panel_.reset();
 }
 
@@ -136,8 +141,11 @@ void KinshipModel::load() {
   }
 }
 
-std::vector<std::string> KinshipModel::chromosomes() const {
-  return families_ || is_given() ? std::vector<std::string>() : panel_->panel().main_chromosomes();
+std::vector<std::vector<std::string>> KinshipModel::groups() const {
+  std::vector<std::vector<std::string>> groups;
+  if (!families_ && !is_given())
+    std::ranges::transform(panel_->groups(), std::back_inserter(groups), &stats::Panel::Group::contigs);
+  return groups;
 }
 
 std::function<stats::KinshipSpace(double)> KinshipModel::spaces(const std::string& chromosome,
@@ -155,18 +163,37 @@ std::optional<std::uint64_t> KinshipModel::close_pairs() const {
   return is_given() ? std::optional(count_close_pairs(given_)) : std::nullopt;
 }
 
+std::vector<stats::ClosePair> KinshipModel::lacking(std::vector<stats::ClosePair> pairs) const {
+  std::map<std::pair<Index, Index>, double> listed;
+  for (const stats::RelatedPair& pair : pairs_) listed[std::minmax(pair.first, pair.second)] = pair.relatedness;
+  const double scale = families_ ? 1 : given_.diagonal().mean();
+  std::erase_if(pairs, [&](const stats::ClosePair& pair) {
+    const double given = families_ ? listed[std::minmax(pair.first, pair.second)] : given_(pair.first, pair.second);
+    return given / scale >= pair.kinship / 2;
+  });
+  return pairs;
+}
+
 std::string KinshipModel::description() const {
   std::size_t n_related = 0;
   for (std::size_t k = 0; families_ && k < families_->list.size(); ++k) n_related += families_->list[k].members.size();
   const std::string families =
       families_ ? fmt::format("{} samples in {} families", n_related, families_->list.size()) : "";
   if (is_given()) {
-    return fmt::format("A mixed model was used, with the matrix in {} for every chromosome{}",
-                       settings_.kinship_file.filename().string(),
-                       families_ ? "; its entries above 0.05 join " + families : "");
+    return fmt::format(
+        "A mixed model was used, with the matrix in {} for every chromosome{}{}",
+        settings_.kinship_file.filename().string(), families_ ? "; its entries above 0.05 join " + families : "",
+        ancestry_.cols() > 0
+            ? fmt::format("; {} principal components of ancestry joined the covariates", ancestry_.cols())
+            : "");
   }
-  if (!families_)
-    return fmt::format("Kinship came from {} variants, leaving out the tested chromosome", panel_->panel().size());
+  if (!families_) {
+    const std::vector<stats::Panel::Group>& groups = panel_->groups();
+    const bool pools = std::ranges::any_of(groups, [](const auto& group) { return group.contigs.size() > 1; });
+    return fmt::format("Kinship came from {} variants{}{}", panel_->panel().size(),
+                       groups.empty() ? "" : ", leaving out the tested chromosome",
+                       pools ? " or group of contigs" : "");
+  }
   return fmt::format(
       "From {} variants, {} principal components of ancestry joined the covariates, and kinship was modelled for {}",
       sparse_panel_summary_.substr(0, sparse_panel_summary_.find(' ')), ancestry_.cols(), families);

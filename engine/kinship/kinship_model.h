@@ -6,6 +6,7 @@
 
 #include "engine/scan/scan_settings.h"
 #include "engine/scan/setup_cache.h"
+#include "stats/kinship/close_pairs.h"
 #include "stats/kinship/kinship_space.h"
 #include "stats/kinship/panel_kinship.h"
 
@@ -22,16 +23,20 @@ class KinshipModel {
   [[nodiscard]] Matrix components();
   // What follows needs this first. A large cohort is solved family by family if it falls into families.
   void load();
+  // Beside a kinship file, which may know nothing of ancestry.
+  void add_ancestry();
 
   [[nodiscard]] bool has_families() const { return families_.has_value(); }
   [[nodiscard]] bool used_panel() const { return panel_ || !sparse_panel_summary_.empty(); }
-  // Those that are left out of their own kinship.
-  [[nodiscard]] std::vector<std::string> chromosomes() const;
-  // For one of those, or for any other variant if it is empty. Any thread may call what this gives.
+  // The groups of contigs that are left out of their own kinship.
+  [[nodiscard]] std::vector<std::vector<std::string>> groups() const;
+  // For a contig of one of those, or for any other variant if it is empty. Any thread may call what this gives.
   [[nodiscard]] std::function<stats::KinshipSpace(double alpha)> spaces(const std::string& chromosome,
                                                                         const Matrix& basis) const;
   // Of the second degree or closer, unless the kinship is a panel's matrix.
   [[nodiscard]] std::optional<std::uint64_t> close_pairs() const;
+  // Those that a kinship file gives under a quarter of their relatedness.
+  [[nodiscard]] std::vector<stats::ClosePair> lacking(std::vector<stats::ClosePair> pairs) const;
   // Where it came from, as a sentence without its full stop.
   [[nodiscard]] std::string description() const;
   // Adds all that the rows depend on.

@@ -19,15 +19,17 @@ namespace {
 // Takes the first variants of a block that are fit for the panel.
 class PanelSink final : public io::VariantSink {
  public:
-  PanelSink(const stats::Panel& panel, std::span<const std::uint32_t> columns, const io::GenotypeSource& source)
-      : panel_(panel), columns_(columns), karyotype_(source.karyotype) {
+  PanelSink(const stats::Panel& panel, std::span<const std::uint32_t> columns, const io::GenotypeSource& source,
+            bool unplaced)
+      : panel_(panel), columns_(columns), karyotype_(source.karyotype), unplaced_(unplaced) {
     if (panel.form() == stats::Panel::Form::hard_calls && source.is_plink() && !columns.empty())
       packed_.emplace(columns);
   }
 
   bool wants(const io::Variant& variant) override {
     ++n_offered;
-    return static_cast<double>(taken.size()) < quota && karyotype_.is_autosome(variant.chromosome);
+    return static_cast<double>(taken.size()) < quota &&
+           (unplaced_ ? variant.chromosome == "0" : karyotype_.is_autosome(variant.chromosome));
   }
   void take(const io::Variant& variant, const io::Calls& calls) override {
     if (is_fit(variant, stats::loops_for<stats::LaneLoops>().summarise(calls.dosages.data(), calls.dosages.size())))
@@ -55,6 +57,7 @@ class PanelSink final : public io::VariantSink {
   std::span<const std::uint32_t> columns_;
   std::optional<stats::PackedCalls> packed_;
   io::Karyotype karyotype_;
+  bool unplaced_;
 };
 
 // From the share of the file that its first block takes.
@@ -63,14 +66,14 @@ double estimate_records(const io::GenotypeSource& source, const stats::Panel& pa
   file->select({.records_per_block = 512});
   const auto reader = file->reader({});
   if (!reader->fetch()) return 0;
-  PanelSink counter(panel, {}, source);
+  PanelSink counter(panel, {}, source, false);
   reader->decode(counter);
   return counter.n_offered / reader->progress();
 }
 
 // A large file is cut into as many blocks as variants are wanted, and only the start of each is decoded.
 void add_variants(const io::GenotypeSource& source, const std::vector<io::SampleId>& samples, double wanted,
-                  stats::Panel& panel) {
+                  bool unplaced, stats::Panel& panel) {
   const double spacing = estimate_records(source, panel) / wanted;
   const bool takes_all =
       !(spacing > (std::ssize(samples) > kLargestDenseCohort ? 1.1 : 2));  // the panel is thinned later
@@ -81,7 +84,7 @@ void add_variants(const io::GenotypeSource& source, const std::vector<io::Sample
   double progress = 0;
   run_pipeline([&] {
     const std::shared_ptr<io::BlockReader> reader = file->reader(columns);
-    const auto sink = std::make_shared<PanelSink>(panel, columns, source);
+    const auto sink = std::make_shared<PanelSink>(panel, columns, source, unplaced);
     sink->quota = std::numeric_limits<double>::infinity();
     const auto fetch = [&, reader, sink] {
       if (!reader->fetch()) return false;
@@ -102,6 +105,15 @@ void add_variants(const io::GenotypeSource& source, const std::vector<io::Sample
 
 }  // namespace
 
+Reach reach_of(const stats::Panel& panel) {
+  constexpr Index kFewestVariants = 1000;
+  constexpr Index kFewestIndependent = 500;  // a human's shortest chromosome has about twice as many
+  const std::size_t n_groups = panel.groups().size();
+  if (panel.size() < kFewestVariants) return n_groups >= 3 ? Reach::few_variants : Reach::region;
+  if (n_groups > 1) return Reach::genome;
+  return std::ssize(panel.pruned(kFewestIndependent)) == kFewestIndependent ? Reach::one_chromosome : Reach::region;
+}
+
 stats::Panel read_panel(const std::vector<io::GenotypeSource>& sources, const std::vector<io::SampleId>& samples,
                         Index most, stats::Panel::Form form) {
   // By name, so that the order in which a job lists the files does not matter.
@@ -114,8 +126,11 @@ stats::Panel read_panel(const std::vector<io::GenotypeSource>& sources, const st
     if (files.try_emplace({calls.filename(), std::filesystem::canonical(calls)}, &source, size).second) total += size;
   }
   stats::Panel panel(std::ssize(samples), form);
-  for (const auto& [name, file] : files)
-    add_variants(*file.first, samples, static_cast<double>(most) * file.second / total, panel);
+  for (const bool unplaced : {false, true}) {
+    for (const auto& [name, file] : files)
+      add_variants(*file.first, samples, static_cast<double>(most) * file.second / total, unplaced, panel);
+    if (panel.size() > 0) break;
+  }
   panel.thin(most);
   return panel;
 }

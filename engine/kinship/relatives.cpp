@@ -40,10 +40,9 @@ Relatives find_relatives(const RelativesOptions& options, Log& log) {
   const bool sparse = n > kLargestDenseCohort;
   if (!sparse && options.pcs > 0) require_memory(16 * n * n, fmt::format("The components of {} samples", n));
   const stats::Panel panel = read_model_panel(options.sources, relatives.samples, sparse);
-  if (panel.main_chromosomes().size() < kFewestChromosomes) {
-    throw Error(
-        "{}: it has common variants on {} autosomes, and kinship needs at least {}. Give all chromosomes' files.", file,
-        panel.main_chromosomes().size(), kFewestChromosomes);
+  if (reach_of(panel) == Reach::region) {
+    throw Error("{}: its {} common variants cover too little of the genome for kinship. Give all chromosomes' files.",
+                file, panel.size());
   }
   relatives.close = stats::close_pairs(panel, 3);
   std::ranges::stable_sort(relatives.close.pairs, std::greater(), &stats::ClosePair::kinship);

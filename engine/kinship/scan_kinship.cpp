@@ -1,7 +1,6 @@
 #include "engine/kinship/scan_kinship.h"
 
-#include "engine/kinship/read_panel.h"
-#include "stats/kinship/inflation.h"
+#include "engine/kinship/kinship_check.h"
 #include "stats/quantiles.h"
 
 namespace composcan::engine {
@@ -40,56 +39,6 @@ NamedColumns described_traits(const stats::Traits& traits) {
 
 }  // namespace
 
-io::KinshipRecord ScanKinship::check(const stats::Traits& traits) const {
-  // In a larger cohort, the search for pairs would cost more than many a scan. A few samples stand for all.
-  constexpr std::size_t kLargestForPairs = 4000;
-  const bool seeks_pairs = cohort_.samples.size() <= kLargestForPairs;
-  const stats::Panel panel = read_panel(files_, cohort_.samples, kCheckPanelSize,
-                                        seeks_pairs ? stats::Panel::Form::dosages : stats::Panel::Form::hard_calls);
-  // A few hundred variants are more likely candidates, with true effects, than a sample of the genome.
-  const bool too_few = settings_.kinship == Kinship::automatic && panel.size() < 1000;
-  if (too_few || panel.main_chromosomes().size() < kFewestChromosomes) {
-    return {.unchecked = !settings_.published(),
-            .summary =
-                "The samples were taken to be unrelated. The check for relatives needs files with 1,000 common "
-                "variants on at "
-                "least three autosomes; a job that has fewer, or a pipe, can name them with --kinship-from."};
-  }
-  const stats::ClosePairs close = seeks_pairs ? stats::close_pairs(panel, 2) : stats::ClosePairs();
-  const std::string pairs =
-      seeks_pairs ? fmt::format(" Close pairs (kinship above {:.2f}): {}.", close.cut, close.pairs.size()) : "";
-  if (settings_.kinship == Kinship::always)
-    return {.mixed = true, .summary = "A mixed model was used, as asked." + pairs, .close_pairs = close.pairs.size()};
-  const auto inflation = stats::find_inflation(traits, panel, close.pairs);
-  constexpr double kTolerated = 0.02;
-  const double at_most = inflation || seeks_pairs || settings_.published() ? 0 : stats::mean_squared_relatedness(panel);
-  if (at_most > kTolerated) {
-    return {.mixed = true,
-            .summary = fmt::format(
-                "A mixed model was used, because close relatives could inflate the mean statistics up to {:.2f}-fold.",
-                1 + at_most)};
-  }
-  if (!inflation) {
-    return {.summary = fmt::format(
-                "No mixed model was needed: a check of {} variants found no inflation by relatives or structure.{}",
-                panel.size(), pairs),
-            .close_pairs = close.pairs.size()};
-  }
-  const std::string finding =
-      inflation->from_close_pairs
-          ? fmt::format("close relatives would inflate the mean statistic of {} {:.2f}-fold", inflation->test,
-                        inflation->factor)
-          : fmt::format("relatives or structure inflate the mean statistic of {} {:.2f}-fold in a check of {} variants",
-                        inflation->test, inflation->factor, panel.size());
-  const char* outcome =
-      settings_.published()
-          ? "These p-values are too small. The published method has no mixed model (use --method exact), but"
-          : "A mixed model was used, because";
-  return {.mixed = !settings_.published(),
-          .summary = fmt::format("{} {}.{}", outcome, finding, pairs),
-          .close_pairs = close.pairs.size()};
-}
-
 void ScanKinship::fit(const stats::Traits& traits, io::KinshipRecord& decision) const {
   const bool given = settings_.kinship == Kinship::file;
   const NamedColumns described = described_traits(traits);
@@ -99,12 +48,12 @@ void ScanKinship::fit(const stats::Traits& traits, io::KinshipRecord& decision) 
   decision.alpha = best.alpha;
   for (std::size_t k = 0; k < described.names.size(); ++k)
     decision.heritabilities[described.names[k]] = best.heritabilities[static_cast<Index>(k)];
-  decision.summary += given ? model_.description() + '.'
+  decision.summary += given ? fmt::format(" {}.", model_.description())
                             : fmt::format(" {}, with a weight of {:g} for the environment that close kin share.",
                                           model_.description(), best.alpha);
   if (const auto count = model_.close_pairs()) {
     decision.close_pairs = *count;
-    decision.summary += fmt::format(" Close pairs (second degree or closer): {}.", *count);
+    decision.summary += fmt::format(" Its close pairs (second degree or closer): {}.", *count);
   }
   decision.summary += heritability_summary(decision.heritabilities);
 }
@@ -113,18 +62,20 @@ std::shared_ptr<const stats::Traits> ScanKinship::settle(const MakeTraits& make_
                                                          const io::KinshipRecord* decided, Log& log) {
   Matrix components = model_.components();
   std::shared_ptr<const stats::Traits> traits = make_traits(components);
-  const auto load_model = [&] {
+  const auto load_model = [&](bool adds_ancestry = false) -> const stats::Traits& {
     model_.load();
+    if (adds_ancestry) model_.add_ancestry();
     if (model_.components().cols() > components.cols()) traits = make_traits(components = model_.components());
+    return *traits;
   };
+  const bool given = settings_.kinship == Kinship::file;
   const auto decide = [&] {
-    io::KinshipRecord decision{.mixed = true};
-    if (settings_.kinship == Kinship::always) load_model();  // which refuses too few chromosomes
-    if (settings_.kinship != Kinship::file) decision = check(*traits);
-    if (decision.mixed) {
-      load_model();
-      fit(*traits, decision);
-    }
+    if (settings_.kinship == Kinship::always) load_model();  // which refuses too little of the genome
+    const std::shared_ptr<const stats::Traits> at_first = traits;
+    const KinshipCheck check(settings_, files_, cohort_.samples);
+    io::KinshipRecord decision =
+        given ? check.verify(model_, *at_first, std::bind_front(load_model, true)) : check.choose_model(*at_first);
+    if (decision.mixed) fit(load_model(), decision);
     return io::to_json_text(decision);
   };
   if (decided != nullptr) {
@@ -133,10 +84,15 @@ std::shared_ptr<const stats::Traits> ScanKinship::settle(const MakeTraits& make_
     record_ = {.summary = "The samples were taken to be unrelated, as asked, without a check."};
   } else {
     // The cache does not know what a kinship file holds.
+    io::Digest matrix;
+    if (given) {
+      load_model();
+      model_.add_to(matrix);
+    }
     record_ = io::parse_record<io::KinshipRecord>(
-        settings_.kinship == Kinship::file ? decide() : cache_.bytes("kinship-decision", decide), settings_.cache);
+        cache_.bytes(given ? "kinship-" + matrix.text() : "kinship-decision", decide), settings_.cache);
   }
-  if (record_.mixed) load_model();
+  if (record_.mixed) load_model(record_.adds_ancestry);
   record_.panel = model_.used_panel() ? files_ : std::vector<io::GenotypeSource>();
   log.note("kinship: {}", record_.summary);
   return traits;

@@ -21,18 +21,18 @@ class ScanKinship {
 
   [[nodiscard]] const io::KinshipRecord& record() const { return record_; }
   [[nodiscard]] bool is_dense() const { return record_.mixed && !model_.has_families(); }
-  // Those that are left out of their own kinship, and so are strata of their own.
-  [[nodiscard]] std::vector<std::string> chromosomes() const {
-    return record_.mixed ? model_.chromosomes() : std::vector<std::string>();
+  // The groups of contigs that are left out of their own kinship, and so are strata of their own.
+  [[nodiscard]] std::vector<std::vector<std::string>> groups() const {
+    return record_.mixed ? model_.groups() : std::vector<std::vector<std::string>>();
   }
-  // For one of those, or for any other variant if it is empty. Null without the mixed model. Any thread may call it.
+  // For a contig of those, or for any other variant if it is empty. Null without the mixed model. Any thread may call
+  // it.
   [[nodiscard]] std::shared_ptr<const stats::KinshipSpace> space(const std::string& chromosome,
                                                                  const Matrix& basis) const;
   // Adds all that the rows depend on.
   void add_to(io::Digest& digest) const;
 
  private:
-  [[nodiscard]] io::KinshipRecord check(const stats::Traits& traits) const;
   void fit(const stats::Traits& traits, io::KinshipRecord& decision) const;
 
   const ScanSettings& settings_;

@@ -94,6 +94,7 @@ void BlockScanner::write_rows(io::ShardBlock& block) {
     row.first = row.last = variant.position;
     row.text_bytes = rows_.view().size() - start;
     row.n_nominal = values[stats::TestSuite::kLogP] < std::log(0.05) ? 1 : 0;
+    if (setup_.kinship().unchecked) row.windows = {{variant.position / io::kTallyWindow, {1, row.n_nominal}}};
     io::add_piece(block.pieces, row);
     ++block.variants.tested;
   }

@@ -91,8 +91,10 @@ ScanSetup::ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& gen
   const std::shared_ptr<const stats::Traits> traits = kinship_->settle(with_components, decided, log);
   commons_.emplace(plan_, *kinship_);
   autosomal_ = std::make_shared<Stratum>(traits, "", *commons_);
-  for (const std::string& chromosome : kinship_->chromosomes())
-    of_chromosome_.try_emplace(chromosome, traits, chromosome, *commons_);
+  for (const std::vector<std::string>& contigs : kinship_->groups()) {
+    const auto stratum = std::make_shared<Stratum>(traits, contigs[0], *commons_);
+    for (const std::string& contig : contigs) of_chromosome_.emplace(contig, stratum);
+  }
 }
 
 SetupCache ScanSetup::kinship_cache(const std::vector<io::GenotypeSource>& panel) const {
@@ -205,7 +207,7 @@ Prepared ScanSetup::prepare(const io::GenotypeSource& source, const io::Variant&
   Prepared prepared{.stratum = autosomal_.get()};
   double haploid_share = 0;
   if (const auto own = of_chromosome_.find(variant.chromosome); own != of_chromosome_.end())
-    prepared.stratum = &own->second;
+    prepared.stratum = own->second.get();
   if (variant.chromosome == settings_.karyotype.x()) {
     const XChromosome& x = x_chromosome(source);
     if (x.sexes.empty()) return {.skip = Skip::unknown_sex};

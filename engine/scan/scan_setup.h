@@ -78,7 +78,7 @@ class ScanSetup {
   std::optional<ScanKinship> kinship_;
   mutable std::optional<StratumCommons> commons_;
   std::shared_ptr<const Stratum> autosomal_;  // of every autosome that has no stratum of its own
-  std::map<std::string, Stratum, std::less<>> of_chromosome_;
+  std::map<std::string, std::shared_ptr<const Stratum>, std::less<>> of_chromosome_;
   mutable std::mutex x_mutex_;
   mutable std::deque<XChromosome> x_chromosomes_;
 };

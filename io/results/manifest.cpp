@@ -28,12 +28,14 @@ NLOHMANN_JSON_SERIALIZE_ENUM(GenotypeFormat, {{GenotypeFormat::vcf, "vcf"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Karyotype, autosomes, plink_codes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, ref_last, karyotype)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, summary, close_pairs, alpha, heritabilities, panel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, adds_ancestry, summary, close_pairs, alpha,
+                                   heritabilities, panel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, format_version, numerics, program_version, settings, inputs,
                                    directory, n_samples, n_shared, large_cohort, notes, kinship, lineage_members)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint, regions, part, n_parts, n_files,
                                    unchecked)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, chromosome, first, last, text_bytes, n_rows, n_nominal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RowTally, n_rows, n_nominal)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Piece, chromosome, first, last, text_bytes, n_rows, n_nominal, windows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VariantCounts, tested, skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ShardRecord, job, number, last, begin, end, columns, correlations, variants, pieces,
                                    text_bytes, file_bytes, crc32)
@@ -71,10 +73,16 @@ void migrate_from_1(json& record) {
   for (json& column : record["columns"]) column = column_from_name(column.get<std::string>());
 }
 
+void migrate_from_2(json& record) {
+  record["lineage_members"] = json::object();
+  record["kinship"]["adds_ancestry"] = false;
+  for (json& piece : record["pieces"]) piece["windows"] = json::array();
+}
+
 // Gives a record of an earlier format what it lacks, as it was then. After that, every field is required.
 void migrate(json& record, int version) {
   if (version < 2) migrate_from_1(record);
-  if (version < 3) record["lineage_members"] = json::object();
+  if (version < 3) migrate_from_2(record);
 }
 
 std::string shell_word(const std::string& word) {

@@ -21,9 +21,10 @@ using Settings = std::map<std::string, std::vector<std::string>>;
 
 // How a run deals with relatives and structure.
 struct KinshipRecord {
-  bool mixed = false;      // else the samples count as independent
-  bool unchecked = false;  // the default check could not be made
-  std::string summary;     // what ran and why, in words
+  bool mixed = false;          // else the samples count as independent
+  bool unchecked = false;      // the job saw too little of the genome for the whole check
+  bool adds_ancestry = false;  // principal components, beside a kinship file
+  std::string summary;         // what ran and why, in words
   std::uint64_t close_pairs = 0;
   double alpha = 0;  // the weight of the environment that close kin share
   std::map<std::string, double> heritabilities;
@@ -67,6 +68,15 @@ struct JobRecord {
   return fingerprint.substr(0, fingerprint.find(' '));
 }
 
+struct RowTally {
+  std::uint64_t n_rows = 0;
+  std::uint64_t n_nominal = 0;  // with a p_value below 0.05
+
+  RowTally& operator+=(const RowTally& other) { return *this = {n_rows + other.n_rows, n_nominal + other.n_nominal}; }
+};
+
+inline constexpr std::uint32_t kTallyWindow = 4'000'000;
+
 // A shard's rows on one chromosome.
 struct Piece {
   std::string chromosome;
@@ -74,7 +84,8 @@ struct Piece {
   std::uint32_t last = 0;
   std::uint64_t text_bytes = 0;
   std::uint64_t n_rows = 0;
-  std::uint64_t n_nominal = 0;  // with a p_value below 0.05
+  std::uint64_t n_nominal = 0;                // with a p_value below 0.05
+  std::map<std::uint32_t, RowTally> windows;  // by position / kTallyWindow, if the job is unchecked
 };
 
 struct VariantCounts {

@@ -25,6 +25,7 @@ void add_piece(std::vector<Piece>& pieces, const Piece& added) {
   piece->text_bytes += added.text_bytes;
   piece->n_rows += added.n_rows;
   piece->n_nominal += added.n_nominal;
+  for (const auto& [window, tally] : added.windows) piece->windows[window] += tally;
 }
 
 ShardWriter::ShardWriter(const RunDirectory& directory, const RunRecord& run, ShardRecord pattern,

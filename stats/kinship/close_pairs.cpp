@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <numbers>
 #include <numeric>
+#include <optional>
+#include <set>
 
 #include "stats/kinship/pair_loops.h"
 #include "stats/linear_algebra.h"
@@ -21,12 +25,13 @@ double squared_distance(PairCounts c) {
   return 4 * c.opposite_homozygous + c.only_first_heterozygous + c.only_second_heterozygous;
 }
 
-// NaN if one of the two has no heterozygous call.
-double kinship_of(PairCounts c) {
-  return fewer_heterozygous(c) > 0 ? 0.5 - squared_distance(c) / (4 * fewer_heterozygous(c)) : std::nan("");
+double kinship_of(PairCounts c, double heterozygous) {
+  return heterozygous > 0 ? 0.5 - squared_distance(c) / (4 * heterozygous) : std::nan("");
 }
 
-bool is_above(PairCounts c, double kinship) { return squared_distance(c) < (2 - 4 * kinship) * fewer_heterozygous(c); }
+bool is_above(PairCounts c, double heterozygous, double kinship) {
+  return squared_distance(c) < (2 - 4 * kinship) * heterozygous;
+}
 
 void add_to(PairCounts& sum, PairCounts part) {
   sum.both_heterozygous += part.both_heterozygous;
@@ -35,26 +40,49 @@ void add_to(PairCounts& sum, PairCounts part) {
   sum.opposite_homozygous += part.opposite_homozygous;
 }
 
+// After its words, a pair goes on only if its kinship so far is above the bar.
+struct Stage {
+  Index first_word, n_words;
+  double bar;
+};
+
+constexpr double kDuplicate = std::numbers::sqrt2 / 4;
+
 // With the variants in a scattered order, any first words sample the whole genome.
 class Calls {
  public:
-  Calls(const Panel& panel, Index n_samples, Index n_variants, bool scatters, InstructionSet set)
-      : n_words((n_variants + 63) / 64), bits_(n_samples * n_words), count_(loops_for<PairLoops>(set).count) {
+  // Of some samples in ascending order, which are then known by their places in that list.
+  Calls(const Panel& panel, std::span<const Index> samples, Index n_variants, bool scatters, InstructionSet set)
+      : n_words((n_variants + 63) / 64),
+        n_variants_(static_cast<double>(n_variants)),
+        bits_(samples.size() * n_words),
+        missing_shares_(samples.size(), 1),
+        count_(loops_for<PairLoops>(set).count) {
     constexpr unsigned kHalf = Panel::kStepsPerAllele / 2;
     auto stride = static_cast<Index>(0.618 * static_cast<double>(panel.size())) + 1;
     while (std::gcd(stride, panel.size()) != 1) ++stride;
-    for_each_strip(n_samples, [&](Index first, Index count) {
+    const auto variant = [&](Index v) { return scatters ? v * stride % panel.size() : v; };
+    for (Index v = 0; v < n_variants; ++v)
+      heterozygous_per_word_ += 2 * panel.frequency(variant(v)) * (1 - panel.frequency(variant(v)));
+    heterozygous_per_word_ /= static_cast<double>(n_words);
+    for_each_strip(std::ssize(samples), [&](Index first, Index count) {
+      const Index start = samples[first] / 4 * 4;
       std::vector<std::uint8_t> buffer;
       for (Index v = 0; v < n_variants; ++v) {
-        const std::uint8_t* codes = panel.codes(scatters ? v * stride % panel.size() : v, first, count, buffer);
-        for (Index i = 0; i < count; ++i) {
-          const std::uint64_t called = codes[i] != Panel::kMissing ? 1 : 0;
-          const std::uint64_t one = codes[i] - kHalf < 2 * kHalf ? 1 : 0;
-          CallBits& word = bits_[(first + i) * n_words + v / 64];
+        const std::uint8_t* codes = panel.codes(variant(v), start, samples[first + count - 1] + 1 - start, buffer);
+        for (Index i = first; i < first + count; ++i) {
+          const unsigned code = codes[samples[i] - start];
+          const std::uint64_t called = code != Panel::kMissing ? 1 : 0;
+          const std::uint64_t one = code - kHalf < 2 * kHalf ? 1 : 0;
+          CallBits& word = bits_[i * n_words + v / 64];
           word.heterozygous |= one << v % 64;
           word.homozygous |= (called & ~one) << v % 64;
-          word.two_copies |= std::uint64_t{codes[i] >= 3 * kHalf ? 1U : 0U} << v % 64;
+          word.two_copies |= std::uint64_t{code >= 3 * kHalf ? 1U : 0U} << v % 64;
         }
+      }
+      for (Index i = first; i < first + count; ++i) {
+        for (const CallBits& word : std::span(bits_).subspan(i * n_words, n_words))
+          missing_shares_[i] -= std::popcount(word.heterozygous | word.homozygous) / n_variants_;
       }
     });
   }
@@ -63,40 +91,57 @@ class Calls {
     return count_(&bits_[i * n_words + first_word], &bits_[j * n_words + first_word], count);
   }
 
+  // The pair, if it passes every stage.
+  [[nodiscard]] std::optional<ClosePair> pair(Index i, Index j, std::span<const Stage> stages) const {
+    // For the pair's heterozygous calls, identity puts half of those that outbred samples would have where both are
+    // called.
+    const double stand_in_per_word = heterozygous_per_word_ / 2 * (1 - missing_shares_[i] - missing_shares_[j]);
+    PairCounts counts{};
+    double stand_in = 0;
+    bool identical = false;
+    for (const Stage& stage : stages) {
+      add_to(counts, compare(i, j, stage.first_word, stage.n_words));
+      stand_in += stand_in_per_word * static_cast<double>(stage.n_words);
+      identical = is_above(counts, stand_in, kDuplicate);
+      if (!identical && !is_above(counts, fewer_heterozygous(counts), stage.bar)) return std::nullopt;
+    }
+    return ClosePair{i, j, kinship_of(counts, std::max(fewer_heterozygous(counts), identical ? stand_in : 0)),
+                     counts.opposite_homozygous / n_variants_};
+  }
+
   Index n_words;
 
  private:
+  double n_variants_;
   std::vector<CallBits> bits_;
+  std::vector<double> missing_shares_;
+  double heterozygous_per_word_ = 0;
   decltype(PairLoops::count) count_;
 };
 
-// At all variants, for a pair or two.
-PairCounts compare_in_panel(const Panel& panel, Index i, Index j) {
-  std::vector<std::uint8_t> buffer;
-  PairCounts counts{};
-  for (Index v = 0; v < panel.size(); ++v) {
-    const auto call_of = [&](Index sample) {
-      return (panel.codes(v, sample - sample % 4, sample % 4 + 1, buffer)[sample % 4] + Panel::kStepsPerAllele / 2) /
-             Panel::kStepsPerAllele;
-    };
-    const int first = call_of(i);
-    const int second = call_of(j);
-    if (first > 2 || second > 2) continue;
-    add_to(counts, {first == 1 && second == 1, first == 1 && second != 1, first != 1 && second == 1,
-                    std::abs(first - second) == 2});
-  }
-  return counts;
+std::vector<ClosePair> joined(const std::vector<std::vector<ClosePair>>& parts) {
+  std::vector<ClosePair> all;
+  for (const std::vector<ClosePair>& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
 }
 
-// The standard error of a kinship, from how the odd and the even runs of 64 variants disagree among the first samples.
+std::vector<Index> first_samples(Index count) {
+  std::vector<Index> samples(count);
+  std::iota(samples.begin(), samples.end(), 0);
+  return samples;
+}
+
+// The standard error of a kinship, from how the odd and the even runs of variants disagree among the first samples.
 double noise(const Calls& calls, Index n_samples) {
+  const Index run = calls.n_words / 100 + 1;  // of words, so that a dense panel's runs outlast its LD
   double squares = 0;
   double count = 0;
   for (Index i = 1; i < n_samples; ++i) {
     for (Index j = 0; j < i; ++j) {
       std::array<PairCounts, 2> halves{};
-      for (Index word = 0; word < calls.n_words; ++word) add_to(halves[word % 2], calls.compare(i, j, word, 1));
-      const double gap = kinship_of(halves[0]) - kinship_of(halves[1]);
+      for (Index word = 0; word < calls.n_words; ++word) add_to(halves[word / run % 2], calls.compare(i, j, word, 1));
+      const double gap =
+          kinship_of(halves[0], fewer_heterozygous(halves[0])) - kinship_of(halves[1], fewer_heterozygous(halves[1]));
       if (std::isnan(gap)) continue;
       squares += gap * gap;
       ++count;
@@ -104,12 +149,6 @@ double noise(const Calls& calls, Index n_samples) {
   }
   return count > 0 ? std::sqrt(squares / count) / 2 : 1;
 }
-
-// After its words, a pair goes on only if its kinship so far is above the bar.
-struct Stage {
-  Index first_word, n_words;
-  double bar;
-};
 
 // A typical pair of the last degree, at sqrt(2) times the cut, passes each stage with about three standard errors to
 // spare. A stage is worth its cost once its bar stops most unrelated pairs. `error` is that of the whole panel.
@@ -132,29 +171,45 @@ std::vector<Stage> stages_for(Index n_words, double error, double cut) {
 // The bounds between degrees lie at odd powers of sqrt(1/2).
 int ClosePair::degree() const { return static_cast<int>(std::floor(-std::log2(kinship) - 0.5)); }
 
-double mean_squared_relatedness(const Panel& panel) {
-  constexpr Index kProbes = 192;
+std::vector<ClosePair> sampled_pairs(const Panel& panel) {
   constexpr Index kVariants = 768;
-  constexpr double kFirstDegree = 0.177;
+  constexpr double kFirstDegree = kDuplicate / 2;
   const Index n = panel.n_samples();
-  const Calls calls(panel, n, std::min(panel.size(), kVariants), true, instruction_set());
+  const Calls few(panel, first_samples(n), std::min(panel.size(), kVariants), true, instruction_set());
+  const Index third = few.n_words / 3;
+  const std::array<Stage, 2> stages{{{0, third, kFirstDegree / 2}, {third, few.n_words - third, kFirstDegree}}};
   std::vector<Index> probes(kProbes);
   Random random(kDefaultSeed);
   for (Index& probe : probes) probe = static_cast<Index>(random.below(n));
-  Vector sums = Vector::Zero(n);
-  parallel_for((n + kStrip - 1) / kStrip, [&](Index strip) {
+  std::vector<std::vector<ClosePair>> of_strip((n + kStrip - 1) / kStrip);
+  for_each_strip(n, [&](Index first, Index count) {
     for (const Index i : probes) {
-      for (Index j = strip * kStrip; j < std::min(n, (strip + 1) * kStrip); ++j) {
-        PairCounts counts = calls.compare(i, j, 0, calls.n_words / 3);
-        if (i == j || !is_above(counts, kFirstDegree / 2)) continue;
-        add_to(counts, calls.compare(i, j, calls.n_words / 3, calls.n_words - calls.n_words / 3));
-        if (!is_above(counts, kFirstDegree)) continue;
-        counts = compare_in_panel(panel, i, j);
-        if (is_above(counts, kFirstDegree)) sums[j] += std::pow(2 * kinship_of(counts), 2);
+      for (Index j = first; j < first + count; ++j) {
+        if (const auto pair = few.pair(i, j, stages); pair && i != j) of_strip[first / kStrip].push_back(*pair);
       }
     }
   });
-  return sums.sum() / kProbes;
+
+  // Those pairs are compared again at all variants.
+  const std::vector<ClosePair> likely = joined(of_strip);
+  std::set<Index> members;
+  for (const ClosePair& pair : likely) members.insert({pair.first, pair.second});
+  const std::vector<Index> samples(members.begin(), members.end());
+  const auto place = [&](Index sample) { return std::ranges::lower_bound(samples, sample) - samples.begin(); };
+  const Calls all(panel, samples, panel.size(), false, instruction_set());
+  std::vector<ClosePair> pairs;
+  for (const ClosePair& pair : likely) {
+    if (const auto own =
+            all.pair(place(pair.first), place(pair.second), std::array{Stage{0, all.n_words, kFirstDegree}}))
+      pairs.push_back({pair.first, pair.second, own->kinship, own->ibs0});
+  }
+  return pairs;
+}
+
+double mean_squared_relatedness(const std::vector<ClosePair>& sampled) {
+  double sum = 0;
+  for (const ClosePair& pair : sampled) sum += 4 * pair.kinship * pair.kinship;
+  return sum / kProbes;
 }
 
 ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set) {
@@ -162,9 +217,9 @@ ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set) {
   constexpr Index kSamplesForNoise = 64;
   const Index n = panel.n_samples();
   const bool staged = n >= kFewestToStage;
-  const Calls calls(panel, n, panel.size(), staged, set);
-  const double error =
-      noise(Calls(panel, std::min(n, kSamplesForNoise), panel.size(), false, set), std::min(n, kSamplesForNoise));
+  const Calls calls(panel, first_samples(n), panel.size(), staged, set);
+  const Index n_for_noise = std::min(n, kSamplesForNoise);
+  const double error = noise(Calls(panel, first_samples(n_for_noise), panel.size(), false, set), n_for_noise);
   // Of n^2 / 2 unrelated pairs, hardly any should pass.
   const double standard_errors = std::max(5.0, std::sqrt(2 * std::log(static_cast<double>(n * n) / 200 + 1)));
   ClosePairs found{.cut = std::clamp(standard_errors * error, std::exp2(-degree - 1.5), 0.45)};
@@ -173,19 +228,11 @@ ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set) {
   for_each_strip(n, [&](Index first, Index count) {
     for (Index j = first + 1; j < n; ++j) {
       for (Index i = first; i < std::min(first + count, j); ++i) {
-        PairCounts counts{};
-        const auto passes = [&](const Stage& stage) {
-          add_to(counts, calls.compare(i, j, stage.first_word, stage.n_words));
-          return is_above(counts, stage.bar);
-        };
-        if (!std::ranges::all_of(stages, passes)) continue;
-        of_strip[first / kStrip].push_back(
-            {i, j, kinship_of(counts), counts.opposite_homozygous / static_cast<double>(panel.size())});
+        if (const auto pair = calls.pair(i, j, stages)) of_strip[first / kStrip].push_back(*pair);
       }
     }
   });
-  for (const std::vector<ClosePair>& pairs : of_strip)
-    found.pairs.insert(found.pairs.end(), pairs.begin(), pairs.end());
+  found.pairs = joined(of_strip);
   std::ranges::sort(found.pairs, {}, [](const ClosePair& pair) { return std::pair(pair.first, pair.second); });
   return found;
 }

@@ -14,6 +14,8 @@ struct Statistics {
     std::string name;
     Index first, count;
     bool is_one_of_many;  // lineages, which are held to a stricter bar as there are so many
+
+    [[nodiscard]] double tolerated() const { return is_one_of_many ? 1.05 : kToleratedInflation; }
   };
 
   explicit Statistics(const Traits& traits) : columns(traits.basis().rows(), 0) {
@@ -51,12 +53,28 @@ struct Statistics {
   std::vector<One> list;
 };
 
-struct ChromosomeSums {
+// Columns w for which (w' r)^2 / r' r is about the mixed model's (y' V^-1 r)^2 y' y / (y' V^-1 y  r' V^-1 r). The mean
+// of r' V^-1 r / r' r comes from some of the variants.
+Matrix under_model(const Matrix& columns, const KinshipSpace& kinship, const Panel& panel, const Matrix& basis) {
+  constexpr Index kVariants = 256;
+  std::vector<Index> some(kVariants);
+  for (Index k = 0; k < kVariants; ++k) some[k] = k * panel.size() / kVariants;
+  const Matrix r = unit_residuals(panel.standardised(some, 0, panel.n_samples()).cast<double>(), basis).first;
+  const Vector shares = kinship.rotated(r).cwiseAbs2().rowwise().sum() / r.squaredNorm();
+  const Matrix y = kinship.rotated(columns);
+  const Matrix weights = kinship.inverse_variances()(Eigen::all, kinship.fit(y));
+  const Eigen::ArrayXd expected =
+      y.cwiseAbs2().cwiseProduct(weights).colwise().sum().transpose().cwiseProduct(weights.transpose() * shares);
+  const Vector scales = columns.colwise().norm().transpose().array() / expected.max(1e-300).sqrt();
+  return residuals_of<Matrix>(kinship.unrotated(y.cwiseProduct(weights)) * scales.asDiagonal(), basis);
+}
+
+struct StretchSums {
   Vector squares;  // for each column, the sum over variants of (Y_k' r)^2 / r' r, times the degrees of freedom
   double count = 0;
 };
 
-std::vector<ChromosomeSums> sum_statistics(const Panel& panel, const Matrix& columns, const Matrix& basis) {
+std::vector<StretchSums> sum_statistics(const Panel& panel, const Matrix& columns, const Matrix& basis) {
   Eigen::MatrixXf both(basis.rows(), columns.cols() + basis.cols());
   both << columns.cast<float>(), basis.cast<float>();
   const Matrix products = panel.loadings(panel.variants_of(), both).cast<double>();
@@ -64,9 +82,8 @@ std::vector<ChromosomeSums> sum_statistics(const Panel& panel, const Matrix& col
   const Eigen::ArrayXd after =
       before - products.middleCols(columns.cols(), basis.cols()).rowwise().squaredNorm().array();
   const Vector weights = (after > 1e-3 * before).select(static_cast<double>(basis.rows() - basis.cols()) / after, 0);
-  std::vector<ChromosomeSums> sums;
-  for (const std::string& chromosome : panel.main_chromosomes()) {
-    const std::vector<Index> own = panel.variants_of(chromosome);
+  std::vector<StretchSums> sums;
+  for (const std::vector<Index>& own : panel.stretches()) {
     const Matrix squares = products(own, Eigen::seqN(0, columns.cols())).cwiseAbs2();
     sums.push_back(
         {squares.transpose() * Vector(weights(own)), static_cast<double>((weights(own).array() > 0).count())});
@@ -74,16 +91,16 @@ std::vector<ChromosomeSums> sum_statistics(const Panel& panel, const Matrix& col
   return sums;
 }
 
-// The standard error is the jackknife's over chromosomes, so that one true locus, however strong, does not count.
+// The standard error is the jackknife's over stretches, so that one true locus, however strong, does not count.
 std::pair<double, double> mean_and_error(const Vector& sums, const Vector& counts) {
   const Eigen::ArrayXd without_each = (sums.sum() - sums.array()) / (counts.sum() - counts.array());
   const auto n = static_cast<double>(sums.size());
   return {sums.sum() / counts.sum(), std::sqrt((without_each - without_each.mean()).square().sum() * (n - 1) / n)};
 }
 
-// The chromosomes without those that lie far above their median. A true locus would else hide the rest's inflation
+// The stretches without those that lie far above their median. A true locus would else hide the rest's inflation
 // behind its standard error.
-std::vector<Index> ordinary_chromosomes(const Eigen::ArrayXd& means) {
+std::vector<Index> ordinary_stretches(const Eigen::ArrayXd& means) {
   constexpr double kMedianDeviations = 8;
   const auto median = [](const Eigen::ArrayXd& values) { return quantile({values.begin(), values.end()}, 0.5); };
   const double bar = median(means) + kMedianDeviations * median((means - median(means)).abs());
@@ -96,33 +113,42 @@ std::vector<Index> ordinary_chromosomes(const Eigen::ArrayXd& means) {
 
 }  // namespace
 
-std::optional<Inflation> find_inflation(const Traits& traits, const Panel& panel, const std::vector<ClosePair>& pairs) {
-  constexpr double kFalseAlarms = 0.015;  // among the tests, and as many among the single lineages
+std::optional<Inflation> seen_inflation(const Traits& traits, const Panel& panel, double false_alarms,
+                                        const KinshipSpace* kinship) {
   const Statistics statistics(traits);
   if (statistics.list.empty()) return std::nullopt;
-  const std::vector<ChromosomeSums> sums = sum_statistics(panel, statistics.columns, traits.basis());
+  const std::vector<StretchSums> sums = sum_statistics(
+      panel, kinship != nullptr ? under_model(statistics.columns, *kinship, panel, traits.basis()) : statistics.columns,
+      traits.basis());
   const Vector counts = Vector::NullaryExpr(std::ssize(sums), [&](Index c) { return sums[c].count; });
+  std::optional<Inflation> largest;
+  for (const Statistics::One& one : statistics.list) {
+    const auto n_alike =
+        static_cast<double>(std::ranges::count(statistics.list, one.is_one_of_many, &Statistics::One::is_one_of_many));
+    const Vector totals =
+        Vector::NullaryExpr(counts.size(), [&](Index c) { return statistics.ratio(one, sums[c].squares); });
+    const std::vector<Index> kept = ordinary_stretches(totals.array() / counts.array().max(1));
+    const auto [seen, error] = mean_and_error(totals(kept), counts(kept));
+    const boost::math::students_t student(static_cast<double>(kept.size() - 1));
+    if (seen > (largest ? std::max(largest->factor, one.tolerated()) : one.tolerated()) &&
+        seen - 1 > error * boost::math::quantile(complement(student, false_alarms / n_alike)))
+      largest = {one.name, seen};
+  }
+  return largest;
+}
 
+std::optional<Inflation> predicted_inflation(const Traits& traits, const std::vector<ClosePair>& pairs) {
+  if (pairs.empty()) return std::nullopt;
+  const Statistics statistics(traits);
   // A pair's genotypes correlate by twice its kinship, and the pair counts in both orders.
   Vector from_pairs = Vector::Zero(statistics.columns.cols());
   for (const ClosePair& pair : pairs)
     from_pairs +=
         4 * pair.kinship * statistics.columns.row(pair.first).cwiseProduct(statistics.columns.row(pair.second));
-
   std::optional<Inflation> largest;
   for (const Statistics::One& one : statistics.list) {
-    const double tolerated = one.is_one_of_many ? 1.05 : 1.02;
-    const auto n_alike =
-        static_cast<double>(std::ranges::count(statistics.list, one.is_one_of_many, &Statistics::One::is_one_of_many));
-    const Vector totals =
-        Vector::NullaryExpr(counts.size(), [&](Index c) { return statistics.ratio(one, sums[c].squares); });
-    const std::vector<Index> kept = ordinary_chromosomes(totals.array() / counts.array().max(1));
-    const auto [seen, error] = mean_and_error(totals(kept), counts(kept));
-    const boost::math::students_t student(static_cast<double>(kept.size() - 1));
-    const bool is_seen =
-        seen > tolerated && seen - 1 > error * boost::math::quantile(complement(student, kFalseAlarms / n_alike));
-    const double factor = is_seen ? seen : 1 + statistics.ratio(one, from_pairs);
-    if (factor > tolerated && (!largest || factor > largest->factor)) largest = {one.name, factor, !is_seen};
+    const double factor = 1 + statistics.ratio(one, from_pairs);
+    if (factor > one.tolerated() && (!largest || factor > largest->factor)) largest = {one.name, factor};
   }
   return largest;
 }

@@ -5,18 +5,25 @@
 #include <optional>
 
 #include "stats/kinship/close_pairs.h"
+#include "stats/kinship/kinship_space.h"
 #include "stats/scan/traits.h"
 
 namespace composcan::stats {
 
 struct Inflation {
-  std::string test;               // or trait
-  double factor = 1;              // on the mean of its statistic
-  bool from_close_pairs = false;  // predicted from them, where it is else seen in the panel
+  std::string test;   // or trait
+  double factor = 1;  // on the mean of its statistic
 };
 
-// The largest that is beyond doubt. The panel must have at least three main chromosomes.
-[[nodiscard]] std::optional<Inflation> find_inflation(const Traits& traits, const Panel& panel,
-                                                      const std::vector<ClosePair>& pairs);
+inline constexpr double kToleratedInflation = 1.02;
+inline constexpr double kFalseAlarms = 0.015;  // among the tests, and as many among the single lineages
+
+// The largest in the panel that is beyond doubt; with a kinship, the largest that its mixed model leaves.
+[[nodiscard]] std::optional<Inflation> seen_inflation(const Traits& traits, const Panel& panel,
+                                                      double false_alarms = kFalseAlarms,
+                                                      const KinshipSpace* kinship = nullptr);
+
+// The largest that these pairs alone would cause, unless it can be tolerated.
+[[nodiscard]] std::optional<Inflation> predicted_inflation(const Traits& traits, const std::vector<ClosePair>& pairs);
 
 }  // namespace composcan::stats

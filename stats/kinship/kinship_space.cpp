@@ -79,10 +79,22 @@ Matrix KinshipSpace::log_likelihoods(const Matrix& rotated_traits) const {
 }
 
 std::vector<Index> KinshipSpace::fit(const Matrix& rotated_traits) const {
-  const Matrix values = log_likelihoods(rotated_traits);
+  Matrix values = log_likelihoods(rotated_traits);
+  values.row(0).array() += 1e-3;  // with no relatives in Phi, the steps differ by rounding alone
   std::vector<Index> steps(values.cols());
   for (Index k = 0; k < values.cols(); ++k) values.col(k).maxCoeff(&steps[k]);
   return steps;
+}
+
+// Genotypes have the variances s, so a correlation with the trait w has the variance sum(w^2 s / v) / sum(s / v). At
+// the likelihood's maximum that is 1 / m, as the tests assume.
+Vector KinshipSpace::error_factors(const Matrix& whitened, const std::vector<Index>& steps) const {
+  constexpr Index kLast = kHeritabilities - 1;
+  const Vector shares = 1 - (1 - heritability(kLast)) * inverse_variances_.col(kLast).array();  // h2 s / v
+  return Vector::NullaryExpr(whitened.cols(), [&](Index k) {
+    if (steps[k] < kLast) return 1.0;
+    return std::sqrt(std::max(whitened.col(k).normalized().cwiseAbs2().dot(shares) / shares.mean(), 1.0));
+  });
 }
 
 Matrix with_shared_environment(Matrix kinship, double alpha) {

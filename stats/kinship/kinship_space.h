@@ -45,6 +45,10 @@ class KinshipSpace {
   // The best step for each.
   [[nodiscard]] std::vector<Index> fit(const Matrix& rotated_traits) const;
 
+  // For each whitened and rotated trait: the factor on the standard error of its correlations. It is 1
+  // unless the best heritability lies beyond the last step, as when duplicates have nearly the same composition.
+  [[nodiscard]] Vector error_factors(const Matrix& whitened, const std::vector<Index>& steps) const;
+
  private:
   void set_eigenvalues(const Vector& values);
   [[nodiscard]] Matrix turned_by_family(Matrix columns, bool back) const;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "stats/linear_algebra.h"
 #include "stats/scan/carrier_batch.h"
@@ -17,6 +18,8 @@ namespace {
 // The parts of Z that are standardised at once, so that they stay in the cache.
 constexpr Index kTileSamples = 1024;
 constexpr Index kTileVariants = 64;
+
+constexpr Index kStretches = 20;
 
 constexpr auto kCodesOfByte = [] {
   std::array<std::array<std::uint8_t, 4>, 256> table{};
@@ -109,9 +112,9 @@ const std::uint8_t* Panel::codes(Index variant, Index first, Index count, std::v
 }
 
 void Panel::add(std::string_view chromosome, Calls calls) {
-  const auto place = std::ranges::find(names_, chromosome) - names_.begin();
-  if (place == std::ssize(names_)) names_.emplace_back(chromosome);
-  chromosome_of_.push_back(static_cast<std::uint32_t>(place));
+  const auto [place, is_new] = places_.emplace(chromosome, names_.size());
+  if (is_new) names_.emplace_back(chromosome);
+  chromosome_of_.push_back(place->second);
   calls_.push_back(std::move(calls));
 }
 
@@ -122,14 +125,41 @@ void Panel::thin(Index most) {
   *this = std::move(kept);
 }
 
-std::vector<std::string> Panel::main_chromosomes() const {
-  std::vector<Index> counts(names_.size());
-  for (const std::uint32_t place : chromosome_of_) ++counts[place];
-  std::vector<std::string> names;
-  for (std::size_t place = 0; place < names_.size(); ++place) {
-    if (200 * counts[place] >= size()) names.push_back(names_[place]);
+std::vector<Panel::Group> Panel::groups() const {
+  constexpr Index kMostChromosomes = 40;
+  std::vector<std::vector<Index>> of_contig(names_.size());
+  for (Index v = 0; v < size(); ++v) of_contig[chromosome_of_[v]].push_back(v);
+  const auto has_share = [this](const std::vector<Index>& own, Index one_in) {
+    return one_in * std::ssize(own) >= size();
+  };
+  const bool are_many =
+      std::ranges::count_if(of_contig, [&](const auto& own) { return has_share(own, 200); }) > kMostChromosomes;
+  std::vector<Group> groups;
+  Group pool;
+  for (std::size_t c = 0; c < names_.size(); ++c) {
+    if (has_share(of_contig[c], are_many ? kMostChromosomes : 200)) {
+      groups.push_back({{names_[c]}, std::move(of_contig[c])});
+      continue;
+    }
+    pool.contigs.push_back(names_[c]);
+    pool.variants.insert(pool.variants.end(), of_contig[c].begin(), of_contig[c].end());
+    if (has_share(pool.variants, kStretches)) groups.push_back(std::exchange(pool, {}));
   }
-  return names;
+  if (!pool.variants.empty() && has_share(pool.variants, 200)) groups.push_back(std::move(pool));
+  return groups;
+}
+
+std::vector<std::vector<Index>> Panel::stretches() const {
+  const std::vector<Group> all = groups();
+  std::vector<std::vector<Index>> stretches;
+  for (const Group& group : all) {
+    const Index count = std::ssize(group.variants);
+    const Index cuts = std::ssize(all) < kStretches / 2 ? std::clamp<Index>(kStretches * count / size(), 1, count) : 1;
+    for (Index k = 0; k < cuts; ++k)
+      stretches.emplace_back(group.variants.begin() + k * count / cuts,
+                             group.variants.begin() + (k + 1) * count / cuts);
+  }
+  return stretches;
 }
 
 std::vector<Index> Panel::variants_of(const std::string& chromosome) const {
@@ -138,6 +168,30 @@ std::vector<Index> Panel::variants_of(const std::string& chromosome) const {
     if (chromosome.empty() || this->chromosome(v) == chromosome) variants.push_back(v);
   }
   return variants;
+}
+
+std::vector<std::string> Panel::main_chromosomes() const {
+  std::vector<std::string> names;
+  for (const Group& group : groups()) names.push_back(group.contigs[0]);
+  return names;
+}
+
+std::vector<Index> Panel::pruned(Index most) const {
+  constexpr Index kWindow = 50;
+  constexpr float kLargestR2 = 0.1F;
+  const std::vector<Index> all = variants_of();
+  Eigen::MatrixXf z = standardised(all, 0, std::min<Index>(n_, 2048));
+  std::vector<Index> kept;
+  for (const Index v : all) {
+    const Index n_kept = std::ssize(kept);
+    if (n_kept == most) break;
+    const Index window = std::min(n_kept, kWindow);
+    z.col(n_kept) = (z.col(v).array() - z.col(v).mean()).matrix().normalized().eval();
+    if (window == 0 ||
+        (z.middleCols(n_kept - window, window).transpose() * z.col(n_kept)).cwiseAbs2().maxCoeff() < kLargestR2)
+      kept.push_back(v);
+  }
+  return kept;
 }
 
 Eigen::MatrixXf Panel::standardised(std::span<const Index> variants, Index first, Index count) const {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,6 +22,12 @@ class Panel {
   struct Calls {
     std::vector<std::uint8_t> bytes;
     float mean = 0;  // of the codes that are not missing
+  };
+
+  // A chromosome, or neighbouring contigs that are too small to stand alone.
+  struct Group {
+    std::vector<std::string> contigs;
+    std::vector<Index> variants;
   };
 
   explicit Panel(Index n_samples, Form form = Form::dosages) : n_(n_samples), form_(form) {}
@@ -43,10 +50,17 @@ class Panel {
   // Dosages in steps, of some samples from a multiple of four on. They may lie in `buffer`.
   [[nodiscard]] const std::uint8_t* codes(Index variant, Index first, Index count,
                                           std::vector<std::uint8_t>& buffer) const;
-  // Those with at least 0.5% of the variants, which leaves out a reference's small contigs.
-  [[nodiscard]] std::vector<std::string> main_chromosomes() const;
+  [[nodiscard]] double frequency(Index variant) const { return calls_[variant].mean / (2.0 * kStepsPerAllele); }
+  // At most 60, on any assembly. Small contigs that have under 0.5% of the variants between them are in none.
+  [[nodiscard]] std::vector<Group> groups() const;
+  // Stretches of the genome that are nearly independent: the groups or, if those are few, about 20 cuts of them.
+  [[nodiscard]] std::vector<std::vector<Index>> stretches() const;
   // Of one chromosome, or all if it is empty.
   [[nodiscard]] std::vector<Index> variants_of(const std::string& chromosome = "") const;
+  // The first contig of each group.
+  [[nodiscard]] std::vector<std::string> main_chromosomes() const;
+  // The first variants, up to `most`, that are in little LD with those before them.
+  [[nodiscard]] std::vector<Index> pruned(Index most) const;
 
   // Z has a column for each variant: (g - 2 f) / sqrt(2 f (1 - f)), and 0 where g is missing. This gives some rows.
   [[nodiscard]] Eigen::MatrixXf standardised(std::span<const Index> variants, Index first, Index count) const;
@@ -63,6 +77,7 @@ class Panel {
   Index n_;
   Form form_;
   std::vector<std::string> names_;
+  std::map<std::string, std::uint32_t, std::less<>> places_;  // of those names
   std::vector<std::uint32_t> chromosome_of_;
   std::vector<Calls> calls_;
 };

@@ -10,19 +10,29 @@ inline const std::vector<double> kAlphas{0, 0.3, 0.6, 0.8};
 // Phi, the mean of z z' over a panel's standardised variants.
 class PanelKinship {
  public:
-  explicit PanelKinship(Panel panel) : panel_(std::move(panel)), sums_(panel_.sum_of_products(panel_.variants_of())) {}
+  explicit PanelKinship(Panel panel)
+      : panel_(std::move(panel)), groups_(panel_.groups()), sums_(panel_.sum_of_products(panel_.variants_of())) {
+    std::erase_if(groups_,
+                  [this](const Panel::Group& group) { return 2 * std::ssize(group.variants) > panel_.size(); });
+  }
 
   [[nodiscard]] const Panel& panel() const { return panel_; }
 
-  // Without one chromosome, unless that is empty. A variant's own neighbours in Phi would absorb its effect.
-  [[nodiscard]] Eigen::MatrixXf without(const std::string& chromosome) const {
-    if (chromosome.empty()) return sums_ / panel_.size();
-    const std::vector<Index> left_out = panel_.variants_of(chromosome);
-    return (sums_ - panel_.sum_of_products(left_out)) / (panel_.size() - std::ssize(left_out));
+  // Those that can be left out. One with most of the variants cannot, as the rest would tell too little.
+  [[nodiscard]] const std::vector<Panel::Group>& groups() const { return groups_; }
+
+  // Without the group that has this contig, if one does. A variant's own neighbours in Phi would absorb its effect.
+  [[nodiscard]] Eigen::MatrixXf without(const std::string& contig) const {
+    for (const auto& [contigs, variants] : groups_) {
+      if (std::ranges::count(contigs, contig) > 0)
+        return (sums_ - panel_.sum_of_products(variants)) / (panel_.size() - std::ssize(variants));
+    }
+    return sums_ / panel_.size();
   }
 
  private:
   Panel panel_;
+  std::vector<Panel::Group> groups_;
   Eigen::MatrixXf sums_;
 };
 

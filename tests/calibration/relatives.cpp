@@ -138,7 +138,7 @@ Matrix Population::compositions(bool heritable, const Vector& cause, double fact
 }
 
 bool Population::needs_model(const stats::Traits& traits) const {
-  return stats::find_inflation(traits, check_panel_, pairs_).has_value();
+  return stats::seen_inflation(traits, check_panel_) || stats::predicted_inflation(traits, pairs_);
 }
 
 double Population::alpha_for(const stats::Traits& traits) const {
@@ -171,10 +171,11 @@ Rates Population::rejection_rates(int n_studies, const std::vector<double>& leve
     const bool mixed = needs_model(traits);
     const double alpha = mixed ? alpha_for(traits) : 0;
     SimulatedScan unadjusted(traits, default_tests());
-    for (const std::string& chromosome : panel.main_chromosomes()) {
+    for (const auto& [contigs, variants] : panel.groups()) {
+      const std::string& chromosome = contigs[0];
       if (!is_even(chromosome)) continue;
       SimulatedScan scan(traits, tests, mixed ? space(chromosome, alpha, traits.basis()) : nullptr);
-      for (const Index variant : panel.variants_of(chromosome)) {
+      for (const Index variant : variants) {
         scan.add(dosages(variant));
         if (variant % 4 == 0) unadjusted.add(dosages(variant));
       }

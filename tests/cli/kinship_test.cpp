@@ -129,6 +129,65 @@ TEST_F(Families, ATableOfPairsIsASparseMatrix) {
                 1e-3);
 }
 
+TEST_F(Families, CompressedMatricesAndKingsTwoTablesAreRead) {
+  succeed(R"(make() { plink2 --vcf genotypes.vcf.gz --maf 0.05 --out "$@"; }
+             make plain --make-rel; make rows --make-rel zs; make list --make-grm-list zs
+             make all --make-king-table zs --king-table-filter 0.15; zstdcat all.kin0.zst | tail -n +2 >pairs
+             (echo FID ID1 ID2 Kinship; awk 'NR <= 50 { print 0, $1, $2, $NF }' pairs) >king.kin
+             (echo FID1 ID1 FID2 ID2 Kinship; awk 'NR > 50 { print 0, $1, 0, $2, $NF }' pairs) >king.kin0)");
+  const auto rows_with = [&](const std::string& file) { return scan(kTables + ("--chr 1 --kinship " + file)); };
+  EXPECT_EQ(rows_with("rows.rel.zst"), rows_with("plain.rel"));
+  expect_same_p(rows_with("list"), rows_with("plain.rel"), 2e-3);
+  for (const char* file : {"king.kin", "king.kin0"}) EXPECT_EQ(rows_with(file), rows_with("all.kin0.zst"));
+  EXPECT_THAT(fail("rm king.kin; " + job("--kinship king.kin0")), HasSubstr("it lacks 50 of the 60 close pairs"));
+}
+
+TEST_F(Families, AKinshipFileThatTheGenotypesContradictIsRefused) {
+  succeed(R"(plink2 --vcf genotypes.vcf.gz --maf 0.05 --make-rel square --out k
+             cp k.rel shuffled.rel; (head -1 k.rel.id; tail -n +2 k.rel.id | rev | sort | rev) >shuffled.rel.id
+             awk '{ for (j = 1; j <= NF; j++) $j = j == NR ? 0 : 1 - $j } 1' k.rel >far.rel; cp k.rel.id far.rel.id
+             echo '#IID1 IID2 KINSHIP' | tee empty.kin0 >percent.kin0; echo S00001 S00002 25 >>percent.kin0)");
+  for (const std::string file : {"shuffled.rel", "empty.kin0"})
+    EXPECT_THAT(fail(job("--kinship " + file)), HasSubstr("close pairs that were found in the genotypes"));
+  for (const std::string file : {"far.rel", "percent.kin0"})
+    EXPECT_THAT(fail(job("--kinship " + file)), HasSubstr("holds distances or has another scale"));
+}
+
+// The genome of these families, cut into other contigs.
+class Assemblies : public StudyTest {
+ protected:
+  Assemblies() { simulate("--samples 120 --variants 6000 --related 1 --signals 0 --format bed"); }
+
+  // The expression names the contig of variant NR.
+  void assemble(const std::string& contig) const {
+    succeed("cp genotypes.bed a.bed; cp genotypes.fam a.fam; awk '{ $1 = " + contig +
+            "; $4 = NR * 10000 } 1' genotypes.bim >a.bim");
+  }
+};
+
+TEST_F(Assemblies, RelativesAreFoundAndModelledOnAny) {
+  for (const char* contig : {R"("scaffold" int(NR / 2))", R"("scaffold" int(NR / 40))",
+                             R"(NR < 2000 ? 1 + int(NR / 1000) : "s" int(NR / 5))", "1 + (NR > 4000)", "7", "0"}) {
+    SCOPED_TRACE(contig);
+    assemble(contig);
+    EXPECT_THAT(shell(job("--bfile a --overwrite")).err,
+                AllOf(HasSubstr("A mixed model was used, because"), HasSubstr("duplicates or identical twins: 24;")));
+    const std::vector<Row> rows = parse_rows(merged());
+    EXPECT_LT(std::ranges::count_if(rows, [](const Row& row) { return row.number("p_value") < 0.05; }),
+              rows.size() / 12);
+    EXPECT_EQ(parse_rows(succeed("composcan kinship --bfile a --pcs 2 --out pcs.tsv")).at(23).at("degree"), "0");
+  }
+}
+
+TEST_F(Assemblies, ReadersSeeTheInflationOfAPipeOnAny) {
+  for (const char* contig : {R"("scaffold" int(NR / 10))", "7"}) {
+    assemble(contig);
+    succeed("rm -rf run; plink2 --bfile a --allow-extra-chr --export vcf id-paste=iid --out a; cat a.vcf | " +
+            job("--vcf -"));
+    EXPECT_THAT(fail("composcan merge run --out -"), HasSubstr("too many variants have p < 0.05")) << contig;
+  }
+}
+
 // GEMMA takes its heritability by maximum likelihood and we by REML in steps of 0.025, which moves p by a few percent.
 TEST_F(Families, OneTraitAgreesWithGemmasScoreTest) {
   simulate("--samples 400 --variants 3000 --related 1 --signals 1 --format bed");
@@ -171,6 +230,25 @@ TEST_F(Unrelated, TheCheckKeepsThePlainModelAndItsRows) {
   EXPECT_THAT(shell(job("")).err, AllOf(HasSubstr("No mixed model was needed"), HasSubstr("): 0.")));
   EXPECT_EQ(merged(), scan(kTables + std::string("--kinship none")));
   EXPECT_EQ(scan(kTables + std::string("--vcf - < <(cat genotypes.vcf.gz)")), merged());
+}
+
+TEST_F(Unrelated, JobsOfOneChromosomeEachAreCheckedAndStillMakeOneRun) {
+  simulate("--samples 150 --variants 14000 --signals 0 --format bed");
+  succeed(R"(awk '{ $1 = 1 + (NR > 7000); $4 = NR * 10000 } 1' genotypes.bim >two.bim; mv two.bim genotypes.bim
+             for c in 1 2; do plink2 --bfile genotypes --chr $c --make-bed --out chr$c; done)");
+  for (const std::string file : {"chr1", "chr2"})
+    EXPECT_THAT(shell(job("--bfile " + file)).err, HasSubstr("No mixed model was needed"));
+  EXPECT_EQ(merged(), scan(kTables + std::string("--bfile genotypes --kinship none")));
+}
+
+TEST_F(Unrelated, ATableOfPairsMayNameNobody) {
+  simulate("--samples 100 --variants 3000 --signals 0");
+  const std::string expected = scan(kTables + std::string("--kinship none --tests kernel,spread"));
+  for (const std::string pairs : {"", "other another 0.25\n"}) {
+    write("k.kin0", "#IID1 IID2 KINSHIP\n" + pairs);
+    EXPECT_THAT(shell(job("--kinship k.kin0 --overwrite")).err, HasSubstr("and the largest 0.00"));
+    EXPECT_NEAR(parse_rows(merged())[0].number("spread_p"), parse_rows(expected)[0].number("spread_p"), 1e-4);
+  }
 }
 
 // Each reader cuts a file into blocks in its own way.

@@ -175,7 +175,40 @@ TEST(SparseKinship, StagesKeepEveryPairOfSiblings) {
 }
 
 TEST(SparseKinship, AFewSamplesShowHowManyHaveRelatives) {
-  EXPECT_NEAR(stats::mean_squared_relatedness(sparse_panel(400, 1000, 0)), 0.5 * 0.25, 0.03);
+  EXPECT_NEAR(stats::mean_squared_relatedness(stats::sampled_pairs(sparse_panel(400, 1000, 0))), 0.5 * 0.25, 0.03);
+}
+
+// Lines in pairs of replicates, of which 1% of the calls are wrong. The first two lines lack opposite halves of theirs.
+TEST(SparseKinship, InbredReplicatesAreDuplicatesByIdentity) {
+  constexpr std::size_t kN = 80;
+  for (const double inbreeding : {1.0, 0.9, 0.5}) {
+    Random random(6);
+    stats::Panel panel(kN);
+    for (Index v = 0; v < 2000; ++v) {
+      std::array<float, kN> g{};
+      const auto allele = [&] { return random.uniform() < 0.3 ? 1.0F : 0.0F; };
+      for (std::size_t i = 0; i < kN; i += 2)
+        g[i] = g[i + 1] = random.uniform() < inbreeding ? 2 * allele() : allele() + allele();
+      for (float& call : g) call = random.uniform() < 0.01 ? static_cast<float>(random.below(3)) : call;
+      g[2 * (v % 2)] = std::nanf("");
+      panel.add("1", panel.encode(g));
+    }
+    std::vector<stats::ClosePair> pairs = stats::close_pairs(panel, 3).pairs;
+    EXPECT_EQ(
+        std::erase_if(pairs, [](const stats::ClosePair& p) { return p.degree() == 0 && p.first / 2 == p.second / 2; }),
+        kN / 2)
+        << inbreeding;
+    EXPECT_EQ(pairs.size(), 0);
+  }
+}
+
+TEST(SparseKinship, ScaffoldsFallIntoFewGroups) {
+  for (const auto& [n_contigs, n_groups] : {std::pair(2, 2), {22, 22}, {150, 19}, {3000, 20}}) {
+    stats::Panel panel(2);
+    for (int v = 0; v < 3000; ++v) panel.add(std::to_string(v * n_contigs / 3000), panel.encode(std::array{0.F, 1.F}));
+    EXPECT_EQ(panel.groups().size(), n_groups);
+    EXPECT_GE(panel.stretches().size(), 19);
+  }
 }
 
 TEST(SparseKinship, AStrongLocusHidesNoInflation) {
@@ -186,7 +219,7 @@ TEST(SparseKinship, AStrongLocusHidesNoInflation) {
     Vector y = locus + random_matrix(3000, 1, random);
     y.tail(1000).array() += population_shift;
     const stats::Phenotypes phenotypes{.lineages = stats::lineage_traits({{"y"}, y.array().exp()})};
-    EXPECT_EQ(stats::find_inflation(stats::Traits(phenotypes, {}, 3000), panel, {}).has_value(), population_shift > 0);
+    EXPECT_EQ(stats::seen_inflation(stats::Traits(phenotypes, {}, 3000), panel).has_value(), population_shift > 0);
   }
 }
 
