@@ -4,6 +4,7 @@
 #include "io/line_reader.h"
 #include "io/results/correlations_file.h"
 #include "io/results/results.h"
+#include "io/tables/text_output.h"
 #include "io/text.h"
 #include "support/error.h"
 
@@ -20,7 +21,8 @@ std::vector<ResultColumn> read_header(LineReader& lines) {
                 lines.name());
   }
   std::vector<ResultColumn> columns;
-  std::ranges::transform(names, std::back_inserter(columns), column_from_name);
+  std::ranges::transform(names, std::back_inserter(columns),
+                         [](std::string_view name) { return column_from_name(from_cell(name)); });
   return columns;
 }
 
@@ -49,22 +51,24 @@ class MergedResults final : public Results {
       if (line.empty()) continue;
       if (!lines_->line_was_ended())
         throw Error("{}, last line: it is cut short. Write the file again with composcan merge.", name());
-      check_order(line);
-      block.append(line).push_back('\n');
+      const std::string_view chromosome = karyotype().standard(take_field(line, '\t'));  // a liftover leaves chr1
+      check_order(chromosome, line);
+      block.append(chromosome).append(1, '\t').append(line).push_back('\n');
     }
     return !block.empty();
   }
 
-  void check_order(std::string_view line) {
-    std::string_view rest = line;
-    const std::string_view chromosome = take_field(rest, '\t');
+  void check_order(std::string_view chromosome, std::string_view rest) {
     const auto position = parse_exactly<std::uint32_t>(take_field(rest, '\t'));
-    if (chromosomes_.empty() || chromosome != chromosomes_.back()) {
-      if (!chromosomes_.empty() && !chromosome_before(chromosomes_.back(), chromosome)) fail_on_row(line);
-      chromosomes_.emplace_back(chromosome);
-      last_position_ = 0;
+    const bool is_new = chromosomes_.empty() || chromosome != chromosomes_.back();
+    if (!position || (is_new ? !chromosomes_.empty() && !chromosome_before(chromosomes_.back(), chromosome)
+                             : *position < last_position_)) {
+      throw Error(
+          "{}, line {}: the row is damaged or out of order. Sort the rows by chromosome number and position, as with "
+          "sort -k1,1V -k2,2n. For a species other than ours, give --autosomes.",
+          name(), lines_->line_number());
     }
-    if (!position || *position < last_position_) fail_on_row(line);
+    if (is_new) chromosomes_.emplace_back(chromosome);
     last_position_ = *position;
   }
 
