@@ -60,6 +60,10 @@ void add_variant_flags(Flags& flags, GwasFlags& gwas) {
   flags.add("--mac", filters.mac, "Lowest minor allele count").within(0, 1e9);
   flags.add("--max-missing", filters.max_missing, "Highest share of missing calls").within(0, 1);
   flags.add("--min-info", filters.min_info, "Lowest imputation quality").within(0, 1);
+  flags
+      .add("--hwe", filters.hwe,
+           "Lowest hwe_p, which tests for too many heterozygotes (default: 1e-10, given a whole genome)")
+      .within(0, 1);
   flags.add("--extract", filters.extract, "List of variant IDs to test").input();
   flags.add("--exclude", filters.exclude, "List of variant IDs to leave out").input();
   flags.add("--chr", gwas.chromosomes, "Chromosomes, such as 7,8 or 1-22").comma_separated();

@@ -1,5 +1,6 @@
 #include "engine/kinship/kinship_check.h"
 
+#include "stats/kinship/hardy_weinberg.h"
 #include "support/error.h"
 
 namespace composcan::engine {
@@ -20,6 +21,10 @@ KinshipCheck::KinshipCheck(const ScanSettings& settings, const std::vector<io::G
   if (!finds_pairs()) return;
   close_ = samples_pairs(panel_.n_samples()) ? stats::ClosePairs{stats::sampled_pairs(panel_)}
                                              : stats::close_pairs(panel_, 2);
+}
+
+double KinshipCheck::tolerated_excess() const {
+  return reach_ == Reach::genome && !settings_.published() ? stats::tolerated_excess(panel_) : 0;
 }
 
 bool KinshipCheck::finds_pairs() const { return reach_ != Reach::region && panel_.size() >= 200; }
@@ -43,7 +48,7 @@ std::string KinshipCheck::pairs_sentence() const {
   const auto n_duplicates = std::ranges::count(close_.pairs, 0, &stats::ClosePair::degree);
   const std::string duplicates =
       n_duplicates > 0
-          ? fmt::format(" Of these, {} are duplicates or identical twins; composcan kinship names them.", n_duplicates)
+          ? fmt::format(" Among them, duplicates or identical twins: {}; composcan kinship names them.", n_duplicates)
           : "";
   if (!samples_pairs(panel_.n_samples()))
     return fmt::format(" Close pairs (kinship above {:.2f}): {}.{}", close_.cut, close_.pairs.size(), duplicates);

@@ -15,6 +15,9 @@ class KinshipCheck {
 
   [[nodiscard]] const stats::Panel& panel() const { return panel_; }
 
+  // Of heterozygotes, or 0 if jobs might differ in it.
+  [[nodiscard]] double tolerated_excess() const;
+
   // Whether the scan needs the mixed model, and why.
   [[nodiscard]] io::KinshipRecord choose_model(const stats::Traits& traits) const;
 

@@ -75,6 +75,7 @@ std::shared_ptr<const stats::Traits> ScanKinship::settle(const MakeTraits& make_
     const KinshipCheck check(settings_, files_, cohort_.samples);
     io::KinshipRecord decision =
         given ? check.verify(model_, *at_first, std::bind_front(load_model, true)) : check.choose_model(*at_first);
+    decision.tolerated_excess = check.tolerated_excess();
     if (decision.mixed) fit(load_model(), decision);
     return io::to_json_text(decision);
   };

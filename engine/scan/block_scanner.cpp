@@ -58,7 +58,7 @@ bool BlockScanner::take_packed(const io::Variant& variant, const io::HardCalls& 
 
 stats::VariantTester& BlockScanner::start_row(const io::Variant& variant, const Prepared& prepared) {
   write_leading_cells(variant, prepared, leading_);
-  pending_.push_back({tester_of(prepared.stratum), leading_.view().size(), variant.position});
+  pending_.push_back({tester_of(prepared.stratum), leading_.view().size(), variant.position, prepared.log_hwe_p});
   return *testers_[pending_.back().tester].tester;
 }
 
@@ -88,7 +88,7 @@ void BlockScanner::write_rows(io::ShardBlock& block) {
     const std::size_t start = rows_.view().size();
     rows_.written(leading);
     write_test_cells(*own.tests, values, rows_);
-    rows_.end_row();
+    rows_.probability(variant.log_hwe_p).end_row();
     if (const std::string_view chromosome = leading.substr(0, leading.find('\t')); chromosome != row.chromosome)
       row.chromosome = chromosome;
     row.first = row.last = variant.position;

@@ -39,6 +39,7 @@ class BlockScanner final : private io::VariantSink {
     std::size_t tester;
     std::size_t leading_end;
     std::uint32_t position;
+    double log_hwe_p;
   };
 
   bool wants(const io::Variant& variant) override;

@@ -10,6 +10,7 @@ std::vector<ResultColumn> result_columns(const stats::TestSuite& tests) {
   std::vector<ResultColumn> columns;
   for (const char* name : io::kLeadingColumns) columns.push_back({name});
   columns.insert(columns.end(), tests.columns().begin(), tests.columns().end());
+  columns.push_back({io::kHweColumn});
   return columns;
 }
 

@@ -48,6 +48,7 @@ void for_each_setting(ScanSettings& s, Visit visit) {
   visit("mac", s.filters.mac);
   visit("max-missing", s.filters.max_missing);
   visit("min-info", s.filters.min_info);
+  visit("hwe", s.filters.hwe);
   visit("extract", s.filters.extract);
   visit("exclude", s.filters.exclude);
   visit("tests", s.tests);

@@ -8,11 +8,14 @@
 
 namespace composcan::engine {
 
+inline constexpr double kDefaultHwe = 1e-10;
+
 struct FilterSettings {
   double maf = 0.05;
   double mac = 10;
   double max_missing = 0.1;
   std::optional<double> min_info;
+  std::optional<double> hwe;  // unset, it is kDefaultHwe if the cohort's own excess of heterozygotes is known, else 0
   std::filesystem::path extract;
   std::filesystem::path exclude;
 };

@@ -10,6 +10,7 @@
 #include "engine/survival/shared_people.h"
 #include "io/chromosome.h"
 #include "io/text.h"
+#include "stats/kinship/hardy_weinberg.h"
 #include "support/error.h"
 #include "support/version.h"
 
@@ -71,7 +72,8 @@ ScanSetup::ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& gen
       log_(log),
       filter_(settings_.filters),
       plan_(settings_.plan()),
-      takes_hard_calls_(plan_.takes_hard_calls()) {
+      takes_hard_calls_(plan_.takes_hard_calls()),
+      not_diploid_{settings_.karyotype.x(), settings_.karyotype.standard("Y"), settings_.karyotype.standard("MT")} {
   Log own(&log);
   cohort_ = load_scan_cohort(cohort_options(settings_), genotyped, genotype_file, own);
   add_phenotypes(own);
@@ -89,6 +91,7 @@ ScanSetup::ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& gen
   };
   kinship_.emplace(settings_, cohort_, absolute_sources(files.panel), kinship_cache(files.panel));
   const std::shared_ptr<const stats::Traits> traits = kinship_->settle(with_components, decided, log);
+  log_least_hwe_p_ = std::log(settings_.filters.hwe.value_or(kinship().tolerated_excess > 0 ? kDefaultHwe : 0));
   commons_.emplace(plan_, *kinship_);
   autosomal_ = std::make_shared<Stratum>(traits, "", *commons_);
   for (const std::vector<std::string>& contigs : kinship_->groups()) {
@@ -226,6 +229,12 @@ Prepared ScanSetup::prepare(const io::GenotypeSource& source, const io::Variant&
                          : stats::loops_for<stats::LaneLoops>().summarise(calls.dosages.data(), calls.dosages.size());
   prepared.quality = imputation_quality(variant, prepared.summary, haploid_share);
   prepared.skip = filter_.after_decoding(prepared.quality, prepared.summary, cohort_.samples.size());
+  // The sex chromosomes of a cross have proportions of their own, and so have the regions that X and Y share.
+  if (prepared.skip || std::ranges::count(not_diploid_, variant.chromosome) > 0) return prepared;
+  prepared.log_hwe_p = stats::log_hardy_weinberg_p(
+      known != nullptr ? stats::count_heterozygous(*known) : stats::count_heterozygous(calls.dosages), prepared.summary,
+      std::max(kinship().tolerated_excess, stats::kLeastToleratedExcess));
+  if (prepared.log_hwe_p < log_least_hwe_p_) prepared.skip = Skip::low_hwe_p;
   return prepared;
 }
 

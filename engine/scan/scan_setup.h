@@ -15,6 +15,7 @@ struct Prepared {
   const Stratum* stratum = nullptr;
   stats::DosageSummary summary;  // of the effect allele
   double quality = 0;
+  double log_hwe_p = std::numeric_limits<double>::quiet_NaN();  // of an autosomal variant
 };
 
 // The genotype files that a job's set-up reads, besides those that it scans.
@@ -71,11 +72,13 @@ class ScanSetup {
   VariantFilter filter_;
   stats::TestPlan plan_;
   bool takes_hard_calls_;
+  std::array<std::string_view, 3> not_diploid_;
   ScanCohort cohort_;
   std::size_t n_shared_ = 0;
   std::vector<std::string> notes_;
   std::map<std::string, std::string> lineage_members_;
   std::optional<ScanKinship> kinship_;
+  double log_least_hwe_p_ = 0;
   mutable std::optional<StratumCommons> commons_;
   std::shared_ptr<const Stratum> autosomal_;  // of every autosome that has no stratum of its own
   std::map<std::string, std::shared_ptr<const Stratum>, std::less<>> of_chromosome_;

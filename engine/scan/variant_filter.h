@@ -24,11 +24,12 @@ enum class Skip : std::uint8_t {
   monomorphic,
   low_maf,
   low_mac,
+  low_hwe_p,
   unknown_sex,
   collinear
 };
 
-inline constexpr std::array<const char*, 16> kSkipNames{"no_genotype_field",
+inline constexpr std::array<const char*, 17> kSkipNames{"no_genotype_field",
                                                         "unknown_allele",
                                                         "ploidy_above_2",
                                                         "dosage_out_of_range",
@@ -42,6 +43,7 @@ inline constexpr std::array<const char*, 16> kSkipNames{"no_genotype_field",
                                                         "monomorphic",
                                                         "low_maf",
                                                         "low_mac",
+                                                        "low_hwe_p",
                                                         "x_without_sex",
                                                         "explained_by_covariates"};
 

@@ -26,6 +26,7 @@ constexpr std::array<Spelling, 3> kEndings{
 }  // namespace
 
 ResultColumn column_from_name(std::string_view name) {
+  if (name == kHweColumn) return {kHweColumn};
   std::string_view suffix = name;
   const std::string_view stem = take_field(suffix, '.');
   for (const auto& [spelling, kind] : kStems) {

@@ -7,6 +7,9 @@
 
 namespace composcan::io {
 
+// The last column of a scan. It describes the genotypes, and is no test's p-value.
+inline constexpr const char* kHweColumn = "hwe_p";
+
 // For a table that has only the names of its columns: a merged file, or a shard of format version 1.
 [[nodiscard]] ResultColumn column_from_name(std::string_view name);
 

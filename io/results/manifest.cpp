@@ -29,7 +29,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Karyotype, autosomes, plink_codes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, ref_last, karyotype)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, adds_ancestry, summary, close_pairs, alpha,
-                                   heritabilities, panel)
+                                   tolerated_excess, heritabilities, panel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, format_version, numerics, program_version, settings, inputs,
                                    directory, n_samples, n_shared, large_cohort, notes, kinship, lineage_members)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint, regions, part, n_parts, n_files,
@@ -76,6 +76,7 @@ void migrate_from_1(json& record) {
 void migrate_from_2(json& record) {
   record["lineage_members"] = json::object();
   record["kinship"]["adds_ancestry"] = false;
+  record["kinship"]["tolerated_excess"] = 0;
   for (json& piece : record["pieces"]) piece["windows"] = json::array();
 }
 

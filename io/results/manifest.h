@@ -26,7 +26,8 @@ struct KinshipRecord {
   bool adds_ancestry = false;  // principal components, beside a kinship file
   std::string summary;         // what ran and why, in words
   std::uint64_t close_pairs = 0;
-  double alpha = 0;  // the weight of the environment that close kin share
+  double alpha = 0;             // the weight of the environment that close kin share
+  double tolerated_excess = 0;  // of heterozygotes, as the panel shows it; 0 without a panel of the genome
   std::map<std::string, double> heritabilities;
   std::vector<GenotypeSource> panel;  // the files of the model's panel, if it has one
 };
