@@ -11,6 +11,12 @@ Matrix scaled_down(const Matrix& rotated, const KinshipSpace& kinship, const std
   return rotated.cwiseProduct(kinship.inverse_variances()(Eigen::all, steps).cwiseSqrt());
 }
 
+// Whitened directions, rotated and whitened a second time, so that they can meet a residual that is not whitened.
+Matrix facing_residuals(const Matrix& directions, const KinshipSpace& kinship, const std::vector<Index>& steps) {
+  const Matrix rotated = kinship.rotated(directions);
+  return scaled_down(rotated, kinship, steps) * kinship.error_factors(rotated, steps).cwiseInverse().asDiagonal();
+}
+
 }  // namespace
 
 TraitBlock NullModel::whitened(const Matrix& values) const {
@@ -19,16 +25,16 @@ TraitBlock NullModel::whitened(const Matrix& values) const {
   if (!kinship_ || values.cols() == 0) return block;
   const Matrix rotated = kinship_->rotated(block.directions);
   block.steps = kinship_->fit(rotated);
-  const auto [directions, lengths] =
-      unit_residuals(kinship_->unrotated(scaled_down(rotated, *kinship_, block.steps)), space_.basis);
+  const Matrix white = scaled_down(rotated, *kinship_, block.steps);
+  const auto [directions, lengths] = unit_residuals(kinship_->unrotated(white), space_.basis);
   block.directions = directions;
-  block.lengths.array() *= lengths.array();
+  block.lengths.array() *= lengths.array() * kinship_->error_factors(white, block.steps).array();
   return block;
 }
 
 std::function<Vector(const Vector&)> NullModel::t_statistics(const Matrix& values) const {
   TraitBlock block = whitened(values);
-  if (kinship_) block.directions = scaled_down(kinship_->rotated(block.directions), *kinship_, block.steps);
+  if (kinship_) block.directions = facing_residuals(block.directions, *kinship_, block.steps);
   return [this, block = std::move(block)](const Vector& dosages) -> Vector {
     Vector r = residuals_of(dosages, space_.basis);
     Eigen::ArrayXd squares = Eigen::ArrayXd::Constant(block.size(), r.squaredNorm());
@@ -77,11 +83,9 @@ Permuter NullModel::permuter(const Matrix& y, ProjectionStatistic statistic) con
   };
 }
 
-// A whitened trait meets the whitened residual. Whitening it a second time lets it meet the residual as that is.
 void NullModel::pack_traits() {
   if (kinship_ && !steps_.empty()) {
-    directions_ =
-        residuals_of(kinship_->unrotated(scaled_down(kinship_->rotated(directions_), *kinship_, steps_)), space_.basis);
+    directions_ = residuals_of(kinship_->unrotated(facing_residuals(directions_, *kinship_, steps_)), space_.basis);
     space_.set_kinship(*kinship_, steps_);
   }
   space_.set_traits(directions_, gap_traits_);

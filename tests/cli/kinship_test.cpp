@@ -251,6 +251,22 @@ TEST_F(Unrelated, ATableOfPairsMayNameNobody) {
   }
 }
 
+// Their heritability is 1, beyond the model's last step.
+TEST_F(Unrelated, DuplicatesWithOneCompositionInflateNothing) {
+  simulate("--samples 160 --variants 14000 --signals 0 --missing-rate 0");
+  succeed(
+      R"(gzip -dc genotypes.vcf.gz | awk -v OFS='\t' '!/^#/ { for (i = 10; i < 50; i++) $i = $(i + 40) } 1' >twice.vcf
+             awk -F '\t' 'NR == FNR { sub(/[^\t]*/, ""); rest[FNR] = $0; next }
+                          { print $1 rest[FNR > 1 && FNR < 42 ? FNR + 40 : FNR] }' composition.tsv composition.tsv >twice.tsv)");
+  EXPECT_THAT(shell("composcan gwas --vcf twice.vcf --composition twice.tsv --tree lm22 --out run").err,
+              HasSubstr("duplicates or identical twins: 40;"));
+  const std::vector<Row> rows = parse_rows(merged());
+  for (const char* column : {"spread_p", "kernel_p", "profile_p"}) {
+    const auto n_nominal = std::ranges::count_if(rows, [&](const Row& row) { return row.number(column) < 0.05; });
+    EXPECT_NEAR(static_cast<double>(n_nominal) / static_cast<double>(rows.size()), 0.05, 0.015) << column;
+  }
+}
+
 // Each reader cuts a file into blocks in its own way.
 TEST_F(Unrelated, ThePanelIsSpreadOverALargeFileOfAnyForm) {
   simulate("--samples 40 --variants 30000");
