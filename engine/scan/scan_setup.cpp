@@ -70,7 +70,7 @@ ScanSetup::ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& gen
                      Log& log)
     : settings_(std::move(settings)),
       log_(log),
-      filter_(settings_.filters),
+      filter_(settings_.filters, settings_.karyotype),
       plan_(settings_.plan()),
       takes_hard_calls_(plan_.takes_hard_calls()),
       not_diploid_{settings_.karyotype.x(), settings_.karyotype.standard("Y"), settings_.karyotype.standard("MT")} {

@@ -16,8 +16,8 @@ double imputation_quality(const io::Variant& variant, const stats::DosageSummary
   return std::max(summary.squares, 0.0) / summary.n_called / (2 * f * (1 - f) * (1 + haploid_share));
 }
 
-VariantFilter::VariantFilter(const FilterSettings& settings)
-    : settings_(settings), extracted_(settings.extract), excluded_(settings.exclude) {}
+VariantFilter::VariantFilter(const FilterSettings& settings, const io::Karyotype& karyotype)
+    : settings_(settings), extracted_(settings.extract, karyotype), excluded_(settings.exclude, karyotype) {}
 
 std::optional<Skip> VariantFilter::before_decoding(const io::Variant& variant) const {
   if (!settings_.extract.empty() && !extracted_.contains(variant)) return Skip::not_extracted;

@@ -57,7 +57,7 @@ inline constexpr std::array<const char*, 17> kSkipNames{"no_genotype_field",
 
 class VariantFilter {
  public:
-  explicit VariantFilter(const FilterSettings& settings);
+  explicit VariantFilter(const FilterSettings& settings, const io::Karyotype& karyotype = {});
 
   [[nodiscard]] std::optional<Skip> before_decoding(const io::Variant& variant) const;
   [[nodiscard]] std::optional<Skip> after_decoding(double quality, const stats::DosageSummary& summary,

@@ -25,7 +25,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(GenotypeFormat, {{GenotypeFormat::vcf, "vcf"},
                                               {GenotypeFormat::bgen, "bgen"},
                                               {GenotypeFormat::bed, "bfile"},
                                               {GenotypeFormat::pgen, "pfile"}})
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Karyotype, autosomes, plink_codes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Karyotype, autosomes, plink_codes, accessions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, ref_last, karyotype)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, adds_ancestry, summary, close_pairs, alpha,
@@ -77,6 +77,8 @@ void migrate_from_2(json& record) {
   record["lineage_members"] = json::object();
   record["kinship"]["adds_ancestry"] = false;
   record["kinship"]["tolerated_excess"] = 0;
+  record["source"]["karyotype"]["accessions"] = record["job"]["source"]["karyotype"]["accessions"] = false;
+  for (json& source : record["kinship"]["panel"]) source["karyotype"]["accessions"] = false;
   for (json& piece : record["pieces"]) piece["windows"] = json::array();
 }
 
