@@ -18,6 +18,11 @@ bool is_pooled(const ResultColumn& column) {
   return std::ranges::count(kStems, stem_of(column.name)) > 0;
 }
 
+std::size_t own_column(const io::Results& study, std::string_view name) {
+  const auto found = std::ranges::find(study.columns(), name, &ResultColumn::name);
+  return found == study.columns().end() ? MetaColumns::kAbsent : found - study.columns().begin();
+}
+
 void require_effects(const io::Results& study) {
   if (std::ranges::none_of(study.columns(), io::is_lineage_effect))
     throw Error("{}: it has no signed effects, which a meta-analysis needs. Scan again with --effects.", study.name());
@@ -45,7 +50,11 @@ std::size_t MetaColumns::place_of(const std::string& name, std::size_t n_studies
 }
 
 MetaColumns::MetaColumns(const std::vector<std::unique_ptr<io::Results>>& studies, Log& log) {
-  for (const auto& study : studies) require_effects(*study);
+  for (const auto& study : studies) {
+    require_effects(*study);
+    lineage_inflation.push_back(own_column(*study, "lineage_inflation"));
+    profile_inflation.push_back(own_column(*study, "profile_inflation"));
+  }
   for (const bool effects : {false, true}) {
     for (std::size_t s = 0; s < studies.size(); ++s) {
       for (std::size_t c = io::kLeadingColumns.size(); c < studies[s]->columns().size(); ++c) {

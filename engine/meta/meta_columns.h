@@ -28,6 +28,9 @@ struct MetaColumns {
   std::vector<std::size_t> z_scores;
   std::vector<std::size_t> shares;  // of variation
   std::vector<Part> parts;
+  // Each study's own columns of these names, or kAbsent before release 0.3.0.
+  std::vector<std::size_t> lineage_inflation;
+  std::vector<std::size_t> profile_inflation;
   std::size_t profile_p = kAbsent;
   std::size_t lineage_p = kAbsent;
   std::size_t lineage = kAbsent;

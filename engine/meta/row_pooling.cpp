@@ -89,6 +89,24 @@ inline double RowPooling::slope(std::size_t study, const MetaColumns::Trait& tra
   return (rows_[study].flipped ? -1 : 1) * number(study, columns_.sources[trait.slope][study]);
 }
 
+double RowPooling::inflation(std::size_t study, const std::vector<std::size_t>& own_columns) const {
+  const double value = number(study, own_columns[study]);
+  return value > 0 ? value : 1;
+}
+
+std::span<const stats::StudySlope> RowPooling::slopes(const MetaColumns::Trait& trait, bool with_p) {
+  const bool is_lineage = io::is_lineage_effect(columns_.columns[trait.slope]);
+  slopes_.clear();
+  for (const std::size_t s : present_) {
+    stats::StudySlope own{slope(s, trait), number(s, columns_.sources[trait.se][s]), sizes_[s]};
+    if (std::isnan(own.effect) || !(own.se > 0)) continue;
+    if (is_lineage) own.inflation = inflation(s, columns_.lineage_inflation);
+    if (with_p) own.log_p = log_p(s, trait.p);
+    slopes_.push_back(own);
+  }
+  return slopes_;
+}
+
 void RowPooling::write_variant(io::RowWriter& out) {
   double n = 0;
   double frequency = 0;
@@ -104,7 +122,7 @@ void RowPooling::write_variant(io::RowWriter& out) {
   out.number(frequency / n).number<12>(n).number(info / n).written(first[io::kVariantId]);
 }
 
-stats::PooledEffect RowPooling::pool(const MetaColumns::Trait& trait, double* profile_score) {
+void RowPooling::pool(const MetaColumns::Trait& trait, double* profile_score) {
   // The normal distribution, from a table.
   static const stats::StudentTail kNormal(1e9);
   stats::PooledEffect pooled;
@@ -121,21 +139,13 @@ stats::PooledEffect RowPooling::pool(const MetaColumns::Trait& trait, double* pr
   double& log_p = values_[trait.p] = std::isnan(z)     ? z
                                      : std::abs(z) < 8 ? kNormal.log_p(z)
                                                        : stats::log_two_sided_normal_tail(z);
-  if (log_p < stats::kLogNotableP) log_p = std::max(log_p, guarded_log_p(trait));
-  return pooled;
+  if (log_p < stats::kLogNotableP) log_p = std::max(log_p, stats::guarded_pooled_log_p(slopes(trait, true)));
 }
 
-// Each study's own p-value allows for its small sample and its zeros, which slope / se does not.
-double RowPooling::guarded_log_p(const MetaColumns::Trait& trait) const {
-  stats::PooledScore pooled;
-  for (const std::size_t s : present_) {
-    const double se = number(s, columns_.sources[trait.se][s]);
-    const double t = slope(s, trait) / se;
-    if (!std::isfinite(t)) continue;
-    const double own = log_p(s, trait.p);
-    pooled.add(std::isnan(own) ? t : std::copysign(stats::normal_score(own - std::numbers::ln2), t), 1 / se);
-  }
-  return stats::log_two_sided_normal_tail(pooled.z());
+// The studies' own p-values are slow to read, and matter only where the result is small.
+double RowPooling::heterogeneity_log_p(const MetaColumns::Trait& trait) {
+  const double quick = stats::heterogeneity_log_p(slopes(trait, false));
+  return quick < std::log(0.05) ? stats::heterogeneity_log_p(slopes(trait, true)) : quick;
 }
 
 // A p of 1, which a test gives when it cannot tell, must not outweigh the other studies.
@@ -146,7 +156,22 @@ double RowPooling::pooled_log_p(std::size_t column) const {
     if (const double own = log_p(s, column); !std::isnan(own))
       pooled.add(stats::normal_score(std::min(own, kLogLargestP)), std::sqrt(sizes_[s]));
   }
-  return stats::log_normal_tail(pooled.z());
+  const double plain = stats::log_normal_tail(pooled.z());
+  if (!(plain < stats::kLogNotableP)) return plain;
+
+  // A study's p-value is unguarded above 0.01, and small shifts from unequal spread add up. A statistic with k degrees
+  // of freedom shifts by sqrt(k / 2) for each unit of its inflation, which may be twice the profile's. The Cauchy
+  // combination heeds only small p-values, and so is valid whatever the shift.
+  constexpr double kLargestShift = 10;
+  stats::PooledScore excess;
+  stats::CauchyCombination of_smallest;
+  for (const std::size_t s : present_) {
+    if (std::isnan(log_p(s, column))) continue;
+    excess.add(inflation(s, columns_.profile_inflation) - 1, std::sqrt(sizes_[s]));
+    of_smallest.add(log_p(s, column), sizes_[s]);
+  }
+  const double shifted = stats::log_normal_tail(pooled.z() - kLargestShift * std::abs(excess.z()));
+  return std::max(plain, std::min(shifted, of_smallest.log_p()));
 }
 
 void RowPooling::pool_unsigned() {
@@ -174,7 +199,33 @@ double RowPooling::profile_log_p() {
     for (const std::size_t s : profile_studies_ = present_) present[s] = true;
     profile_ = profiles_.of(present);
   }
-  return present_.size() > 1 && profile_ ? profile_->log_p(scores_) : pooled_log_p(columns_.profile_p);
+  if (present_.size() < 2 || !profile_) return pooled_log_p(columns_.profile_p);
+  double n = 0;
+  double inflated = 0;
+  for (const std::size_t s : present_) {
+    n += profiles_.sample_size(s);
+    inflated += profiles_.sample_size(s) * inflation(s, columns_.profile_inflation);
+  }
+  const double plain = profile_->log_p(scores_, inflated / n);
+  if (!(plain < stats::kLogNotableP)) return plain;
+  // A study's heavy tail enters a sum as its kurtosis does, by the square of its share.
+  double excess = 0;
+  for (const std::size_t s : present_) excess += std::pow(profiles_.sample_size(s) / n, 2) * profile_excess(s);
+  return plain / (1 + excess);
+}
+
+// By what share the study's log p would be larger without its guard against zeros and outliers.
+double RowPooling::profile_excess(std::size_t study) const {
+  const double guarded = log_p(study, columns_.profile_p);
+  if (!(guarded < std::log(0.1))) return 0;
+  Vector scores(columns_.lineages.size());
+  for (Index k = 0; const MetaColumns::Trait& trait : columns_.lineages) {
+    const double t = slope(study, trait) / number(study, columns_.sources[trait.se][study]);
+    scores[k++] = std::isfinite(t) ? stats::PooledProfile::term(t, profiles_.sample_size(study)) : 0;
+  }
+  std::vector<bool> alone(rows_.size());
+  alone[study] = true;
+  return std::max(profiles_.of(alone)->log_p(scores, inflation(study, columns_.profile_inflation)) / guarded - 1, 0.0);
 }
 
 void RowPooling::write(const std::vector<MatchedRow>& rows, io::RowWriter& out) {
@@ -187,22 +238,18 @@ void RowPooling::write(const std::vector<MatchedRow>& rows, io::RowWriter& out) 
   pool_unsigned();
 
   const MetaColumns::Trait* best = nullptr;
-  stats::PooledEffect of_best;
   stats::CauchyCombination lineages;
   scores_.setZero(std::ssize(columns_.lineages));
   for (const MetaColumns::Trait& trait : columns_.lineages) {
-    const stats::PooledEffect pooled = pool(trait, &scores_[&trait - columns_.lineages.data()]);
+    pool(trait, &scores_[&trait - columns_.lineages.data()]);
     if (std::isnan(values_[trait.p])) continue;
     lineages.add(values_[trait.p]);
     // Of a lineage and its mirror image, the first is named, as in a scan.
-    if (best != nullptr && values_[trait.p] > 1.0001 * values_[best->p]) continue;
-    best = &trait;
-    of_best = pooled;
+    if (best == nullptr || values_[trait.p] <= 1.0001 * values_[best->p]) best = &trait;
   }
   values_[columns_.lineage_p] = lineages.log_p();
   if (columns_.profile_p != MetaColumns::kAbsent) values_[columns_.profile_p] = profile_log_p();
-  std::vector<stats::PooledEffect> spreads;
-  for (const MetaColumns::Trait& trait : columns_.spreads) spreads.push_back(pool(trait, nullptr));
+  for (const MetaColumns::Trait& trait : columns_.spreads) pool(trait, nullptr);
 
   stats::CauchyCombination all;
   for (const MetaColumns::Part part : columns_.parts) {
@@ -223,8 +270,10 @@ void RowPooling::write(const std::vector<MatchedRow>& rows, io::RowWriter& out) 
     if (const double own = best != nullptr ? slope(s, *best) : std::nan(""); !std::isnan(own))
       direction[s] = own < 0 ? '-' : '+';
   }
-  out.integer(std::ssize(present_)).written(direction).probability(of_best.heterogeneity_log_p());
-  for (const stats::PooledEffect& spread : spreads) out.probability(spread.heterogeneity_log_p());
+  out.integer(std::ssize(present_))
+      .written(direction)
+      .probability(best != nullptr ? heterogeneity_log_p(*best) : std::nan(""));
+  for (const MetaColumns::Trait& spread : columns_.spreads) out.probability(heterogeneity_log_p(spread));
   out.end_row();
 }
 

@@ -8,6 +8,7 @@
 #include "io/tables/text_output.h"
 #include "stats/meta/pooled_profile.h"
 #include "stats/meta/pooling.h"
+#include "stats/meta/small_studies.h"
 
 namespace composcan::engine {
 
@@ -41,13 +42,18 @@ class RowPooling {
   [[nodiscard]] double number(std::size_t study, std::size_t own_column) const;
   [[nodiscard]] double log_p(std::size_t study, std::size_t column) const;
   [[nodiscard]] double slope(std::size_t study, const MetaColumns::Trait& trait) const;
+  // 1 where the study does not give it.
+  [[nodiscard]] double inflation(std::size_t study, const std::vector<std::size_t>& own_columns) const;
+  // Of the studies that have the trait. They last until the next call.
+  [[nodiscard]] std::span<const stats::StudySlope> slopes(const MetaColumns::Trait& trait, bool with_p);
 
   void write_variant(io::RowWriter& out);
-  stats::PooledEffect pool(const MetaColumns::Trait& trait, double* profile_score);
-  [[nodiscard]] double guarded_log_p(const MetaColumns::Trait& trait) const;
+  void pool(const MetaColumns::Trait& trait, double* profile_score);
+  [[nodiscard]] double heterogeneity_log_p(const MetaColumns::Trait& trait);
   [[nodiscard]] double pooled_log_p(std::size_t column) const;
   void pool_unsigned();
   [[nodiscard]] double profile_log_p();
+  [[nodiscard]] double profile_excess(std::size_t study) const;
 
   const std::vector<std::unique_ptr<io::Results>>& studies_;
   const MetaColumns& columns_;
@@ -56,6 +62,7 @@ class RowPooling {
   std::vector<std::size_t> present_;
   std::vector<double> sizes_;  // of each study at this variant
   std::vector<double> values_;
+  std::vector<stats::StudySlope> slopes_;
   Vector scores_;
   std::vector<std::size_t> profile_studies_;
   std::shared_ptr<const stats::PooledProfile> profile_;

@@ -16,21 +16,17 @@ class PooledEffect {
     weights_ += weight;
     sum_ += weight * effect;
     squares_ += weight * effect * effect;
-    ++count_;
   }
 
-  // All are NaN without an estimate, and the last needs two.
+  // All are NaN without an estimate.
   [[nodiscard]] double effect() const { return sum_ / weights_; }
-  [[nodiscard]] double se() const { return count_ > 0 ? 1 / std::sqrt(weights_) : std::nan(""); }
-  [[nodiscard]] double heterogeneity_log_p() const {
-    return count_ > 1 ? log_chi_square_tail(squares_ - sum_ * effect(), count_ - 1) : std::nan("");  // Cochran's Q
-  }
+  [[nodiscard]] double se() const { return weights_ > 0 ? 1 / std::sqrt(weights_) : std::nan(""); }
+  [[nodiscard]] double cochrans_q() const { return squares_ - sum_ * effect(); }
 
  private:
   double weights_ = 0;
   double sum_ = 0;
   double squares_ = 0;
-  int count_ = 0;
 };
 
 // The weighted sum of standard normal scores, scaled to be one itself (Stouffer). NaN without a score.

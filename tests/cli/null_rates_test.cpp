@@ -52,6 +52,23 @@ class NullRates : public StudyTest {
             "; composcan merge scan --out rows.tsv");
   }
 
+  // Cohorts of `size` people. One in five is in a minority, whose shares vary `spread` times as much.
+  void scan_cohorts_and_pool(int n_cohorts, int size, double spread) {
+    std::string table = "IID minority a b c d e f g h";
+    for (int i = 0; i < n_cohorts * size; ++i) {
+      table += fmt::format("\ns{} {:d}", i, i % 5 == 0);
+      for (int type = 0; type < 8; ++type)
+        table += fmt::format(" {}", std::exp((i % 5 == 0 ? spread : 1) * 0.3 * random.normal()));
+    }
+    write("people.txt", table + "\n");
+    succeed(fmt::format(
+        R"(cut -d ' ' -f 1,2 people.txt >covariates.txt; cut -d ' ' -f 1,3- people.txt >shares.txt
+           for k in $(seq {0}); do awk -v k=$k 'int((NR - 1) / {1}) == k - 1 {{ print $2 }}' g.fam >keep
+             composcan gwas --bfile g --keep keep --maf 0 --mac 3 --composition shares.txt --covar covariates.txt --kinship none --effects --out cohort$k
+           done; composcan meta cohort* --out rows.tsv)",
+        n_cohorts, size));
+  }
+
   Random random{7};
 };
 
@@ -76,6 +93,15 @@ TEST_F(NullRates, TheCoxScanWithFewCarriers) {
   EXPECT_LT(ratio("p_value", 0.05), 1.2);
   EXPECT_NEAR(ratio("p_value", 0.001), 1, 0.4);
   EXPECT_NEAR(ratio("beyond_composition_p", 0.001), 1, 0.4);
+}
+
+TEST_F(NullRates, HeterogeneityBetweenSmallCohorts) {
+  write_genotypes(100, 20'000, 50);
+  scan_cohorts_and_pool(4, 25, 1);
+  for (const char* column : {"heterogeneity_p", "spread_heterogeneity_p"}) {
+    EXPECT_NEAR(ratio(column, 0.05), 1, 0.25) << column;
+    EXPECT_LT(ratio(column, 0.002), 1.5) << column;
+  }
 }
 
 }  // namespace
