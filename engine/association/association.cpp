@@ -31,7 +31,7 @@ void validate(const AssociationOptions& o) {
 // Narrows the join to the samples that have all that the design needs.
 stats::TestDesign design_for(const std::string& predictor, const AssociationOptions& options, const io::Table& table,
                              SampleJoin& join, Log& log) {
-  std::vector<const io::Column*> covariates = choose_columns(table, options.covariate_names, false);
+  std::vector<const io::Column*> covariates = choose_columns(table, options.covariate_names);
   const io::Column& column = table.column(predictor);
   if (std::erase(covariates, &column) > 0)
     log.note("{} is the predictor here, and so no covariate", io::in_quotes(column.name));
@@ -40,21 +40,19 @@ stats::TestDesign design_for(const std::string& predictor, const AssociationOpti
   for (const std::string& name : {options.strata, options.subject}) {
     if (!name.empty()) needed.push_back(&table.column(name));
   }
-  drop_incomplete(join, SampleJoin::kOwnTable, needed);
+  drop_incomplete(join, SampleJoin::kOwnTable, table, needed);
   const Rows rows = join.rows(SampleJoin::kOwnTable);
   if (rows.size() < 4)
     throw Error("{}: only {} samples have {} and all else. A test needs four.", table.file, rows.size(),
                 io::in_quotes(predictor));
   const auto groups = [&](const std::string& name) {
-    return name.empty()
-               ? std::vector<int>{}
-               : stats::combinations({make_covariate(table, table.column(name), rows, {name})}, std::ssize(rows));
+    return name.empty() ? std::vector<int>{}
+                        : stats::combinations({make_categories(table, table.column(name), rows)}, std::ssize(rows));
   };
-  const stats::Covariate values = make_covariate(table, column, rows, options.categorical);
+  const stats::Covariate values = make_covariate(table, column, rows);
   log.note("predictor {}: {}", io::in_quotes(column.name),
            values.categorical() ? "categories " + io::listed(values.levels) : "numeric");
-  return {values, make_covariates(table, covariates, rows, options.categorical, log), groups(options.strata),
-          groups(options.subject)};
+  return {values, make_covariates(table, covariates, rows, log), groups(options.strata), groups(options.subject)};
 }
 
 struct TestRow {
@@ -126,7 +124,10 @@ stats::Codak AssociationOptions::codak(const Matrix& matrix, const stats::TestDe
 
 void test_association(const AssociationOptions& options, Log& log) {
   validate(options);
-  const io::SampleTable table = io::read_sample_table(options.samples);
+  std::vector<std::string> categorical = options.categorical;
+  if (!options.subject.empty()) categorical.push_back(options.subject);  // a subject 999 is no missing one
+  const io::SampleTable table = read_covariate_table(options.samples, categorical);
+  static_cast<void>(choose_columns(table, categorical));
   SampleJoin everyone(table.ids, table.file, log, IdMap(options.ids));
   DistanceInput input(options.distances, everyone, log);
   if (!options.follow_up.empty() && options.predictors.size() * input.metrics().size() > 1) {

@@ -17,13 +17,13 @@ namespace {
 
 CovariateTables::CovariateTables(CovariateOptions options, SampleJoin& join) : options_(std::move(options)) {
   for (const std::filesystem::path& file : options_.files) {
-    Table& table = tables_.emplace_back(Table{io::read_sample_table(file), 0});
+    Table& table = tables_.emplace_back(Table{read_covariate_table(file, options_.categorical, options_.literal), 0});
     table.handle = join.intersect(table.ids, table.file);
     if (!options_.names.empty()) continue;
     for (const io::Column& column : table.columns) chosen_.push_back({&table, &column});
   }
   for (const std::string& name : options_.names) std::ranges::copy(places_of(name), std::back_inserter(chosen_));
-  for (const Place& place : chosen_) drop_incomplete(join, place.table->handle, {place.column});
+  for (const Place& place : chosen_) drop_incomplete(join, place.table->handle, *place.table, {place.column});
 }
 
 std::vector<CovariateTables::Place> CovariateTables::places_of(const std::string& name, bool required) const {
@@ -41,14 +41,11 @@ std::vector<CovariateTables::Place> CovariateTables::places_of(const std::string
 }
 
 std::vector<stats::Covariate> CovariateTables::covariates(const SampleJoin& join, Log& log) const {
-  std::vector<const io::Column*> marked;
-  for (const std::string& name : options_.categorical)
-    std::ranges::transform(places_of(name), std::back_inserter(marked), &Place::column);
+  for (const std::string& name : options_.categorical) static_cast<void>(places_of(name));
   std::vector<stats::Covariate> candidates;
   for (const auto& [table, column] : chosen_) {
     const Rows rows = join.rows(table->handle);
-    const bool is_marked = std::ranges::count(marked, column) > 0;
-    stats::Covariate covariate = make_covariate(*table, *column, rows, std::vector(is_marked ? 1 : 0, column->name));
+    stats::Covariate covariate = make_covariate(*table, *column, rows);
     for (std::size_t k = 0; k < candidates.size(); ++k) {
       if (chosen_[k].table == table || io::loose_name(candidates[k].name) != io::loose_name(column->name)) continue;
       if (Index sample = 0; (candidates[k].values - covariate.values).cwiseAbs().maxCoeff(&sample) > 0)

@@ -11,6 +11,7 @@ struct CovariateOptions {
   std::vector<std::string> names;  // none: every column
   std::vector<std::string> categorical;
   std::string sex_column;
+  bool literal = false;  // see io::Table
 };
 
 // The tables of --covar. A column that several have must hold the same values in each.

@@ -59,7 +59,7 @@ void assign_covariates(CovariateOptions& tables, ClinicalOptions& clinical) {
 ScanCohort load_survival_cohort(CohortOptions options, SampleJoin& join, Log& log) {
   constexpr double kBytesPerSampleAndThread = 1500;
   assign_covariates(options.covariates, options.clinical);
-  const ClinicalTable clinical(options.clinical);
+  ClinicalTable clinical(options.clinical);
   const std::size_t handle = clinical.narrow(join);
   const CovariateTables tables(options.covariates, join);
   const Rows rows = join.rows(handle);

@@ -19,7 +19,7 @@ double widening(const Vector& r, const Vector& martingale, const stats::NullMode
 }  // namespace
 
 LeadHazards::LeadHazards(const ClinicalOptions& options, const ScanSetup& scan, Log& log) {
-  const ClinicalTable clinical(options);
+  ClinicalTable clinical(options);
   Log quiet;
   // The ID map starts from the composition's names, whose rows are in the order of the scan's samples.
   const std::optional<Composition>& composition = scan.cohort().composition;

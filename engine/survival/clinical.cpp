@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/samples/covariates.h"
+#include "io/tables/missing_values.h"
 #include "io/text.h"
 #include "support/error.h"
 
@@ -25,7 +26,7 @@ ClinicalCohort::ClinicalCohort(const CompositionOptions& composition, const Clin
   const Rows composition_rows = join.rows(SampleJoin::kOwnTable);
   for (std::size_t i = 0; i < clinical_rows.size(); ++i) clinical_row_of_[composition_rows[i]] = clinical_rows[i];
 
-  clinical_.refuse_censoring_without_times(clinical_rows);
+  clinical_.read_outcomes(clinical_rows);
   Rows with_outcome;
   for (const auto& [row, clinical_row] : clinical_row_of_) {
     const auto outcome = clinical_row ? clinical_.outcome_in(*clinical_row) : std::nullopt;
@@ -48,17 +49,18 @@ std::vector<stats::Covariate> ClinicalCohort::covariates(const std::vector<Index
   return clinical_.covariates(rows, log);
 }
 
-stats::Covariate ClinicalCohort::column(const std::string& name, const std::vector<std::string>& categorical) const {
+stats::Covariate ClinicalCohort::column(const std::string& name) const {
   const io::Column& own = clinical_.table().column(name);
+  const std::vector<bool> missing = io::missing_values(clinical_.table(), own).in_row;
   Rows rows;
   std::vector<Index> samples;
   for (Index i = 0; i < std::ssize(rows_); ++i) {
-    if (io::is_missing(own.cells[rows_[i]])) continue;
+    if (missing[rows_[i]]) continue;
     rows.push_back(rows_[i]);
     samples.push_back(i);
   }
   if (rows.empty()) throw Error("{}, column {}: it is missing for every sample.", file(), io::in_quotes(own.name));
-  stats::Covariate covariate = make_covariate(clinical_.table(), own, rows, categorical);
+  stats::Covariate covariate = make_covariate(clinical_.table(), own, rows);
   const Vector known = std::exchange(covariate.values, Vector::Constant(std::ssize(rows_), std::nan("")));
   covariate.values(samples) = known;
   return covariate;

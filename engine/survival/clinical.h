@@ -33,7 +33,7 @@ class ClinicalCohort {
   [[nodiscard]] std::vector<stats::Covariate> covariates(const std::vector<Index>& samples, Log& log) const;
 
   // Another column of the table, for all samples. Its values are NaN where it is missing.
-  [[nodiscard]] stats::Covariate column(const std::string& name, const std::vector<std::string>& categorical) const;
+  [[nodiscard]] stats::Covariate column(const std::string& name) const;
 
   // Everyone who has a composition and every covariate, with or without an outcome.
   struct Everyone {

@@ -1,145 +1,119 @@
 #include "engine/survival/clinical_table.h"
 
 #include <algorithm>
-#include <map>
-
-#include <fmt/format.h>
+#include <cmath>
 
 #include "engine/samples/covariates.h"
+#include "engine/survival/outcome_columns.h"
+#include "io/tables/missing_values.h"
 #include "io/text.h"
+#include "stats/association/test_design.h"
 #include "support/error.h"
 
 namespace composcan::engine {
 namespace {
 
-// Whether the person died, for words that say so whatever their column is called.
-std::optional<bool> parse_status(const std::string& word) {
-  if (word == "dead" || word == "deceased" || word == "1:deceased") return true;
-  if (word == "alive" || word == "living" || word == "0:living" || word == "censored") return false;
-  return std::nullopt;
+std::vector<bool> missing_in_any(const io::Table& table, const std::vector<const io::Column*>& columns) {
+  std::vector<bool> any(table.n_rows());
+  for (const io::Column* column : columns) {
+    const std::vector<bool> missing = io::missing_values(table, *column).in_row;
+    std::transform(any.begin(), any.end(), missing.begin(), any.begin(), std::logical_or());
+  }
+  return any;
 }
 
-std::optional<bool> parse_flag(const io::Table& table, const std::string& word) {
-  const auto number = table.numbers.parse(word);
-  if (number == 1 || word == "true" || word == "yes") return true;
-  if (number == 0 || word == "false" || word == "no") return false;
-  return std::nullopt;
-}
-
-bool names_censoring(const std::string& column) {
-  const std::string name = io::loose_name(column);
-  return name.ends_with("cnsr") || name.ends_with("cens") || name.find("censor") != std::string::npos;
+// A column such as days_to_death would leave the dead alone in the analysis.
+void refuse_censoring_without_times(const std::vector<double>& times, const std::vector<std::optional<bool>>& events,
+                                    const std::string& file, const std::string& column) {
+  struct Count {
+    std::size_t all = 0;
+    std::size_t timed = 0;
+  } dead, censored;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (!events[i]) continue;
+    Count& count = *events[i] ? dead : censored;
+    ++count.all;
+    count.timed += std::isnan(times[i]) ? 0 : 1;
+  }
+  if (2 * censored.timed >= censored.all || 2 * dead.timed <= dead.all) return;
+  throw Error(
+      "{}, column {}: {} of the {} censored samples have no time. Give --time a column that holds the time of death, "
+      "or else of the last follow-up.",
+      file, io::in_quotes(column), censored.all - censored.timed, censored.all);
 }
 
 }  // namespace
 
 ClinicalTable::ClinicalTable(const ClinicalOptions& options)
     : options_(options),
-      table_(io::read_sample_table(options.path)),
-      covariate_columns_(choose_columns(table_, options.covariate_names, false)) {
-  number_strata();
+      table_(read_covariate_table(options.path, options.categorical, options.literal)),
+      covariate_columns_(choose_columns(table_, options.covariate_names)),
+      lacks_covariate_(missing_in_any(table_, covariate_columns_)) {
+  static_cast<void>(choose_columns(table_, options.strata));
+  if (!covariate_columns_.empty()) static_cast<void>(choose_columns(table_, options.categorical));
 }
 
-// In the order of their names, so that the order of the rows does not matter.
-void ClinicalTable::number_strata() {
-  const std::vector<const io::Column*> columns = choose_columns(table_, options_.strata, false);
-  strata_.assign(table_.n_rows(), 0);
-  if (columns.empty()) return;
-  std::map<std::string, Rows> rows_of;
-  for (std::size_t row = 0; row < table_.n_rows(); ++row) {
-    std::string name;
-    for (const io::Column* column : columns) {
-      const auto number = table_.numbers.parse(column->cells[row]);
-      name += (number ? fmt::to_string(*number) : io::case_folded(column->cells[row])) + '\t';
-      if (io::is_missing(column->cells[row])) strata_[row] = -1;
-    }
-    if (strata_[row] == 0) rows_of[name].push_back(row);
+// Numbered in the order of their names, so that the order of the rows does not matter.
+std::vector<int> ClinicalTable::strata() const {
+  const std::vector<const io::Column*> columns = choose_columns(table_, options_.strata);
+  std::vector<int> strata(table_.n_rows(), columns.empty() ? 0 : -1);
+  if (columns.empty()) return strata;
+  const std::vector<bool> missing = missing_in_any(table_, columns);
+  Rows rows;
+  for (std::size_t row = 0; row < missing.size(); ++row) {
+    if (!missing[row]) rows.push_back(row);
   }
-  if (3 * rows_of.size() > 2 * table_.n_rows()) {
+  std::vector<stats::Covariate> categories;
+  for (const io::Column* column : columns) categories.push_back(make_categories(table_, *column, rows));
+  const std::vector<int> numbers = stats::combinations(categories, std::ssize(rows));
+  for (std::size_t i = 0; i < rows.size(); ++i) strata[rows[i]] = numbers[i];
+  if (const std::size_t n_strata = std::ranges::max(strata) + 1; 3 * n_strata > 2 * table_.n_rows()) {
     throw Error(
         "{}: --strata {} makes {} strata of {} rows, so few samples could be compared. Name a column of categories.",
-        table_.file, io::listed(options_.strata), rows_of.size(), table_.n_rows());
+        table_.file, io::listed(options_.strata), n_strata, table_.n_rows());
   }
-  for (int stratum = 0; const auto& [name, rows] : rows_of) {
-    for (const std::size_t row : rows) strata_[row] = stratum;
-    ++stratum;
+  return strata;
+}
+
+void ClinicalTable::read_outcomes(const Rows& rows) {
+  const bool has_entries = !options_.entry.empty();
+  const std::vector<std::optional<bool>> events =
+      read_events(table_, table_.column(options_.status_column()), rows,
+                  options_.censored.empty() ? OneMeans::event : OneMeans::censored);
+  std::vector<double> times =
+      read_times(table_, table_.column(options_.time), rows, has_entries ? TimeRole::exit : TimeRole::follow_up);
+  std::vector<double> entries = has_entries ? read_times(table_, table_.column(options_.entry), rows, TimeRole::entry)
+                                            : std::vector(rows.size(), stats::Outcome().entry);
+  refuse_censoring_without_times(times, events, table_.file, options_.time);
+  if (!options_.literal) join_near_ties(times, entries);
+
+  const std::vector<int> stratum_of = strata();
+  outcomes_.assign(table_.n_rows(), std::nullopt);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (entries[i] > times[i]) {
+      throw Error("{}: the entry {} is after the time {}. --entry and --time must be on one scale, such as age.",
+                  table_.place(table_.column(options_.entry), rows[i]), entries[i], times[i]);
+    }
+    if (events[i] && entries[i] < times[i] && stratum_of[rows[i]] >= 0)
+      outcomes_[rows[i]] = stats::Outcome{times[i], *events[i], entries[i], stratum_of[rows[i]]};
   }
 }
 
-std::optional<bool> ClinicalTable::event_in(std::size_t row) const {
-  const io::Column& column = table_.column(options_.status_column());
-  if (io::is_missing(column.cells[row])) return std::nullopt;
-  const std::string word = io::lower_case(column.cells[row]);
-  if (const auto died = parse_status(word)) return died;
-  const auto flag = parse_flag(table_, word);
-  if (!flag) {
-    throw Error("{}: the event {} is not binary. Code events as 0 and 1, false and true, or alive and dead.",
-                table_.place(column, row), io::in_quotes(column.cells[row]));
-  }
-  if (options_.censored.empty() && names_censoring(column.name)) {
-    throw Error(
-        "{}, column {}: by its name, 1 may mean censored. If so, name it with --censored in place of --event. If 1 "
-        "is the event, rename the column.",
-        table_.file, io::in_quotes(column.name));
-  }
-  return *flag == options_.censored.empty();
-}
-
-std::optional<stats::Outcome> ClinicalTable::outcome_in(std::size_t row) const {
-  const io::Column& times = table_.column(options_.time);
-  const double time = table_.number(times, row);
-  if (time < 0) throw Error("{}: the time {} is negative. Correct it, or write NA.", table_.place(times, row), time);
-  const std::optional<bool> died = event_in(row);
-  const double entry =
-      options_.entry.empty() ? stats::Outcome().entry : table_.number(table_.column(options_.entry), row);
-  if (entry > time) {
-    throw Error("{}: the entry {} is after the time {}. --entry and --time must be on one scale, such as age.",
-                table_.place(table_.column(options_.entry), row), entry, time);
-  }
-  return died && entry < time && strata_[row] >= 0 ? std::optional(stats::Outcome{time, *died, entry, strata_[row]})
-                                                   : std::nullopt;
-}
-
-std::size_t ClinicalTable::narrow(SampleJoin& join) const {
+std::size_t ClinicalTable::narrow(SampleJoin& join) {
   const std::size_t handle = join.intersect(table_.ids, table_.file);
-  refuse_censoring_without_times(join.rows(handle));
-  std::vector<bool> without_outcome(table_.n_rows());
-  for (const std::size_t row : join.rows(handle)) without_outcome[row] = !outcome_in(row);
+  read_outcomes(join.rows(handle));
+  std::vector<bool> without_outcome;
+  for (const std::optional<stats::Outcome>& outcome : outcomes_) without_outcome.push_back(!outcome);
   join.drop(handle, without_outcome, "an incomplete outcome, or no time at risk");
-  drop_incomplete(join, handle, covariate_columns_);
+  drop_incomplete(join, handle, table_, covariate_columns_);
   return handle;
 }
 
 stats::Outcomes ClinicalTable::outcomes(const Rows& rows) const {
   stats::Outcomes all;
-  for (const std::size_t row : rows) all.push_back(*outcome_in(row));
+  for (const std::size_t row : rows) all.push_back(*outcomes_[row]);
   require_events(all);
   return all;
-}
-
-// A column such as days_to_death would leave the dead alone in the analysis.
-void ClinicalTable::refuse_censoring_without_times(const Rows& rows) const {
-  struct Count {
-    std::size_t all = 0;
-    std::size_t timed = 0;
-  } dead, censored;
-  for (const std::size_t row : rows) {
-    const std::optional<bool> died = event_in(row);
-    if (!died) continue;
-    Count& count = *died ? dead : censored;
-    ++count.all;
-    count.timed += io::is_missing(table_.column(options_.time).cells[row]) ? 0 : 1;
-  }
-  if (2 * censored.timed >= censored.all || 2 * dead.timed <= dead.all) return;
-  throw Error(
-      "{}, column {}: {} of the {} censored samples have no time. Give --time a column that holds the time of death, "
-      "or else of the last follow-up.",
-      table_.file, io::in_quotes(options_.time), censored.all - censored.timed, censored.all);
-}
-
-bool ClinicalTable::has_covariates(std::size_t row) const {
-  return std::ranges::none_of(covariate_columns_,
-                              [row](const io::Column* column) { return io::is_missing(column->cells[row]); });
 }
 
 void ClinicalTable::require_events(const stats::Outcomes& outcomes) const {
@@ -151,7 +125,7 @@ void ClinicalTable::require_events(const stats::Outcomes& outcomes) const {
 }
 
 std::vector<stats::Covariate> ClinicalTable::covariates(const Rows& rows, Log& log) const {
-  return make_covariates(table_, covariate_columns_, rows, options_.categorical, log);
+  return make_covariates(table_, covariate_columns_, rows, log);
 }
 
 }  // namespace composcan::engine

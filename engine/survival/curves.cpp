@@ -39,7 +39,7 @@ draw::Figure curves_figure(const ClinicalCohort& cohort, const ClinicalOptions& 
                                         ? stats::Covariate{composition.cell_types[*type] + ", % of cells",
                                                            100 * composition.proportions.col(static_cast<Index>(*type)),
                                                            {}}
-                                        : cohort.column(type_or_column, options.categorical);
+                                        : cohort.column(type_or_column);
   const SampleGroups groups = groups_of(variable, kThirds);
   std::vector<draw::SurvivalCurve> curves;
   for (std::size_t g = 0; g < groups.names.size(); ++g)

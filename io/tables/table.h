@@ -26,7 +26,8 @@ struct Table {
   std::vector<Column> columns;
   std::vector<std::size_t> lines;  // of each row
   NumberFormat numbers;
-  bool turned = false;  // its rows were the file's columns, and `lines` count those
+  bool turned = false;   // its rows were the file's columns, and `lines` count those
+  bool literal = false;  // codes such as -999 are values, as they were to the release that made a stored run
   std::vector<std::shared_ptr<const std::string>> text;
 
   [[nodiscard]] std::size_t n_rows() const { return lines.size(); }

@@ -184,10 +184,15 @@ TEST_F(ScanTables, CovariateCodings) {
               AllOf(HasSubstr("'is_female' dropped: collinear"), HasSubstr("'site' dropped: constant")));
   succeed(with_covariates(R"(sed '4s/\t[0-9.]*/\t/')"));
   EXPECT_THAT(read_file(path("run/run.json")), HasSubstr("1 samples dropped for a missing 'age'"));
-  EXPECT_THAT(fail(with_covariates(R"(sed '4s/\t[0-9.]*/\tunknown/')")),
-              HasSubstr("line 4, column 'age': 'unknown' is not a number"));
+  EXPECT_THAT(fail(with_covariates(R"(sed '4s/\t[0-9.]*/\told/')")),
+              HasSubstr("line 4, column 'age': 'old' is not a number"));
   expect_as_clean(with_covariates("sed '2,9s/female/F/; 10,19s/male/male./'"));
-  EXPECT_THAT(fail(with_covariates(R"(sed '2,21s/\t[0-9.]*/\tunknown/')")), HasSubstr("'unknown' is not a number"));
+  EXPECT_THAT(fail(with_covariates(R"(sed '2,21s/\t[0-9.]*/\told/')")), HasSubstr("'old' is not a number"));
+  succeed(with_covariates(R"(sed '4s/\t[0-9.]*/\t-999/; 5s/\t[0-9.]*/\tunknown/')"));
+  EXPECT_THAT(read_file(path("run/run.json")),
+              HasSubstr("2 samples dropped for a missing 'age' (written as '-999', 'unknown')"));
+  succeed(with_covariates("sed 's/female/2/; s/male/1/; 4,6s/\\t[12]\\t/\\t0\\t/'"));
+  EXPECT_THAT(read_file(path("run/run.json")), HasSubstr("'sex': categorical, 3 levels"));
   EXPECT_THAT(fail(with_covariates("sed 4s/male/mael/")), HasSubstr("line 4, column 'sex'"));
   EXPECT_THAT(fail(with_covariates(R"(sed '4s/\t[0-9.]*/\t-9/')")), HasSubstr("PLINK's code"));
   EXPECT_THAT(fail(with_covariates(R"(sed '2,$s/\t[0-9.]*/& years/')")), HasSubstr("column 'age': it is text"));

@@ -33,7 +33,7 @@ class AssociationConformance : public ColonConformance {
       if (!subset.starts_with('T') || samples.column("condition").cells[row] == subset) rows.push_back(row);
     }
     const auto column = [&](const std::string& name) {
-      return engine::make_covariate(samples, samples.column(name), rows, {});
+      return engine::make_covariate(samples, samples.column(name), rows);
     };
     return {engine::CompositionInput({path("data/codak_sle/composition.tsv")}, {}, log).of_rows(rows, log),
             {column(predictor), {column(covariate)}}};

@@ -1,0 +1,37 @@
+#pragma once
+
+// What a column's name says.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace composcan::io {
+
+// Lists of words are in lower case and separated by spaces.
+[[nodiscard]] bool is_among(std::string_view word, std::string_view list);
+
+// Whether the whole name is in the list, regardless of case and punctuation.
+[[nodiscard]] bool is_named(std::string_view name, std::string_view list);
+
+// "isAlive_2y (%)" has the words is, alive, 2, y and %.
+class NameWords : public std::vector<std::string> {
+ public:
+  explicit NameWords(std::string_view name);
+
+  [[nodiscard]] bool has(std::string_view list) const;
+};
+
+// Of samples or of their donors.
+[[nodiscard]] bool names_samples(const std::string& name);
+
+// A count or a share that names no cell type: n, Freq, cell_count, proportion.
+[[nodiscard]] bool names_a_tally(std::string_view name);
+
+// As the names of cell types and taxa often do, and those of samples seldom.
+[[nodiscard]] bool looks_like_cell_type(const std::string& name);
+
+// Seurat's and Scanpy's measures of a cell's quality.
+[[nodiscard]] bool names_cell_quality(std::string_view name);
+
+}  // namespace composcan::io
