@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/lm22.h"
+#include "io/tables/abundances.h"
 #include "io/tables/taxonomy.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -36,7 +37,7 @@ CellTree::CellTree(const std::filesystem::path& file_or_lm22)
 
 std::optional<Index> CellTree::find(const std::string& name) const {
   if (const auto node = by_label_.find(name)) return node;
-  if (const auto other = by_other_name_.find(name)) return node_of_other_name_[*other];
+  if (const auto other = by_other_name_.find(io::without_method(name))) return node_of_other_name_[*other];
   const std::string_view tip = io::tip_name(name);
   return tip.empty() ? std::nullopt : by_label_.find(tip);
 }

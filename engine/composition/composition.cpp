@@ -14,7 +14,6 @@ namespace {
 
 constexpr double kPseudoProportion = 1e-4;
 constexpr double kPseudoCount = 1;
-constexpr double kLargestTrace = 1e-12;  // what a solver leaves in place of 0
 
 using Records = std::vector<std::vector<std::string>>;
 
@@ -166,15 +165,23 @@ Composition CompositionInput::of_rows(const Rows& rows, Log& log) const {
     if (p.row(i).sum() > 0 && std::isfinite(p.row(i).sum())) continue;
     Index missing = 0;
     while (missing < p.cols() && !std::isnan(p(i, missing))) ++missing;
+    if (missing == p.cols()) {
+      throw Error(
+          "{}, sample {}: every cell type that is analysed is 0. Keep more types, or leave the sample out with "
+          "--remove.",
+          table_.file, io::in_quotes(id.label()));
+    }
     throw Error(
-        "{}, sample {}: {}. Mend its row, or leave the sample out.", table_.file, io::in_quotes(id.label()),
-        missing < p.cols() ? io::in_quotes(composition.cell_types[missing]) + " is missing" : "every cell type is 0");
+        "{}, sample {}: {} is missing, and {} samples in all lack some of their values. Write 0 if that is meant. "
+        "Otherwise empty their rows, or leave the column out with --drop-columns.",
+        table_.file, io::in_quotes(id.label()), io::in_quotes(composition.cell_types[missing]),
+        p.rowwise().sum().array().isNaN().count());
   }
   if (table_.counts) composition.without_zeros = (p.array() > 0).select(p, options_.pseudocount.value_or(kPseudoCount));
   p.array().colwise() /= p.rowwise().sum().eval().array();
   if (!table_.counts) composition.without_zeros = p.array() + options_.pseudocount.value_or(kPseudoProportion);
   // A pseudocount moves every proportion, so only the analysed samples decide on it. Counts above 0 stay as they are.
-  const bool has_zeros = table_.counts ? (values().array() == 0).any() : p.minCoeff() < kLargestTrace;
+  const bool has_zeros = table_.counts ? (values().array() == 0).any() : p.minCoeff() < io::kLargestTrace;
   composition.needs_pseudocount = options_.pseudocount || has_zeros;
   return composition;
 }

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <unordered_map>
 
+#include "io/tables/name_words.h"
 #include "io/tables/table_reader.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -18,8 +20,6 @@ using Names = std::vector<std::string>;
 constexpr std::array<std::string_view, 11> kOfSamples{"sample",     "sampleid", "origident", "donor",
                                                       "donorid",    "iid",      "patient",   "patientid",
                                                       "individual", "subject",  "subjectid"};
-constexpr std::array<std::string_view, 6> kOfCells{"ncountrna", "nfeaturerna", "ngenesbycounts",
-                                                   "percentmt", "pctcountsmt", "percentmito"};
 constexpr std::array<std::string_view, 7> kOfTallies{"freq",      "n",          "count",   "ncells",
                                                      "cellcount", "proportion", "fraction"};
 
@@ -44,8 +44,7 @@ std::size_t sample_column(const TableReader& table, const std::string& name) {
 
 [[noreturn]] void refuse_tallies(const std::string& file, const std::string& sign) {
   throw Error(
-      "{}: {}, so its rows are no single cells. Leave out --type-col, and give just three columns: sample, type and "
-      "count.",
+      "{}: {}, so its rows are no single cells. Leave out --type-col, and give the columns sample, type and count.",
       file, sign);
 }
 
@@ -115,13 +114,21 @@ CompositionFile count_cells(ByteStream bytes, const CompositionChoices& choices,
   return composition;
 }
 
-void refuse_rows_of_cells(const Table& table) {
-  const Names signs = names_among(table.names(), kOfCells);
-  if (signs.empty()) return;
+void refuse_rows_of_cells(const Table& table, const KnownNames& known) {
+  const auto sign = std::ranges::find_if(table.columns, names_cell_quality, &Column::name);
+  if (sign == table.columns.end()) return;
+  // A table of samples may have the means of these measures.
+  const Column& first = table.columns[0];
+  const std::set<std::string_view> ids(first.cells.begin(), first.cells.end());
+  const bool of_samples = (names_samples(first.name) && !is_named(first.name, "barcode id")) ||
+                          (known.count_samples && known.count_samples(first.texts()) > 0);
+  if (of_samples && 10 * ids.size() > table.n_rows() &&
+      2 * std::ranges::count_if(table.columns, Table::is_numeric) > std::ssize(table.columns))
+    return;
   throw Error(
       "{}, column {}: this table has a row for each cell. Name its column of cell types with --type-col, and that of "
       "samples with --sample-col.",
-      table.file, in_quotes(signs[0]));
+      table.file, in_quotes(sign->name));
 }
 
 }  // namespace composcan::io

@@ -11,6 +11,6 @@ namespace composcan::io {
 [[nodiscard]] CompositionFile count_cells(ByteStream bytes, const CompositionChoices& choices, Log& log);
 
 // For a table that is about to be read as one of samples.
-void refuse_rows_of_cells(const Table& table);
+void refuse_rows_of_cells(const Table& table, const KnownNames& known);
 
 }  // namespace composcan::io

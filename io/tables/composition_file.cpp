@@ -1,14 +1,18 @@
 #include "io/tables/composition_file.h"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "io/biom/biom_file.h"
 #include "io/limits.h"
+#include "io/tables/abundances.h"
 #include "io/tables/cell_table.h"
-#include "io/tables/composition_checks.h"
 #include "io/tables/composition_layout.h"
+#include "io/tables/gates.h"
+#include "io/tables/missing_values.h"
 #include "io/tables/taxonomy.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -20,9 +24,10 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-// The places among `names` of those that --cell-types lists, or else of the `usual` ones, less --drop-columns.
+// The places among `names` of those that --cell-types lists, or else of all, less --drop-columns. That may also name
+// a column of the `header` that is no type.
 std::vector<std::size_t> chosen_types(const Names& names, const CompositionChoices& choices, const std::string& file,
-                                      const std::function<bool(std::size_t)>& usual) {
+                                      const Names& header = {}) {
   const NameIndex index(names);
   const auto place_of = [&](const std::string& name) {
     if (const auto place = index.find(name)) return *place;
@@ -30,10 +35,14 @@ std::vector<std::size_t> chosen_types(const Names& names, const CompositionChoic
   };
   std::vector<std::size_t> places;
   std::ranges::transform(choices.cell_types, std::back_inserter(places), place_of);
-  for (std::size_t place = 0; place < names.size() && choices.cell_types.empty(); ++place) {
-    if (usual(place)) places.push_back(place);
+  for (std::size_t place = 0; place < names.size() && choices.cell_types.empty(); ++place) places.push_back(place);
+  for (const std::string& name : choices.drop_columns) {
+    if (index.find(name) || !find_name(header, name)) std::erase(places, place_of(name));
   }
-  for (const std::string& name : choices.drop_columns) std::erase(places, place_of(name));
+  return places;
+}
+
+void require_types(const Names& names, const std::vector<std::size_t>& places, const std::string& file) {
   if (places.size() < 2) {
     throw Error(
         "{}: fewer than two columns hold cell types' numbers. Check its separator and header; the columns are {}.",
@@ -44,35 +53,41 @@ std::vector<std::size_t> chosen_types(const Names& names, const CompositionChoic
     if (!seen.insert(names[place]).second)
       throw Error("{}: the cell type {} is there twice. Keep one, or rename it.", file, in_quotes(names[place]));
   }
-  return places;
 }
 
+// Counts can be 999, so only negative codes and those among fractions are missing values.
 void read_shares(const Table& table, const Column& column, std::span<double> values) {
   for (std::size_t row = 0; row < table.n_rows(); ++row) {
-    const double value = table.number(column, row);
-    if (value < -1e-9) {  // deconvolution leaves such traces of rounding
-      throw Error(
-          "{}: {} is negative, so it is no share of cells. Set it to 0, or leave the column out with --drop-columns.",
-          table.place(column, row), value);
-    }
-    values[row] = value < 0 ? 0 : value;
+    const auto value = table.numbers.parse(column.cells[row]);
+    values[row] = value ? *value : gives_no_answer(column.cells[row]) ? std::nan("") : table.number(column, row);
+  }
+  const bool has_fractions = std::ranges::any_of(values, [](double value) { return value > std::floor(value); });
+  for (const double code : table.literal ? std::vector<double>() : missing_codes_among(values).certain) {
+    if (code < 0 || has_fractions) std::ranges::replace(values, code, std::nan(""));
   }
 }
 
-CompositionFile from_table(const TypeTable& table, const CompositionChoices& choices, Log& log) {
-  std::vector<std::uint8_t> holds_shares(table.columns.size());
+std::vector<std::size_t> abundance_columns(const TypeTable& table, const CompositionChoices& choices, Log& log) {
+  std::vector<std::size_t> places = chosen_types(table.names(), choices, table.file, table.header);
+  if (!choices.cell_types.empty()) return places;
+  std::vector<std::uint8_t> holds_numbers(table.columns.size());
   parallel_for(std::ssize(table.columns), [&](std::ptrdiff_t c) {
     const Column& column = table.columns[c];
-    holds_shares[c] =
-        !names_a_summary(column.name) && Table::is_numeric(column) && !std::ranges::all_of(column.cells, is_missing);
+    holds_numbers[c] = !names_a_fit_statistic(column.name) && Table::is_numeric(column) &&
+                       !std::ranges::all_of(column.cells, is_missing);
   });
+  Names kept(table.columns.size());
   Names passed_over;
-  const std::vector<std::size_t> places = chosen_types(table.names(), choices, table.file, [&](std::size_t c) {
-    if (holds_shares[c] == 0) passed_over.push_back(table.columns[c].name);
-    return holds_shares[c] != 0;
-  });
+  for (const std::size_t c : places)
+    (holds_numbers[c] != 0 ? kept[c] : passed_over.emplace_back()) = table.columns[c].name;
   if (!passed_over.empty()) log.note("{}: not cell types: {}", table.file, listed(passed_over));
+  if (!choices.literal) leave_out_by_name(kept, table.file, log);
+  std::erase_if(places, [&](std::size_t c) { return kept[c].empty(); });
+  return places;
+}
 
+CompositionFile with_columns(const TypeTable& table, const std::vector<std::size_t>& places) {
+  require_types(table.names(), places, table.file);
   CompositionFile composition{.file = table.file, .ids = table.ids};
   for (const std::size_t c : places) {
     composition.cell_types.push_back(table.columns[c].name);
@@ -86,13 +101,78 @@ CompositionFile from_table(const TypeTable& table, const CompositionChoices& cho
   return composition;
 }
 
-CompositionFile with_chosen_types(CompositionFile composition, const CompositionChoices& choices) {
-  Names kept(composition.cell_types.size());
-  for (const std::size_t type :
-       chosen_types(composition.cell_types, choices, composition.file, [](std::size_t) { return true; }))
-    kept[type] = composition.cell_types[type];
-  composition.regroup(kept);
+// Solvers leave traces of either sign in place of 0. The negative ones show how large the others may be.
+void clear_traces(CompositionFile& composition, bool literal) {
+  constexpr double kLargestNegativeTrace = 1e-9;
+  double largest_seen = 0;
+  for (double& value : composition.values) {
+    if (value < 0 && value >= -kLargestNegativeTrace) largest_seen = std::max(largest_seen, -std::exchange(value, 0));
+  }
+  if (literal) return;
+  const std::vector<double> sums = composition.row_sums();
+  for (std::size_t type = 0; type < composition.cell_types.size(); ++type) {
+    for (std::size_t row = 0; double& value : composition.of_type(type)) {
+      const double largest = std::max(2 * largest_seen, kLargestTrace * sums[row++]);
+      if (value > 0 && value < largest) value = 0;
+    }
+  }
+}
+
+void refuse_negatives(CompositionFile& composition, const Table& table) {
+  const auto negative = std::ranges::find_if(composition.values, [](double value) { return value < 0; });
+  if (negative == composition.values.end()) return;
+  const std::size_t place = negative - composition.values.begin();
+  throw Error(
+      "{}: {} is negative, so it is no share of cells. Write 0, or NA if it is missing, or leave the column out with "
+      "--drop-columns.",
+      table.place(table.column(composition.cell_types[place / table.n_rows()]), place % table.n_rows()), *negative);
+}
+
+CompositionFile from_table(TypeTable table, const CompositionChoices& choices, Log& log) {
+  const bool listed_types = !choices.cell_types.empty();
+  table.literal = choices.literal;
+  CompositionFile composition = with_columns(table, abundance_columns(table, choices, log));
+  refuse_distance_matrix(composition);
+  if (!choices.literal) put_gates_on_one_scale(composition, table, listed_types, log);
+  clear_traces(composition, choices.literal);
+  if (!listed_types) keep_one_rank(composition, choices, log);
+  if (!listed_types && !choices.literal) leave_out_by_numbers(composition, log);
+  refuse_negatives(composition, table);
   return composition;
+}
+
+CompositionFile with_chosen_types(CompositionFile composition, const CompositionChoices& choices, Log& log) {
+  const std::vector<std::size_t> places = chosen_types(composition.cell_types, choices, composition.file);
+  require_types(composition.cell_types, places, composition.file);
+  Names kept(composition.cell_types.size());
+  for (const std::size_t type : places) kept[type] = composition.cell_types[type];
+  composition.regroup(kept);
+  clear_traces(composition, choices.literal);
+  if (choices.cell_types.empty()) keep_one_rank(composition, choices, log);
+  return composition;
+}
+
+// A sample without a blood count, or without a read, has no composition.
+void drop_empty_samples(CompositionFile& composition, Log& log) {
+  const std::size_t n = composition.ids.size();
+  std::vector<std::uint8_t> has_value(n);
+  for (std::size_t type = 0; type < composition.cell_types.size(); ++type) {
+    for (std::size_t row = 0; const double value : composition.of_type(type)) has_value[row++] |= value > 0 ? 1 : 0;
+  }
+  const std::size_t n_empty = std::ranges::count(has_value, 0);
+  if (n_empty == 0) return;
+  if (n_empty == n)
+    throw Error("{}: every value is 0 or missing. Check that this is the right file.", composition.file);
+  const auto filter = [&](auto& values) {
+    std::size_t n_kept = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (has_value[i % n] != 0) std::swap(values[n_kept++], values[i]);
+    }
+    values.resize(n_kept);
+  };
+  filter(composition.values);
+  filter(composition.ids);
+  log.note("{}: {} samples dropped, as all their values are missing or 0", composition.file, n_empty);
 }
 
 }  // namespace
@@ -105,6 +185,13 @@ void CompositionFile::allocate() {
   }
   require_memory(static_cast<double>(sizeof(double) * count), file);
   values.assign(count, 0);
+}
+
+std::vector<double> CompositionFile::row_sums() const {
+  std::vector<double> sums(ids.size());
+  for (auto column = values.begin(); column != values.end(); column += std::ssize(ids))
+    std::transform(sums.begin(), sums.end(), column, sums.begin(), std::plus());
+  return sums;
 }
 
 // In place: a group never lies after its first member.
@@ -136,10 +223,8 @@ CompositionFile read_composition_file(const std::filesystem::path& path, const C
   CompositionFile composition =
       is_table ? from_table(with_samples_in_rows(read_table(std::move(bytes)), choices, known, log), choices, log)
                : with_chosen_types(of_cells ? count_cells(std::move(bytes), choices, log) : read_biom(std::move(bytes)),
-                                   choices);
-  if (is_table) refuse_distance_matrix(composition);
-  if (choices.cell_types.empty()) keep_one_rank(composition, choices.rank, log);
-  if (is_table && choices.cell_types.empty()) refuse_other_columns(composition);
+                                   choices, log);
+  if (!choices.literal) drop_empty_samples(composition, log);
   composition.counts = of_cells || holds_counts(composition);
   if (!choices.rank.empty()) sum_to_rank(composition, choices.rank);
   return composition;

@@ -11,6 +11,9 @@
 
 namespace composcan::io {
 
+// Of a row's sum: what a solver leaves in place of 0.
+inline constexpr double kLargestTrace = 1e-12;
+
 struct CompositionFile {
   std::string file;
   std::vector<SampleId> ids;
@@ -22,18 +25,20 @@ struct CompositionFile {
   // Makes room for a value of 0 for each sample and type.
   void allocate();
   [[nodiscard]] std::span<double> of_type(std::size_t type) { return {&values[type * ids.size()], ids.size()}; }
+  [[nodiscard]] std::vector<double> row_sums() const;
   // Sums the types into the groups that are named for them, in the order of their first members. "" leaves one out.
   void regroup(const std::vector<std::string>& groups);
 };
 
 // What the user says about the table.
 struct CompositionChoices {
-  std::vector<std::string> cell_types;  // none: every column of numbers that is no fit statistic
+  std::vector<std::string> cell_types;  // none: the columns that hold abundances
   std::vector<std::string> drop_columns;
   std::string sample_column;
   std::string samples_in;   // "rows" or "columns", or empty to find out
   std::string type_column;  // of a table with a row for each cell
   std::string rank;
+  bool literal = false;  // every column of numbers is taken as it is, as by the release that made a stored run
 };
 
 // How many of some names are known to be samples, or cell types. They show which way round the table is.

@@ -1,12 +1,14 @@
 #include "io/tables/composition_layout.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <map>
 #include <set>
 
+#include "io/tables/abundances.h"
 #include "io/tables/cell_table.h"
+#include "io/tables/long_table.h"
+#include "io/tables/name_words.h"
+#include "io/tables/taxonomy.h"
 #include "io/text.h"
 #include "support/error.h"
 
@@ -15,83 +17,121 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-// Loose names of columns that hold the names of taxa, their lineages, and other facts about them.
-constexpr std::array<std::string_view, 7> kHeadsTypes{"otuid",     "otu",       "asv",  "asvid",
-                                                      "featureid", "cladename", "taxon"};
-constexpr std::array<std::string_view, 2> kLineages{"taxonomy", "consensuslineage"};
-constexpr std::array<std::string_view, 2> kAnnotations{"ncbitaxid", "numotus"};
+constexpr std::string_view kTaxonNumbers = "ncbitaxid taxid taxonomyid";
+constexpr std::string_view kRankCodes = "taxonomylvl lvltype rank taxrank taxonomyrank level";
 
-// Returns the lineage of each row, by its name, if a column has them.
-std::map<std::string, std::string> take_annotations(Table& table) {
-  // mothur's first column is the distance at which it clustered.
-  if (table.find("numOtus") != nullptr && table.columns[0].name == "label") table.columns.erase(table.columns.begin());
-  std::map<std::string, std::string> taxonomy;
-  for (auto column = table.columns.begin() + 1; column != table.columns.end();) {
-    const std::string name = loose_name(column->name);
-    const bool holds_lineages = std::ranges::count(kLineages, name) > 0;
-    for (std::size_t row = 0; holds_lineages && row < table.n_rows(); ++row)
-      taxonomy.emplace(table.columns[0].cells[row], column->cells[row]);
-    column = holds_lineages || std::ranges::count(kAnnotations, name) > 0 ? table.columns.erase(column) : column + 1;
+void move_to_front(Table& table, const Column& column) {
+  const auto place = table.columns.begin() + (&column - table.columns.data());
+  std::rotate(table.columns.begin(), place, place + 1);
+}
+
+template <class Test>
+void keep_rows(Table& table, Test keeps) {
+  std::vector<bool> kept(table.n_rows());
+  for (std::size_t row = 0; row < kept.size(); ++row) kept[row] = keeps(row);
+  if (std::ranges::count(kept, false) == 0) return;
+  const auto filter = [&](auto& values) {
+    std::size_t n_kept = 0;
+    for (std::size_t row = 0; row < kept.size(); ++row) {
+      if (kept[row]) values[n_kept++] = values[row];
+    }
+    values.resize(n_kept);
+  };
+  filter(table.lines);
+  for (Column& column : table.columns) filter(column.cells);
+}
+
+const Column* column_among(const Table& table, std::string_view names) {
+  const auto found =
+      std::ranges::find_if(table.columns, [&](const Column& column) { return is_named(column.name, names); });
+  return found == table.columns.end() ? nullptr : &*found;
+}
+
+// Bracken gives each sample the columns _num and _frac, and KrakenTools _all and _lvl. Of a pair, the first is kept.
+void strip_sample_suffixes(Table& table, bool lists_taxa, const KnownNames& known) {
+  const Names names = table.names();
+  const std::set<std::string_view> header(names.begin(), names.end());
+  Names stripped = names;
+  for (const auto& [kept, spare] : {std::pair<std::string, std::string>{"_num", "_frac"}, {"_all", "_lvl"}}) {
+    for (std::size_t k = 1; k < names.size(); ++k) {
+      if (!(names[k].ends_with(kept) || names[k].ends_with(spare)) || is_named(names[k], kRankCodes)) continue;
+      const std::string stem = names[k].substr(0, names[k].rfind('_'));
+      stripped[k] = (names[k].ends_with(spare) && header.contains(stem + kept)) || stem == "tot" ? "" : stem;
+    }
   }
+  if (stripped == names ||
+      !(lists_taxa || (known.count_samples && known.count_samples(stripped) > known.count_samples(names))))
+    return;
+  for (std::size_t k = 1; k < names.size(); ++k) table.columns[k].name = names[k] == "perc" ? "" : stripped[k];
+  table.columns.erase(std::remove_if(table.columns.begin() + 1, table.columns.end(),
+                                     [](const Column& column) { return column.name.empty(); }),
+                      table.columns.end());
+}
+
+// For a table with a row for each type. Leaves it the types' names and the samples' columns, and returns each type's
+// lineage by its name, if the table has them.
+std::map<std::string, std::string> take_annotations(Table& table, const CompositionChoices& choices, Log& log) {
+  std::map<std::string, std::string> taxonomy;
+  const std::vector<std::string_view>& names = table.columns[0].cells;
+  const Column* ranks = column_among(table, kRankCodes);
+  const std::vector<std::string> clades =
+      ranks != nullptr ? clades_of_one_rank(names, ranks->cells, choices.rank) : Names();
+  const Column* lineages = column_among(table, "taxonomy consensuslineage");
+  Names left_out;
+  std::vector<const Column*> rank_columns;  // as DADA2 and phyloseq have them
+  for (const std::string_view rank : kRanks) {
+    const Column* column = column_among(table, rank == "kingdom" ? "kingdom domain" : rank);
+    if (column == nullptr) break;
+    rank_columns.push_back(column);
+  }
+  for (std::size_t row = 0; row < table.n_rows(); ++row) {
+    std::string lineage(lineages != nullptr ? lineages->cells[row] : "");
+    for (std::size_t k = 0; k < rank_columns.size() && lineages == nullptr; ++k)
+      lineage.append(k == 0 ? "" : ";").append(rank_columns[k]->cells[row]);
+    if (lineage.empty() && !clades.empty()) lineage = clades[row];
+    if (!lineage.empty() || lineages != nullptr) taxonomy.emplace(names[row], lineage);
+  }
+  if (const auto n_others = std::ranges::count(clades, ""); n_others > 0) {
+    log.note("{}: {} clades of other ranks are left out", table.file, n_others);
+    keep_rows(table, [&](std::size_t row) { return !clades[row].empty(); });
+  }
+  const NameIndex dropped(choices.drop_columns);
+  const auto is_annotation = [&](const Column& column) {
+    if (dropped.find(column.name)) return true;  // it may be a sample, whose name stays out of the log
+    const bool is_text = !looks_numeric(column.cells[0]) && !Table::is_numeric(column);
+    if (!is_text && !is_named(column.name, kTaxonNumbers) &&
+        !is_named(column.name, "confidence taxonomy consensuslineage"))
+      return false;
+    left_out.push_back(column.name);
+    return true;
+  };
+  table.columns.erase(std::remove_if(table.columns.begin() + 1, table.columns.end(), is_annotation),
+                      table.columns.end());
+  if (!left_out.empty()) log.note("{}: not samples: {}", table.file, listed(left_out));
   return taxonomy;
 }
 
-bool is_long(const Table& table) {
-  if (table.columns.size() != 3 || !Table::is_numeric(table.columns[2])) return false;
-  const auto repeats = [](const Column& column) {
-    return std::set(column.cells.begin(), column.cells.end()).size() < column.cells.size();
-  };
-  return repeats(table.columns[0]) && repeats(table.columns[1]) &&
-         (!Table::is_numeric(table.columns[1]) || table.find("Freq") != nullptr);
-}
-
-// Pairs that are not listed are 0.
-Table widened(const Table& table, bool samples_first) {
-  const bool swapped =
-      !samples_first && names_sample_ids(table.columns[1].name) && !names_sample_ids(table.columns[0].name);
-  const Column& samples = table.columns[swapped ? 1 : 0];
-  const Column& types = table.columns[swapped ? 0 : 1];
-  Table wide{.file = table.file, .columns = {{"", {}}}, .numbers = table.numbers, .text = table.text};
-  std::map<std::string_view, std::size_t> row_of;
-  std::map<std::string_view, std::size_t> column_of;
-  for (std::size_t i = 0; i < table.n_rows(); ++i) {
-    if (row_of.emplace(samples.cells[i], row_of.size()).second) {
-      wide.columns[0].cells.push_back(samples.cells[i]);
-      wide.lines.push_back(table.lines[i]);
+// Whether each row, or each column, sums to 1 or to 100.
+bool sum_to_one(const Table& table, bool rows) {
+  constexpr std::size_t kRowsTried = 100;
+  std::vector<std::size_t> lines;
+  std::vector<const Column*> columns;
+  for (std::size_t row = 0; row < table.n_rows(); ++row) {
+    if (!names_no_abundance(table.columns[0].cells[row])) lines.push_back(row);
+    if (rows && lines.size() == kRowsTried) break;
+  }
+  for (const Column& column : std::span(table.columns).subspan(1)) {
+    if (!names_no_abundance(column.name)) columns.push_back(&column);
+  }
+  return std::ranges::any_of(std::vector{1.0, 100.0}, [&](double total) {
+    for (std::size_t i = 0; i < (rows ? lines.size() : columns.size()); ++i) {
+      double sum = 0;
+      for (std::size_t k = 0; k < (rows ? columns.size() : lines.size()); ++k)
+        sum += table.numbers.parse(columns[rows ? k : i]->cells[lines[rows ? i : k]]).value_or(0);
+      if (std::abs(sum / total - 1) >= 0.02) return false;
     }
-    if (column_of.emplace(types.cells[i], wide.columns.size()).second)
-      wide.columns.push_back({std::string(types.cells[i]), {}});
-  }
-  if (row_of.size() * column_of.size() > 100 * table.n_rows()) {
-    throw Error("{}: few pairs of its first two columns are listed. Give sample, cell type and count.", table.file);
-  }
-  for (Column& column : wide.columns) column.cells.resize(wide.n_rows(), "0");
-  std::set<std::pair<std::size_t, std::size_t>> seen;
-  for (std::size_t i = 0; i < table.n_rows(); ++i) {
-    const std::pair place(column_of[types.cells[i]], row_of[samples.cells[i]]);
-    if (!seen.insert(place).second)
-      throw Error("{}: this sample and cell type are listed twice. Sum or remove one.", table.place(types, i));
-    static_cast<void>(table.number(table.columns[2], i));  // a bad cell is named where it stands in the file
-    wide.columns[place.first].cells[place.second] = table.columns[2].cells[i];
-  }
-  return wide;
-}
-
-std::size_t count_like_cell_types(const Names& names) {
-  constexpr std::array<std::string_view, 13> kWords{"cell",       "cyte",  "phage", "phil", "cd4",    "cd8", "treg",
-                                                    "fibroblast", "score", "otu",   "asv",  "bacter", "__"};
-  return std::ranges::count_if(names, [&](const std::string& name) {
-    // Amplicons are named by their sequence, or by its MD5.
-    if (name.size() >= 32 &&
-        name.find_first_not_of(name.size() == 32 ? "0123456789abcdef" : "ACGT") == std::string::npos)
-      return true;
-    return std::ranges::any_of(
-        kWords, [lower = lower_case(name)](std::string_view word) { return lower.find(word) != std::string::npos; });
+    return true;
   });
-}
-
-bool all_about(const std::vector<double>& sums, double total) {
-  return std::ranges::all_of(sums, [total](double sum) { return std::abs(sum / total - 1) < 0.02; });
 }
 
 // The strongest evidence decides: known samples, known cell types, what sums to 1, and last the look of the names.
@@ -110,66 +150,66 @@ bool has_samples_in_columns(const Table& table, const KnownNames& known) {
   if (known.count_cell_types && known.count_cell_types(row_names) != known.count_cell_types(column_names)) {
     return known.count_cell_types(row_names) > known.count_cell_types(column_names);
   }
-  const std::string corner = loose_name(table.columns[0].name);
-  if (corner.starts_with("celltype") || std::ranges::count(kHeadsTypes, corner) > 0) return true;
+  if (const bool columns = sum_to_one(table, false); columns != sum_to_one(table, true)) return columns;
+  const auto types_in_rows = std::ranges::count_if(row_names, looks_like_cell_type);
+  const auto types_in_columns = std::ranges::count_if(column_names, looks_like_cell_type);
+  // The first cell may head the first column or the first row, and stays where it is when a table is turned.
+  const std::string& corner = table.columns[0].name;
+  if (loose_name(corner).starts_with("celltype") || is_named(corner, "otuid otu asv asvid featureid cladename taxon") ||
+      column_among(table, "taxonomy consensuslineage") != nullptr)
+    return types_in_rows > 0 || 3 * types_in_columns < std::ssize(column_names);
+  return !names_sample_ids(corner) && types_in_columns == 0 && types_in_rows > 0;
+}
 
-  std::vector<std::size_t> rows;
-  std::vector<double> row_sums(table.n_rows());
-  std::vector<double> column_sums(column_names.size());
-  for (std::size_t row = 0; row < table.n_rows(); ++row) {
-    if (!names_a_summary(row_names[row])) rows.push_back(row);
-  }
-  for (std::size_t column = 0; column < column_names.size(); ++column) {
-    if (names_a_summary(column_names[column])) continue;
-    for (const std::size_t row : rows) {
-      const double value = table.numbers.parse(table.columns[column + 1].cells[row]).value_or(0);
-      row_sums[row] += value;
-      column_sums[column] += value;
-    }
-  }
-  if (all_about(row_sums, 1) || all_about(row_sums, 100)) return false;
-  if (all_about(column_sums, 1) || all_about(column_sums, 100)) return true;
-  return !names_sample_ids(table.columns[0].name) && count_like_cell_types(column_names) == 0 &&
-         count_like_cell_types(row_names) > 0;
+// Spreadsheets, FlowJo and pandas put such rows below the samples, or a total above them.
+void drop_summary_rows(Table& table, Log& log) {
+  const std::vector<std::string_view>& ids = table.columns[0].cells;
+  const std::size_t first = ids.size() > 1 && is_named(ids[0], "total grandtotal sum mean average") ? 1 : 0;
+  std::size_t end = ids.size();
+  while (end > first + 1 &&
+         is_named(ids[end - 1], "total totals grandtotal sum all mean average median sd std stdev stddev sem cv"))
+    --end;
+  keep_rows(table, [&](std::size_t row) {
+    if (row < first || row >= end) log.note("{}: {} is no sample", table.file, in_quotes(ids[row]));
+    return row >= first && row < end;
+  });
 }
 
 }  // namespace
 
 TypeTable with_samples_in_rows(Table table, const CompositionChoices& choices, const KnownNames& known, Log& log) {
-  if (choices.cell_types.empty()) refuse_rows_of_cells(table);
+  if (choices.cell_types.empty()) refuse_rows_of_cells(table, known);
+  const Names header = table.names();
   const bool ids_named = !choices.sample_column.empty();
-  if (ids_named) {
-    const auto ids = table.columns.begin() + (&table.column(choices.sample_column) - table.columns.data());
-    std::rotate(table.columns.begin(), ids, ids + 1);
+  bool rows_are_samples = ids_named || table.find("IID") != nullptr;
+  if (ids_named) move_to_front(table, table.column(choices.sample_column));
+  // mothur's first column is the distance at which it clustered.
+  if (table.find("numOtus") != nullptr)
+    std::erase_if(table.columns, [](const Column& column) { return is_named(column.name, "label numotus"); });
+  if (auto wide = widened(table, choices, known, log)) {
+    table = std::move(wide->table);
+    rows_are_samples = wide->samples_are_known;
   }
-  std::map<std::string, std::string> taxonomy = take_annotations(table);
-  if (is_long(table)) table = widened(table, ids_named);
   if (table.columns.size() < 2)
     throw Error("{}: it has one column. Give a column of IDs and one for each cell type.", table.file);
+  const bool lists_taxa =
+      !rows_are_samples && choices.samples_in != "rows" && column_among(table, kTaxonNumbers) != nullptr;
+  if (const Column* names = lists_taxa ? column_among(table, "name") : nullptr) move_to_front(table, *names);
+  if (!rows_are_samples) strip_sample_suffixes(table, lists_taxa, known);
   const bool turn = choices.samples_in.empty()
-                        ? !ids_named && table.find("IID") == nullptr && has_samples_in_columns(table, known)
+                        ? !rows_are_samples && (lists_taxa || has_samples_in_columns(table, known))
                         : choices.samples_in == "columns";
+  std::map<std::string, std::string> taxonomy;
   if (turn) {
     log.note("{}: samples are in columns", table.file);
+    taxonomy = take_annotations(table, choices, log);
+    if (table.columns.size() < 2)
+      throw Error("{}: no column holds a sample's numbers. Check its separator, and --samples-in.", table.file);
     table = transposed(std::move(table));
   }
-  if (!turn) taxonomy.clear();
-  constexpr std::array<std::string_view, 5> kTotals{"total", "grandtotal", "sum", "mean", "average"};
-  while (table.n_rows() > 1 && std::ranges::count(kTotals, loose_name(table.columns[0].cells.back())) > 0) {
-    log.note("{}: {} is no sample", table.file, in_quotes(table.columns[0].cells.back()));
-    table.lines.pop_back();
-    for (Column& column : table.columns) column.cells.pop_back();
-  }
+  drop_summary_rows(table, log);
   const std::string id_name = ids_named ? table.columns[0].name : "";
-  return {take_sample_ids(std::move(table), id_name), std::move(taxonomy)};
-}
-
-bool names_a_summary(const std::string& column) {
-  constexpr std::array<std::string_view, 10> kNames{
-      "pvalue",      "correlation",           "pearsoncorrelation", "rmse",     "immunescore",
-      "stromascore", "microenvironmentscore", "cytotoxicityscore",  "sigscore", "pval"};
-  const std::string name = loose_name(column);
-  return name.starts_with("absolutescore") || std::ranges::find(kNames, name) != kNames.end();
+  return {take_sample_ids(std::move(table), id_name), std::move(taxonomy), header};
 }
 
 }  // namespace composcan::io

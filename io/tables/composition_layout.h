@@ -9,13 +9,11 @@ namespace composcan::io {
 
 struct TypeTable : SampleTable {
   std::map<std::string, std::string> taxonomy;  // of every column, by its name, if the file gives one
+  std::vector<std::string> header;              // of the file
 };
 
 // The table with a row for each sample and a column for each cell type, however the file had them.
 [[nodiscard]] TypeTable with_samples_in_rows(Table table, const CompositionChoices& choices, const KnownNames& known,
                                              Log& log);
-
-// CIBERSORT's fit statistics and xCell's totals.
-[[nodiscard]] bool names_a_summary(const std::string& column);
 
 }  // namespace composcan::io

@@ -158,6 +158,12 @@ bool RecordReader::next_line(std::string_view& line) {
   }
   do {
     if (!lines_.next(line)) return false;
+    // KrakenTools lists its input files above the header.
+    if (lines_.line_number() == 1 && line.starts_with("#Number of Samples:")) {
+      while (line.find("tot_all") == std::string_view::npos) {
+        if (!lines_.next(line)) return false;
+      }
+    }
     if (line.starts_with("#q2:types")) types_line_ = line;
   } while (is_blank_or_comment(line));
   line_number_ = lines_.line_number();

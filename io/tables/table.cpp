@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "io/tables/name_words.h"
 #include "io/tables/table_reader.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -43,15 +44,18 @@ const Column* id_column(const Table& table) {
   return named == table.columns.end() ? &first : &*named;
 }
 
-// R and pandas write row numbers in an unnamed first column, before the real IDs.
+// R and pandas write row numbers in a first column, before the real IDs. After sorting, they are in any order.
 void drop_row_numbers(Table& table) {
-  if (table.columns.size() < 3 || !is_row_numbers(table.columns[0])) return;
-  const std::string name = loose_name(table.columns[0].name);
-  if (!name.empty() && name != "x" && name != "unnamed0") return;
-  if (holds_distinct_words(table.columns[1]) || std::ranges::any_of(table.columns, names_sample_ids, &Column::name) ||
-      table.find("Var1") != nullptr) {
+  const Column& first = table.columns[0];
+  if (table.columns.size() < 3 ||
+      !(loose_name(first.name).empty() || is_named(first.name, "x unnamed0 index") || first.name == "...1"))
+    return;
+  const bool has_ids =
+      std::ranges::any_of(table.columns, names_sample_ids, &Column::name) || table.find("Var1") != nullptr;
+  const auto is_whole = [](std::string_view cell) { return parse_exactly<unsigned>(cell).has_value(); };
+  if (has_ids ? std::ranges::all_of(first.cells, is_whole)
+              : is_row_numbers(first) && holds_distinct_words(table.columns[1]))
     table.columns.erase(table.columns.begin());
-  }
 }
 
 // The rows of one block, as a table of their own.
@@ -183,7 +187,7 @@ bool names_sample_ids(const std::string& name) {
 SampleTable take_sample_ids(Table table, const std::string& id_name) {
   const Column* ids = id_name.empty() ? id_column(table) : &table.column(id_name);
   const std::vector<std::string> names = table.names();
-  if (id_name.empty() && !ids->name.empty() && !names_sample_ids(ids->name) &&
+  if (id_name.empty() && !ids->name.empty() && !names_samples(ids->name) && !is_named(ids->name, "celltype") &&
       std::ranges::any_of(names, looks_numeric)) {
     throw Error("{}: the first line ({}) holds values, not names. Add a header that starts with IID.", table.file,
                 listed(names, 4));

@@ -58,9 +58,9 @@ TEST_F(Compositions, LayoutsOfDeconvolutionAndSingleCellTools) {
 TEST_F(Compositions, WhatIsAmbiguousOrWrongIsNamed) {
   for (const auto& [table, cause] : std::vector<std::pair<std::string, std::string>>{
            {"id,T,B,purity\na,0.5,0.5,0.7\nb,0.1,0.9,0.3\n", "column 'purity': without it the rows sum to 1"},
-           {"id,age,T,B,batch\na,50,0.5,0.5,1\nb,61,0.1,0.9,2\n", "column 'age', 'batch': without them"},
-           {"id,T,B,total\na,5,6,11\nb,1,90,91\n", "column 'total': it is the sum of the others"},
-           {"id,T,B\na,0,0\nb,0.1,0.9\n", "sample 'a': every cell type is 0"},
+           {"id,u,T,B,v\na,50,0.5,0.5,1\nb,61,0.1,0.9,2\n", "column 'u', 'v': without them"},
+           {"id,T,B,u\na,5,6,11\nb,1,90,91\n", "column 'u': it is the sum of the others"},
+           {"id,T,B\na,0,0\nb,0,0\n", "every value is 0"},
            {"id,T,B\na,NA,1\nb,0.1,0.9\n", "sample 'a': 'T' is missing"},
            {"id,T,B\na,-0.1,1.1\nb,0.1,0.9\n", "line 2, column 'T': -0.1 is negative"},
            {"id,T,B\na,0.5,0.5\na,0.1,0.9\n", "'a' is there twice"},
@@ -95,10 +95,10 @@ TEST_F(Compositions, LayoutsOfMicrobiomeTools) {
 }
 
 TEST_F(Compositions, MetadataAmongCountsIsNamed) {
-  EXPECT_THAT(refusal("id,T,B,Age\na,500,61,70\nb,10,900,55\n"), HasSubstr("column 'Age': by its name"));
-  const std::string table = "id,T,B,NK,weight\na,500,61,3,70.5\nb,10,900,40,55\n";
-  EXPECT_THAT(refusal(table), HasSubstr("column 'weight': it has fractions"));
-  EXPECT_EQ(distances(table, "--drop-columns weight"), distances("id,T,B,NK\na,500,61,3\nb,10,900,40\n"));
+  EXPECT_THAT(refusal("id,T,B,Purity\na,500,61,70\nb,10,900,55\n"), HasSubstr("column 'Purity': by its name"));
+  const std::string table = "id,T,B,NK,dose\na,500,61,3,70.5\nb,10,900,40,55\n";
+  EXPECT_THAT(refusal(table), HasSubstr("column 'dose': it has fractions"));
+  EXPECT_EQ(distances(table, "--drop-columns dose"), distances("id,T,B,NK\na,500,61,3\nb,10,900,40\n"));
   EXPECT_THAT(refusal("cell,nCount_RNA,percent.mt,donor\nAAC,900,2.5,a\nAAG,1200,4,a\n"),
               HasSubstr("a row for each cell"));
 }
