@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "io/limits.h"
 #include "io/line_reader.h"
+#include "io/qiime_archive.h"
 #include "io/text.h"
 #include "support/error.h"
 
@@ -90,6 +92,24 @@ class NewickParser {
   Tree tree_;
 };
 
+// FastTree, IQ-TREE and RAxML write an unrooted tree with three branches at its top. A lineage may have three as well,
+// but it is small or has names on inner nodes, where an inferred tree has support values or nothing.
+bool has_unrooted_shape(const Tree& tree) {
+  constexpr std::size_t kFewestUnlabelledForks = 30;
+  std::vector<std::size_t> n_children(tree.size());
+  for (const TreeNode& node : std::span(tree).subspan(1)) ++n_children[node.parent];
+  if (n_children[0] != 3 || !tree[0].label.empty() || tree[0].length > 0) return false;
+  std::size_t n_forks = 0;
+  std::size_t n_supports = 0;
+  for (std::size_t node = 1; node < tree.size(); ++node) {
+    if (n_children[node] == 0) continue;
+    if (tree[node].label.find_first_not_of("0123456789./") != std::string::npos) return false;
+    n_forks += n_children[node] == 2 ? 1 : 0;
+    n_supports += tree[node].label.empty() ? 0 : 1;
+  }
+  return n_supports > 0 || n_forks >= kFewestUnlabelledForks;
+}
+
 std::string label_text(const std::string& label) {
   const auto is_plain = [](char c) {
     return c > ' ' && c <= '~' && c != '\'' && c != '"' && kPunctuation.find(c) == std::string_view::npos;
@@ -104,11 +124,26 @@ std::string label_text(const std::string& label) {
 
 Tree parse_newick(std::string_view text, const std::string& name) { return NewickParser(text, name).parse(); }
 
-Tree read_newick(const std::filesystem::path& path) {
+Tree read_newick(const std::filesystem::path& path, bool accept_unrooted) {
   LineReader lines(path);
   std::string text;
   for (std::string_view line; text.size() < kLongestRecord && lines.next(line);) text.append(line).push_back('\n');
-  return parse_newick(text, lines.name());
+  Tree tree = parse_newick(text, lines.name());
+  const std::string preamble = lower_case(std::string_view(text).substr(0, text.find('(')));
+  const std::string type = qiime_type(path);
+  if (accept_unrooted || type == "Phylogeny[Rooted]" || preamble.find("[&r]") != std::string::npos) return tree;
+  if (type == "Phylogeny[Unrooted]" || preamble.find("[&u]") != std::string::npos) {
+    throw Error(
+        "{}: it says that it is unrooted, and UniFrac and lineages need a root. Root it, as with qiime phylogeny "
+        "midpoint-root.",
+        lines.name());
+  }
+  if (!has_unrooted_shape(tree)) return tree;
+  throw Error(
+      "{}: it has three branches at its top, as an unrooted tree does, and UniFrac and lineages need a root. Root it, "
+      "as "
+      "with qiime phylogeny midpoint-root. If that node is the root, write [&R] before the tree.",
+      lines.name());
 }
 
 std::string newick_text(const Tree& tree) {

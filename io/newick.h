@@ -20,7 +20,8 @@ using Tree = std::vector<TreeNode>;
 
 // One tree with any number of children a node, quoted labels and [comments]. `name` is for messages.
 [[nodiscard]] Tree parse_newick(std::string_view text, const std::string& name);
-[[nodiscard]] Tree read_newick(const std::filesystem::path& path);
+// An unrooted tree is an error, unless `accept_unrooted`.
+[[nodiscard]] Tree read_newick(const std::filesystem::path& path, bool accept_unrooted = false);
 [[nodiscard]] std::string newick_text(const Tree& tree);
 
 }  // namespace composcan::io

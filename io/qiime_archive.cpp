@@ -8,6 +8,7 @@
 
 #include <minizip/unzip.h>
 
+#include "io/input_file.h"
 #include "io/limits.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -16,7 +17,7 @@ namespace composcan::io {
 namespace {
 
 struct Contents {
-  bool has_metadata = false;
+  std::optional<unz64_file_pos> metadata_place;
   std::vector<std::string> data_names;
   unz64_file_pos data_place{};
   std::uint64_t data_bytes = 0;
@@ -39,7 +40,7 @@ Contents contents_of(unzFile archive, const std::string& file) {
       throw Error("{}: it has more than the limit of {} members. Check that it is a .qza.", file, kMostArchiveMembers);
     std::string_view name = path.data();
     take_field(name, '/');
-    contents.has_metadata |= name == "metadata.yaml";
+    if (name == "metadata.yaml") unzGetFilePos64(archive, &contents.metadata_place.emplace());
     if (take_field(name, '/') != "data" || name.empty()) continue;
     contents.data_names.emplace_back(name);
     contents.data_bytes = info.uncompressed_size;
@@ -50,13 +51,28 @@ Contents contents_of(unzFile archive, const std::string& file) {
 
 }  // namespace
 
+std::string qiime_type(const std::filesystem::path& path) {
+  const std::shared_ptr<void> archive(is_pipe(path) ? nullptr : unzOpen64(path.c_str()), unzClose);
+  if (!archive) return "";
+  const std::optional<unz64_file_pos> place = contents_of(archive.get(), path).metadata_place;
+  if (!place || unzGoToFilePos64(archive.get(), &*place) != UNZ_OK || unzOpenCurrentFile(archive.get()) != UNZ_OK)
+    return "";
+  std::array<char, 1024> text{};
+  if (unzReadCurrentFile(archive.get(), text.data(), text.size() - 1) < 0) refuse_damaged(path);
+  for (std::string_view lines = text.data(); !lines.empty();) {
+    std::string_view line = take_field(lines, '\n');
+    if (take_field(line, ':') == "type") return std::string(trimmed(line));
+  }
+  return "";
+}
+
 ByteSource qiime_data(const std::filesystem::path& path) {
   const std::string file = path;
   const std::shared_ptr<void> archive(unzOpen64(file.c_str()), unzClose);
   if (!archive && path.extension() != ".qza") return {};
   if (!archive) refuse_damaged(file);
   const Contents contents = contents_of(archive.get(), file);
-  if (!contents.has_metadata) return {};
+  if (!contents.metadata_place) return {};
   if (contents.data_names.size() != 1) {
     throw Error("{}: its data are {} files ({}). Give the .qza of a feature table, a tree or a distance matrix.", file,
                 contents.data_names.size(), listed(contents.data_names, 3));

@@ -11,9 +11,10 @@
 
 namespace composcan::engine {
 
-CellTree::CellTree(const std::filesystem::path& file_or_lm22)
+CellTree::CellTree(const std::filesystem::path& file_or_lm22, bool accept_unrooted)
     : name_(file_or_lm22),
-      nodes_(name_ == kBuiltInTree ? io::parse_newick(io::lm22_tree(), name_) : io::read_newick(file_or_lm22)) {
+      nodes_(name_ == kBuiltInTree ? io::parse_newick(io::lm22_tree(), name_)
+                                   : io::read_newick(file_or_lm22, accept_unrooted)) {
   std::ranges::transform(nodes_, std::back_inserter(labels_), &io::TreeNode::label);
   // A number on an inner node is a support value, not a name, if another node has it too.
   std::unordered_map<std::string, int> uses;

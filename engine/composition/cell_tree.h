@@ -14,7 +14,7 @@ inline constexpr std::string_view kBuiltInTree = "lm22";
 // A lineage, and the names by which cell types find their nodes.
 class CellTree {
  public:
-  explicit CellTree(const std::filesystem::path& file_or_lm22);
+  explicit CellTree(const std::filesystem::path& file_or_lm22, bool accept_unrooted = false);
 
   [[nodiscard]] const io::Tree& nodes() const { return nodes_; }
 

@@ -58,7 +58,7 @@ void Composition::add_to(io::Digest& digest) const {
 CompositionInput::CompositionInput(const CompositionOptions& options, const CountSamples& count_samples, Log& log,
                                    const IdMap& id_map)
     : options_(options) {
-  if (!options.tree.empty()) tree_ = std::make_shared<CellTree>(options.tree);
+  if (!options.tree.empty()) tree_ = std::make_shared<CellTree>(options.tree, options.table.literal);
   const Records cell_map = options.cell_map.empty() ? Records{} : io::read_records(options.cell_map);
   std::vector<std::string> named_types = first_fields(cell_map);
   named_types.insert(named_types.end(), options.table.cell_types.begin(), options.table.cell_types.end());

@@ -36,6 +36,20 @@ class Taxa : public StudyTest {
   }
 };
 
+TEST_F(Taxa, AnUnrootedTreeIsRefused) {
+  write("in.csv", "id,a,b,c,d\nx,1,2,3,4\ny,5,1,0,2\n");
+  const std::string expected = distances("in.csv --tree " + write("lineage.nwk", "((a:1,b:2):1,c:1,d:3);").string());
+  write("inferred.nwk", "((a:1,b:2)0.95:1,c:1,d:3);");
+  EXPECT_THAT(refusal("in.csv --tree inferred.nwk"), HasSubstr("write [&R] before the tree"));
+  write("said.nwk", "[&R] ((a:1,b:2)0.95:1,c:1,d:3);");
+  EXPECT_EQ(distances("in.csv --tree said.nwk"), expected);
+  write("said.nwk", "[&U] ((a:1,b:2):1,(c:1,d:3):1);");
+  EXPECT_THAT(refusal("in.csv --tree said.nwk"), HasSubstr("says that it is unrooted"));
+  archive("lineage.nwk", "tree.qza");
+  succeed("printf 'uuid: u\\ntype: Phylogeny[Unrooted]\\n' >u/metadata.yaml; zip -qr tree.qza u");
+  EXPECT_THAT(refusal("in.csv --tree tree.qza"), HasSubstr("says that it is unrooted"));
+}
+
 TEST_F(Taxa, EveryFormOfBiomGivesTheSameDistances) {
   convert("hdf5", "hdf5.biom");
   convert("json", "json.biom");
