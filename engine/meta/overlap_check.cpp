@@ -14,7 +14,7 @@ namespace composcan::engine {
 
 OverlapCheck::OverlapCheck(const std::vector<std::unique_ptr<io::Results>>& studies, const MetaColumns& columns)
     : studies_(studies), columns_(columns), traits_(columns.lineages) {
-  constexpr std::size_t kMostTraits = 8;
+  constexpr std::size_t kMostTraits = 16;
   std::ranges::stable_sort(traits_, {}, [&](const MetaColumns::Trait& trait) {
     return std::ranges::count(columns.sources[trait.slope], MetaColumns::kAbsent);
   });
@@ -41,7 +41,7 @@ void OverlapCheck::gather(const std::vector<MatchedRow>& rows, std::vector<Varia
 }
 
 void OverlapCheck::add(std::vector<Variant> gathered) {
-  constexpr std::size_t kMostVariants = 32'768;
+  constexpr std::size_t kMostVariants = 16'384;
   for (Variant& variant : gathered) {
     if (variant.level >= level_) sample_.push_back(std::move(variant));
     if (sample_.size() <= kMostVariants) continue;
