@@ -177,7 +177,9 @@ Verdict verdict_of(const Enrichment& e, const Overlap& overlap) {
   const double log_p = overlap.is_empty() ? std::log(e.shift_p) : e.adjusted_log_p;
   // A strong agreement belies a claim of different people, and the straight line takes out most of it, but not all.
   const bool settled = overlap.kind == Overlap::Kind::adjusted || (overlap.is_empty() && overlap.genotypes_compared);
-  if (std::isnan(log_p) || (!settled && e.genome_log_p < std::log(0.001))) return Verdict::undecided;
+  // Many true effects in both studies can give a little of it, so the claim stands if the leads also exceed the line.
+  const double least_genome_p = overlap.is_empty() && e.adjusted_log_p < std::log(0.05) ? 1e-5 : 0.001;
+  if (std::isnan(log_p) || (!settled && e.genome_log_p < std::log(least_genome_p))) return Verdict::undecided;
   return log_p < std::log(0.05) ? Verdict::enriched : Verdict::not_enriched;
 }
 
