@@ -1,5 +1,6 @@
 #include "engine/kinship/kinship_check.h"
 
+#include "stats/kinship/components.h"
 #include "stats/kinship/hardy_weinberg.h"
 #include "support/error.h"
 
@@ -25,6 +26,19 @@ KinshipCheck::KinshipCheck(const ScanSettings& settings, const std::vector<io::G
 
 double KinshipCheck::tolerated_excess() const {
   return reach_ == Reach::genome && !settings_.published() ? stats::tolerated_excess(panel_) : 0;
+}
+
+// In a pedigree or a cross, the leading components are its families, and the mixed model suits those better.
+bool KinshipCheck::tells_ancestry() const {
+  constexpr Index kMostRelativesEach = 8;
+  const Index n_people = has_all_pairs() ? panel_.n_samples() / 2 : stats::kProbes;
+  return reach_ == Reach::genome && !settings_.published() && std::ssize(close_.pairs) <= kMostRelativesEach * n_people;
+}
+
+Matrix KinshipCheck::ancestry(const Matrix& basis) const {
+  std::vector<stats::RelatedPair> pairs;
+  for (const stats::ClosePair& pair : close_.pairs) pairs.push_back({pair.first, pair.second, 2 * pair.kinship});
+  return stats::ancestry_components(panel_, basis, pairs);
 }
 
 bool KinshipCheck::finds_pairs() const { return reach_ != Reach::region && panel_.size() >= 200; }

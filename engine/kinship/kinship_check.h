@@ -18,6 +18,13 @@ class KinshipCheck {
   // Of heterozygotes, or 0 if jobs might differ in it.
   [[nodiscard]] double tolerated_excess() const;
 
+  // The mixed model leaves a part of ancestry's effect, which adds up over the cohorts of a meta-analysis. So wherever
+  // the panel can tell ancestry from families, its components are covariates.
+  [[nodiscard]] bool tells_ancestry() const;
+  [[nodiscard]] bool has_all_pairs() const { return !samples_pairs(panel_.n_samples()); }
+  // For a check that has all pairs.
+  [[nodiscard]] Matrix ancestry(const Matrix& basis) const;
+
   // Whether the scan needs the mixed model, and why.
   [[nodiscard]] io::KinshipRecord choose_model(const stats::Traits& traits) const;
 

@@ -121,7 +121,12 @@ void KinshipModel::load_families() {
 void KinshipModel::add_ancestry() {
   if (ancestry_.rows() > 0) return;
   summarise_sparse_panel();
-  ancestry_ = cache_.matrix("ancestry", [&] { return stats::ancestry_components(sparse_panel()); });
+  ancestry_ = cache_.matrix("ancestry", [&] {
+    std::vector<stats::Covariate> known = cohort_.covariates;
+    for (const Matrix asked = components(); const auto& column : asked.colwise()) known.push_back({"", column, {}});
+    const Matrix basis = stats::orthonormal_basis(stats::design_columns(known, std::ssize(cohort_.samples)));
+    return stats::ancestry_components(sparse_panel(), basis, pairs_);
+  });
   sparse_panel_.reset();
 }
 
@@ -180,12 +185,9 @@ std::string KinshipModel::description() const {
   const std::string families =
       families_ ? fmt::format("{} samples in {} families", n_related, families_->list.size()) : "";
   if (is_given()) {
-    return fmt::format(
-        "A mixed model was used, with the matrix in {} for every chromosome{}{}",
-        settings_.kinship_file.filename().string(), families_ ? "; its entries above 0.05 join " + families : "",
-        ancestry_.cols() > 0
-            ? fmt::format("; {} principal components of ancestry joined the covariates", ancestry_.cols())
-            : "");
+    return fmt::format("A mixed model was used, with the matrix in {} for every chromosome{}",
+                       settings_.kinship_file.filename().string(),
+                       families_ ? "; its entries above 0.05 join " + families : "");
   }
   if (!families_) {
     const std::vector<stats::Panel::Group>& groups = panel_->groups();
@@ -194,14 +196,14 @@ std::string KinshipModel::description() const {
                        groups.empty() ? "" : ", leaving out the tested chromosome",
                        pools ? " or group of contigs" : "");
   }
-  return fmt::format(
-      "From {} variants, {} principal components of ancestry joined the covariates, and kinship was modelled for {}",
-      sparse_panel_summary_.substr(0, sparse_panel_summary_.find(' ')), ancestry_.cols(), families);
+  return fmt::format("From {} variants, kinship was modelled for {}",
+                     sparse_panel_summary_.substr(0, sparse_panel_summary_.find(' ')), families);
 }
 
-void KinshipModel::add_to(io::Digest& digest) const {
+void KinshipModel::add_to(io::Digest& digest, Index n_ancestry) const {
   if (panel_) digest.add(digest_of(panel_->panel()));
-  if (!sparse_panel_summary_.empty()) digest.add(fmt::format("{} {}", sparse_panel_summary_, ancestry_.cols()));
+  if (!sparse_panel_summary_.empty()) digest.add(fmt::format("{} {}", sparse_panel_summary_, n_ancestry));
+  if (sparse_panel_summary_.empty() && n_ancestry > 0) digest.add(std::to_string(n_ancestry));
   if (given_.size() > 0) digest.add(as_text(std::span<const float>(given_.data(), given_.size())));
   if (is_given() && families_) digest.add(as_text(std::span(pairs_)));
 }

@@ -19,12 +19,15 @@ class KinshipModel {
                SetupCache cache)
       : settings_(settings), cohort_(cohort), files_(std::move(files)), cache_(std::move(cache)) {}
 
-  // The covariates that come from the genotypes: those of --pcs, and after load() those of ancestry beside families.
+  // The covariates that come from the genotypes: those of --pcs, and then those of ancestry.
   [[nodiscard]] Matrix components();
   // What follows needs this first. A large cohort is solved family by family if it falls into families.
   void load();
-  // Beside a kinship file, which may know nothing of ancestry.
+  // Finds the components of ancestry in the model's own panel.
   void add_ancestry();
+  // Or takes them from elsewhere.
+  void set_ancestry(Matrix components) { ancestry_ = std::move(components); }
+  [[nodiscard]] Index n_ancestry() const { return ancestry_.cols(); }
 
   [[nodiscard]] bool has_families() const { return families_.has_value(); }
   [[nodiscard]] bool used_panel() const { return panel_ || !sparse_panel_summary_.empty(); }
@@ -39,8 +42,8 @@ class KinshipModel {
   [[nodiscard]] std::vector<stats::ClosePair> lacking(std::vector<stats::ClosePair> pairs) const;
   // Where it came from, as a sentence without its full stop.
   [[nodiscard]] std::string description() const;
-  // Adds all that the rows depend on.
-  void add_to(io::Digest& digest) const;
+  // Adds all that the rows depend on. The number of components of ancestry is the run's own.
+  void add_to(io::Digest& digest, Index n_ancestry) const;
 
  private:
   [[nodiscard]] bool is_given() const { return settings_.kinship == Kinship::file; }

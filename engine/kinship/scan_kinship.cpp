@@ -62,21 +62,42 @@ std::shared_ptr<const stats::Traits> ScanKinship::settle(const MakeTraits& make_
                                                          const io::KinshipRecord* decided, Log& log) {
   Matrix components = model_.components();
   std::shared_ptr<const stats::Traits> traits = make_traits(components);
-  const auto load_model = [&](bool adds_ancestry = false) -> const stats::Traits& {
-    model_.load();
-    if (adds_ancestry) model_.add_ancestry();
+  const auto with_components = [&]() -> const stats::Traits& {
     if (model_.components().cols() > components.cols()) traits = make_traits(components = model_.components());
     return *traits;
   };
+  const auto load_model = [&](bool adds_ancestry = false) -> const stats::Traits& {
+    model_.load();
+    if (adds_ancestry) model_.add_ancestry();
+    return with_components();
+  };
+  std::optional<KinshipCheck> made_check;
+  const auto check = [&]() -> const KinshipCheck& {
+    return made_check ? *made_check : made_check.emplace(settings_, files_, cohort_.samples);
+  };
+  const auto take_ancestry_from_check = [&] {
+    if (model_.n_ancestry() > 0) return;
+    model_.set_ancestry(cache_.matrix("check-ancestry", [&] { return check().ancestry(traits->basis()); }));
+    with_components();
+  };
   const bool given = settings_.kinship == Kinship::file;
+  const auto choose_model = [&] {
+    if (check().tells_ancestry() && check().has_all_pairs()) take_ancestry_from_check();
+    io::KinshipRecord decision = check().choose_model(*traits);
+    decision.adds_ancestry = decision.mixed && check().tells_ancestry() && !check().has_all_pairs();
+    return decision;
+  };
   const auto decide = [&] {
     if (settings_.kinship == Kinship::always) load_model();  // which refuses too little of the genome
     const std::shared_ptr<const stats::Traits> at_first = traits;
-    const KinshipCheck check(settings_, files_, cohort_.samples);
     io::KinshipRecord decision =
-        given ? check.verify(model_, *at_first, std::bind_front(load_model, true)) : check.choose_model(*at_first);
-    decision.tolerated_excess = check.tolerated_excess();
-    if (decision.mixed) fit(load_model(), decision);
+        given ? check().verify(model_, *at_first, std::bind_front(load_model, true)) : choose_model();
+    decision.tolerated_excess = check().tolerated_excess();
+    if (decision.mixed) fit(load_model(decision.adds_ancestry), decision);
+    decision.n_ancestry = model_.n_ancestry();
+    if (decision.n_ancestry > 0)
+      decision.summary +=
+          fmt::format(" Principal components of ancestry among the covariates: {}.", decision.n_ancestry);
     return io::to_json_text(decision);
   };
   if (decided != nullptr) {
@@ -88,13 +109,14 @@ std::shared_ptr<const stats::Traits> ScanKinship::settle(const MakeTraits& make_
     io::Digest matrix;
     if (given) {
       load_model();
-      model_.add_to(matrix);
+      model_.add_to(matrix, 0);
     }
     record_ = io::parse_record<io::KinshipRecord>(
         cache_.bytes(given ? "kinship-" + matrix.text() : "kinship-decision", decide), settings_.cache);
   }
   if (record_.mixed) load_model(record_.adds_ancestry);
-  record_.panel = model_.used_panel() ? files_ : std::vector<io::GenotypeSource>();
+  if (record_.n_ancestry > 0 && !record_.adds_ancestry && !model_.has_families()) take_ancestry_from_check();
+  record_.panel = model_.used_panel() || record_.n_ancestry > 0 ? files_ : std::vector<io::GenotypeSource>();
   log.note("kinship: {}", record_.summary);
   return traits;
 }
@@ -107,7 +129,7 @@ std::shared_ptr<const stats::KinshipSpace> ScanKinship::space(const std::string&
 
 void ScanKinship::add_to(io::Digest& digest) const {
   if (record_.mixed) digest.add(fmt::format("mixed {}", record_.alpha));
-  model_.add_to(digest);
+  model_.add_to(digest, record_.n_ancestry);
 }
 
 }  // namespace composcan::engine

@@ -28,8 +28,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(GenotypeFormat, {{GenotypeFormat::vcf, "vcf"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Karyotype, autosomes, plink_codes, accessions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GenotypeSource, format, path, sample_file, ref_last, karyotype)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Region, chromosome, first, last)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, adds_ancestry, summary, close_pairs, alpha,
-                                   tolerated_excess, heritabilities, panel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KinshipRecord, mixed, unchecked, adds_ancestry, summary, close_pairs, n_ancestry,
+                                   alpha, tolerated_excess, heritabilities, panel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRecord, id, format_version, numerics, program_version, settings, inputs,
                                    directory, n_samples, n_shared, large_cohort, notes, kinship, lineage_members)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JobRecord, name, run_id, source, fingerprint, regions, part, n_parts, n_files,
@@ -77,6 +77,9 @@ void migrate_from_2(json& record) {
   record["lineage_members"] = json::object();
   record["kinship"]["adds_ancestry"] = false;
   record["kinship"]["tolerated_excess"] = 0;
+  const std::string summary = record["kinship"].value("summary", "");
+  const std::string_view lead = std::string_view(summary).substr(0, summary.find(" principal components of ancestry"));
+  record["kinship"]["n_ancestry"] = parse_exactly<std::int64_t>(lead.substr(lead.rfind(' ') + 1)).value_or(0);
   record["source"]["karyotype"]["accessions"] = record["job"]["source"]["karyotype"]["accessions"] = false;
   for (json& source : record["kinship"]["panel"]) source["karyotype"]["accessions"] = false;
   for (json& piece : record["pieces"]) piece["windows"] = json::array();

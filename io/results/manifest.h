@@ -23,9 +23,10 @@ using Settings = std::map<std::string, std::vector<std::string>>;
 struct KinshipRecord {
   bool mixed = false;          // else the samples count as independent
   bool unchecked = false;      // the job saw too little of the genome for the whole check
-  bool adds_ancestry = false;  // principal components, beside a kinship file
+  bool adds_ancestry = false;  // from the model's panel; any others are from the check's
   std::string summary;         // what ran and why, in words
   std::uint64_t close_pairs = 0;
+  std::int64_t n_ancestry = 0;  // components of ancestry among the covariates
   double alpha = 0;             // the weight of the environment that close kin share
   double tolerated_excess = 0;  // of heterozygotes, as the panel shows it; 0 without a panel of the genome
   std::map<std::string, double> heritabilities;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include "stats/centring.h"
 #include "stats/low_rank.h"
 #include "support/random.h"
 
@@ -21,40 +23,93 @@ Eigensystem reversed(const Eigensystem& system) {
   return {system.values.reverse(), system.vectors.rowwise().reverse()};
 }
 
-std::vector<Index> pruned_variants(const Panel& panel) {
-  constexpr Index kWindow = 50;
-  constexpr float kLargestR2 = 0.1F;
-  const std::vector<Index> all = panel.variants_of();
-  Eigen::MatrixXf z = panel.standardised(all, 0, std::min<Index>(panel.n_samples(), 2048));
-  std::vector<Index> kept;
-  for (const Index v : all) {
-    const Index n_kept = std::ssize(kept);
-    const Index window = std::min(n_kept, kWindow);
-    z.col(n_kept) = (z.col(v).array() - z.col(v).mean()).matrix().normalized().eval();
-    if (window == 0 ||
-        (z.middleCols(n_kept - window, window).transpose() * z.col(n_kept)).cwiseAbs2().maxCoeff() < kLargestR2)
-      kept.push_back(v);
-  }
-  return kept;
-}
-
 Eigen::MatrixXf random_loadings(Index n_variants, Index count) {
   Random random(kDefaultSeed);
   return Eigen::MatrixXf::NullaryExpr(n_variants, std::min(count, n_variants),
                                       [&] { return static_cast<float>(random.uniform() - 0.5); });
 }
 
-// Subspace iteration on Z' W Z, where W counts each sample or not. The loadings come back orthonormal, strongest first.
-Eigen::MatrixXf iterated(const Panel& panel, const std::vector<Index>& variants, Eigen::MatrixXf loadings,
-                         const Eigen::VectorXf& counted, int rounds) {
+// Subspace iteration on Z' Z. The loadings come back orthonormal, strongest first.
+Eigen::MatrixXf iterated(const Panel& panel, const std::vector<Index>& variants, Eigen::MatrixXf loadings, int rounds) {
   for (int round = 0; round < rounds; ++round) {
-    const Matrix moved = panel.loadings(variants, counted.asDiagonal() * panel.scores(variants, loadings))
-                             .leftCols(loadings.cols())
-                             .cast<double>();
+    const Matrix moved =
+        panel.loadings(variants, panel.scores(variants, loadings)).leftCols(loadings.cols()).cast<double>();
     loadings =
         orthonormalised(moved * reversed(symmetric_eigensystem(moved.transpose() * moved)).vectors).cast<float>();
   }
   return loadings;
+}
+
+// Each chromosome goes to the half that has fewer variants so far.
+std::array<std::vector<Index>, 2> halves_of_genome(const Panel& panel, const std::vector<Index>& variants) {
+  std::map<std::string, std::vector<Index>> by_chromosome;
+  for (const Index v : variants) by_chromosome[panel.chromosome(v)].push_back(v);
+  std::array<std::vector<Index>, 2> halves;
+  for (const auto& [name, own] : by_chromosome)
+    std::ranges::copy(own, std::back_inserter(halves[halves[1].size() < halves[0].size() ? 1 : 0]));
+  return halves;
+}
+
+// The kinship Z Z' / m of some variants, less its diagonal and the close pairs, so that families are no components.
+class DistantKinship {
+ public:
+  DistantKinship(const Panel& panel, std::vector<Index> variants, const std::vector<RelatedPair>& pairs)
+      : panel_(panel), variants_(std::move(variants)), pairs_(pairs), diagonal_(panel.n_samples()) {
+    for_each_strip(panel.n_samples(), [&](Index first, Index count) {
+      diagonal_.segment(first, count) =
+          panel.standardised(variants_, first, count).cwiseAbs2().rowwise().mean().cast<double>();
+    });
+  }
+
+  [[nodiscard]] Matrix times(const Matrix& x) const {
+    return panel_.scores(variants_, loadings(x)).cast<double>() / size() - diagonal_.asDiagonal() * x - pairs_times(x);
+  }
+
+  // Is u' K u clearly above 0, for each column u? The pairs' relatedness is an estimate too, and may be a third off.
+  [[nodiscard]] std::vector<Index> confirmed(const Matrix& u) const {
+    constexpr double kStandardErrors = 5;
+    constexpr double kLeastEigenvalue = 0.1;
+    const Eigen::ArrayXXd squares = loadings(u).cast<double>().array().square();
+    const Matrix of_pairs = pairs_times(u);
+    std::vector<Index> kept;
+    for (Index k = 0; k < u.cols(); ++k) {
+      const double mean = squares.col(k).mean();
+      const double error = std::sqrt((squares.col(k) - mean).square().sum()) / size();
+      const double from_pairs = u.col(k).dot(of_pairs.col(k));
+      const double excess = mean - u.col(k).cwiseAbs2().dot(diagonal_) - from_pairs;
+      if (excess > std::max(kStandardErrors * error, kLeastEigenvalue) + std::abs(from_pairs) / 3) kept.push_back(k);
+    }
+    return kept;
+  }
+
+ private:
+  [[nodiscard]] double size() const { return static_cast<double>(variants_.size()); }
+  [[nodiscard]] Eigen::MatrixXf loadings(const Matrix& x) const {
+    return panel_.loadings(variants_, x.cast<float>()).leftCols(x.cols());
+  }
+  [[nodiscard]] Matrix pairs_times(const Matrix& x) const {
+    Matrix product = Matrix::Zero(x.rows(), x.cols());
+    for (const RelatedPair& pair : pairs_) {
+      product.row(pair.first) += pair.relatedness * x.row(pair.second);
+      product.row(pair.second) += pair.relatedness * x.row(pair.first);
+    }
+    return product;
+  }
+
+  const Panel& panel_;
+  std::vector<Index> variants_;
+  const std::vector<RelatedPair>& pairs_;
+  Vector diagonal_;
+};
+
+// Subspace iteration beside the basis. The columns come back orthonormal, those with the largest eigenvalues first.
+Matrix leading_vectors(const std::function<Matrix(const Matrix&)>& times, Matrix x, const Matrix& basis, int rounds) {
+  for (int round = 0; round < rounds; ++round) {
+    const Matrix before = orthonormalised(residuals_of(x, basis));
+    x = times(before);
+    x *= reversed(symmetric_eigensystem(before.transpose() * x)).vectors;
+  }
+  return orthonormalised(residuals_of(x, basis));
 }
 
 }  // namespace
@@ -67,52 +122,34 @@ PrincipalComponents principal_components(const Eigen::MatrixXf& products, Index 
 }
 
 PrincipalComponents principal_components(const Panel& panel, Index count) {
-  const std::vector<Index> variants = pruned_variants(panel);
-  const Eigen::VectorXf everybody = Eigen::VectorXf::Ones(panel.n_samples());
+  const std::vector<Index> variants = panel.pruned(panel.size());
   const Matrix scores =
-      panel
-          .scores(variants,
-                  iterated(panel, variants, random_loadings(std::ssize(variants), count + 16), everybody, 2 * kRounds))
+      panel.scores(variants, iterated(panel, variants, random_loadings(std::ssize(variants), count + 16), 2 * kRounds))
           .cast<double>();
   const Eigensystem small = reversed(symmetric_eigensystem(scores.transpose() * scores));
   return leading_of({small.values, Matrix(scores * small.vectors).colwise().normalized()},
                     std::min(count, scores.cols()), static_cast<double>(panel.n_samples() * variants.size()));
 }
 
-Matrix ancestry_components(const Panel& panel) {
-  constexpr Index kTried = 32;
-  constexpr double kLeastAgreement = 0.1;
-  constexpr double kStandardErrors = 5;
-  const std::vector<Index> variants = pruned_variants(panel);
-  // Held out in runs, since relatives often have neighbouring IDs.
-  std::vector<Index> held_out;
-  Eigen::VectorXf counted = Eigen::VectorXf::Ones(panel.n_samples());
-  for (Index i = 0; i < panel.n_samples(); ++i) {
-    if (i / 64 % 5 == 0) counted[held_out.emplace_back(i)] = 0;
-  }
-  const Eigen::MatrixXf loadings =
-      iterated(panel, variants, random_loadings(std::ssize(variants), kTried), counted, kRounds);
-
-  const Index k = loadings.cols();
-  Eigen::MatrixXf halves = Eigen::MatrixXf::Zero(loadings.rows(), 2 * k);
-  const std::vector<std::string> chromosomes = panel.main_chromosomes();
-  for (Index v = 0; v < loadings.rows(); ++v) {
-    const Index half = (std::ranges::find(chromosomes, panel.chromosome(variants[v])) - chromosomes.begin()) % 2;
-    halves.row(v).segment(half * k, k) = loadings.row(v);
-  }
-  Matrix scores = panel.scores(variants, halves)(held_out, Eigen::all).cast<double>();
-  scores = (scores.rowwise() - scores.colwise().mean()).eval().colwise().normalized();
-  std::vector<Index> kept;
-  for (Index c = 0; c < k; ++c) {
-    if (scores.col(c).dot(scores.col(k + c)) > std::max(kLeastAgreement, kStandardErrors / std::sqrt(held_out.size())))
-      kept.push_back(c);
-  }
-  if (kept.empty()) return {panel.n_samples(), 0};
-  counted.setOnes();
-  return panel.scores(variants, iterated(panel, variants, loadings(Eigen::all, kept), counted, 2))
-      .cast<double>()
-      .colwise()
-      .normalized();
+Matrix ancestry_components(const Panel& panel, const Matrix& basis, const std::vector<RelatedPair>& pairs) {
+  constexpr std::size_t kFewestVariants = 200;
+  constexpr Index kSamplesForEach = 10;
+  const Index n = panel.n_samples();
+  const auto [first_half, second_half] = halves_of_genome(panel, panel.pruned(panel.size()));
+  const Index most = std::min<Index>((n - basis.cols()) / kSamplesForEach, 32);
+  if (std::min(first_half.size(), second_half.size()) < kFewestVariants || most == 0) return {n, 0};
+  const DistantKinship first(panel, first_half, pairs);
+  const DistantKinship second(panel, second_half, pairs);
+  const auto find = [&](Index count) -> Matrix {
+    const Matrix tried = leading_vectors([&](const Matrix& x) { return first.times(x); },
+                                         random_loadings(n, count).cast<double>(), basis, kRounds);
+    return tried(Eigen::all, second.confirmed(tried));
+  };
+  // Few cohorts have more than a few axes of ancestry.
+  Matrix found = find(std::min<Index>(most, 8));
+  if (found.cols() > 6 && most > 8) found = find(most);
+  if (found.cols() == 0) return found;
+  return leading_vectors([&](const Matrix& x) -> Matrix { return first.times(x) + second.times(x); }, found, basis, 3);
 }
 
 }  // namespace composcan::stats

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stats/kinship/families.h"
 #include "stats/kinship/panel.h"
 
 namespace composcan::stats {
@@ -15,8 +16,9 @@ struct PrincipalComponents {
 // The same at a cost that is linear in n, from the variants that are in little LD with those before them.
 [[nodiscard]] PrincipalComponents principal_components(const Panel& panel, Index count);
 
-// Those of the leading components that are ancestry, and not noise or a stretch of LD: in samples that had no part in
-// finding them, the two halves of the genome give scores that agree.
-[[nodiscard]] Matrix ancestry_components(const Panel& panel);
+// The leading components of what the covariates' basis and the close pairs leave, if they are ancestry and not noise or
+// a stretch of LD: those that one half of the genome gives and the other half confirms. Each has length 1.
+[[nodiscard]] Matrix ancestry_components(const Panel& panel, const Matrix& basis,
+                                         const std::vector<RelatedPair>& pairs);
 
 }  // namespace composcan::stats

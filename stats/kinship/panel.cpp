@@ -170,15 +170,10 @@ std::vector<Index> Panel::variants_of(const std::string& chromosome) const {
   return variants;
 }
 
-std::vector<std::string> Panel::main_chromosomes() const {
-  std::vector<std::string> names;
-  for (const Group& group : groups()) names.push_back(group.contigs[0]);
-  return names;
-}
-
 std::vector<Index> Panel::pruned(Index most) const {
   constexpr Index kWindow = 50;
-  constexpr float kLargestR2 = 0.1F;
+  // Among few samples, chance alone gives an r2 of 0.1.
+  const float largest_r2 = std::max(0.1F, 15.0F / static_cast<float>(n_));
   const std::vector<Index> all = variants_of();
   Eigen::MatrixXf z = standardised(all, 0, std::min<Index>(n_, 2048));
   std::vector<Index> kept;
@@ -188,7 +183,7 @@ std::vector<Index> Panel::pruned(Index most) const {
     const Index window = std::min(n_kept, kWindow);
     z.col(n_kept) = (z.col(v).array() - z.col(v).mean()).matrix().normalized().eval();
     if (window == 0 ||
-        (z.middleCols(n_kept - window, window).transpose() * z.col(n_kept)).cwiseAbs2().maxCoeff() < kLargestR2)
+        (z.middleCols(n_kept - window, window).transpose() * z.col(n_kept)).cwiseAbs2().maxCoeff() < largest_r2)
       kept.push_back(v);
   }
   return kept;

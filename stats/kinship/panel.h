@@ -57,8 +57,6 @@ class Panel {
   [[nodiscard]] std::vector<std::vector<Index>> stretches() const;
   // Of one chromosome, or all if it is empty.
   [[nodiscard]] std::vector<Index> variants_of(const std::string& chromosome = "") const;
-  // The first contig of each group.
-  [[nodiscard]] std::vector<std::string> main_chromosomes() const;
   // The first variants, up to `most`, that are in little LD with those before them.
   [[nodiscard]] std::vector<Index> pruned(Index most) const;
 

@@ -239,9 +239,12 @@ TEST(SparseKinship, PackedCallsGiveTheProductsOfTheirValues) {
 }
 
 TEST(SparseKinship, OnlyAncestryGivesComponents) {
-  EXPECT_EQ(stats::ancestry_components(sparse_panel(1500, 2000, 0)).cols(), 0);
+  const Matrix intercept = stats::orthonormal_basis(Matrix(1500, 0));
+  std::vector<stats::RelatedPair> siblings;
+  for (Index i = 1; i < 200; i += 2) siblings.push_back({i - 1, i, 0.5});
+  EXPECT_EQ(stats::ancestry_components(sparse_panel(1500, 2000, 0), intercept, siblings).cols(), 0);
   const stats::Panel panel = sparse_panel(1500, 2000, 0.2);
-  const Matrix components = stats::ancestry_components(panel);
+  const Matrix components = stats::ancestry_components(panel, intercept, siblings);
   ASSERT_EQ(components.cols(), 1);
   const Vector exact = stats::principal_components(panel.sum_of_products(panel.variants_of()), 1).scores;
   EXPECT_GT(std::abs(correlation(components, exact)), 0.999);
