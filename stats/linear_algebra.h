@@ -1,6 +1,7 @@
 #pragma once
 
 // Dense products and decompositions through BLAS and LAPACK. No result depends on the number of threads.
+// A decomposition throws unless LAPACK succeeds and its results are finite.
 
 #include <functional>
 #include <vector>
@@ -8,9 +9,6 @@
 #include "stats/matrix.h"
 
 namespace composcan::stats {
-
-// Call before setting the thread count: OpenBLAS's OpenMP build also changes ours.
-void use_single_threaded_blas();
 
 // Not initialised. Throws if the job has no room for it.
 [[nodiscard]] Matrix sample_matrix(Index n);

@@ -9,12 +9,11 @@
 namespace composcan::engine {
 
 void merge_results(const MergeOptions& options, Log& log) {
-  io::FinishedRun run = io::check_run(options.results, log);
-  const io::RunRecord record = run.run;
+  const io::FinishedRun run = io::check_run(options.results, log);
   log.note("{}", run.variants().summary());
-  const auto results = io::results_of(std::move(run));
+  const auto results = io::results_of(run);
   std::optional<io::GwasSsf> ssf;
-  if (!options.gwas_ssf_type.empty()) ssf.emplace(*results, options.gwas_ssf_type);
+  if (!options.gwas_ssf_type.empty()) ssf.emplace(run, *results, options.gwas_ssf_type);
 
   io::CompressedOutput out(options.out);
   io::RowWriter header;
@@ -24,9 +23,9 @@ void merge_results(const MergeOptions& options, Log& log) {
     return [&out, bytes = out.encode(ssf ? ssf->convert(lines) : std::move(lines))] { out.write(bytes); };
   });
   out.commit(io::CompressedOutput::Index::table);
-  if (!ssf) io::write_correlations(options.out, results->columns(), results->correlations());
+  if (!ssf) io::write_correlations(options.out, results->columns(), results->correlations(), run.run.lineage_members);
   results->note_repeats(log);
-  if (ssf) ssf->finish(options.out, record, log);
+  if (ssf) ssf->finish(options.out, run.run, log);
 }
 
 }  // namespace composcan::engine

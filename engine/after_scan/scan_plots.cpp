@@ -77,8 +77,10 @@ void ScanPlots::finish(const io::Genes& genes, Log& log) {
                 io::in_quotes(column_));
   if (all_.n_unusable > 0)
     log.note("{} variants are left out: their {} is NA, 0 or no p-value", all_.n_unusable, column_);
-  for (const draw::ChromosomePoints& chromosome : all_.chromosomes) names_.push_back(io::from_cell(chromosome.name));
-  genes.require_chromosomes(names_);
+  io::LastPositions last_positions;
+  for (const draw::ChromosomePoints& chromosome : all_.chromosomes)
+    last_positions[names_.emplace_back(io::from_cell(chromosome.name))] = chromosome.points.back().position;
+  genes.check_against(last_positions, log);
   name_for_figures(all_.chromosomes, results_.karyotype());
   log.note("{}: lambda = {:.3f}", column_, all_.counts.genomic_lambda());
   choose_leads(genes);

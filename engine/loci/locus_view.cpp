@@ -108,8 +108,8 @@ void show_locus(const LocusOptions& options, Log& log) {
   ScanPlots scan(*results, hits.column);
   TopRows top(*results, hits.column, hits.p);
   TopRows named(*results, hits.column, 1, [&, id = io::as_cell(options.variant)](const io::RowFields& f) {
-    return f[io::kVariantId] == id ||
-           name.is({f[io::kChromosome], false, results->position(f), "", f[io::kEffectAllele], f[io::kOtherAllele]});
+    return f[io::kVariantId] == id || name.is({f[io::kChromosome], false, results->position(f), f[io::kVariantId],
+                                               f[io::kEffectAllele], f[io::kOtherAllele]});
   });
   results->collect({scan.collector(), top.collector(), named.collector()});
   scan.finish(genes, log);

@@ -39,7 +39,7 @@ std::string tests_sentences(const ScanSettings& settings, const io::RunRecord& r
   if (current && std::ranges::any_of(plan.kinds, &stats::TestKind::guarded)) {
     text +=
         "P-values below 0.01 were raised, where needed, to those from exact permutation moments and from a model in "
-        "which the genotype's variance follows the covariates. ";
+        "which the genotype's variance follows the covariates and any ancestry that was modelled. ";
   }
   return text +
          fmt::format("A variant's p-values ({}) were combined by the Cauchy method. ", fmt::join(combined, ", "));

@@ -219,6 +219,9 @@ std::vector<std::string> run_scan(const ScanOptions& options, Log& log) {
   for (Job& job : jobs) job.announce();
   io::VariantCounts counts;
   for (Job& job : jobs) counts += job.run(std::exchange(first_file, nullptr));
+  if (const std::filesystem::path& list = options.settings.filters.exclude;
+      !list.empty() && !counts.skipped.contains("excluded"))
+    log.note("{}: --exclude names none of these variants", list.string());
 
   std::vector<std::string> names;
   std::ranges::transform(jobs, std::back_inserter(names), &Job::name);
