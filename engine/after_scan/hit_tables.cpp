@@ -18,14 +18,17 @@ std::string joined(const std::vector<std::string>& names) {
 std::string hits_table(const std::vector<Hit>& hits, const io::Results& results, bool with_hazards) {
   io::RowWriter table;
   std::vector<std::string> columns = io::names_of(results.columns());
-  columns.insert(columns.end(),
+  // It goes last here too, so that a script finds the other columns in the same places for a run without it.
+  const std::size_t n_last = columns.back() == "hwe_p" ? 1 : 0;
+  columns.insert(columns.end() - n_last,
                  {"test", "permutation_p", "permutation_p_is_bound", "clump_size", "kind", "cell_types_up",
                   "cell_types_down", "locus", "independent", "conditional_p", "credible_size", "nearest_gene"});
   if (with_hazards)
-    columns.insert(columns.end(), {"hazard_ratio", "survival_p", "hazard_ratio_low", "hazard_ratio_high"});
+    columns.insert(columns.end() - n_last, {"hazard_ratio", "survival_p", "hazard_ratio_low", "hazard_ratio_high"});
   table.row(columns);
   for (const Hit& hit : hits) {
-    for (const std::string& field : hit.variant.fields) table.written(field);
+    const std::span fields(hit.variant.fields);
+    for (const std::string& field : fields.first(fields.size() - n_last)) table.written(field);
     table.text(or_missing(hit.test))
         .number(hit.permutation_p)
         .integer(hit.permutation_p <= stats::kSmallestSplittingP ? 1 : 0);
@@ -37,6 +40,7 @@ std::string hits_table(const std::vector<Hit>& hits, const io::Results& results,
           .probability(hit.hazard.log_p())
           .number(hit.hazard.low())
           .number(hit.hazard.high());
+    if (n_last > 0) table.written(fields.back());
     table.end_row();
   }
   return std::string(table.view());
