@@ -19,7 +19,7 @@ std::string hits_table(const std::vector<Hit>& hits, const io::Results& results,
   io::RowWriter table;
   std::vector<std::string> columns = io::names_of(results.columns());
   // It goes last here too, so that a script finds the other columns in the same places for a run without it.
-  const std::size_t n_last = columns.back() == "hwe_p" ? 1 : 0;
+  const std::size_t n_last = columns.back() == io::kHweColumn ? 1 : 0;
   columns.insert(columns.end() - n_last,
                  {"test", "permutation_p", "permutation_p_is_bound", "clump_size", "kind", "cell_types_up",
                   "cell_types_down", "locus", "independent", "conditional_p", "credible_size", "nearest_gene"});
