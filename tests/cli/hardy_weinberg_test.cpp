@@ -56,7 +56,7 @@ TEST_F(HardyWeinberg, AnExcessOfHeterozygotesIsFilteredOnTheAutosomes) {
 
 TEST_F(HardyWeinberg, CrossesInbredLinesStructureAndPoorImputationLoseNoVariant) {
   const std::map<std::string, std::function<double(int, int)>> cohorts{
-      {"F1", [&](int v, int i) { return v % 3 == 0 && i > 2 ? 1 : allele(0.5); }},
+      {"F1", [&](int v, int i) { return v % 3 == 0 ? std::min(i, 1) : allele(0.5); }},
       {"backcross", [&](int, int) { return allele(0.5); }},
       {"inbred", [&](int, int) { return 2 * allele(0.3); }},
       {"two populations",

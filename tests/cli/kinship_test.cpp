@@ -139,7 +139,8 @@ TEST_F(Families, CompressedMatricesAndKingsTwoTablesAreRead) {
   EXPECT_EQ(rows_with("rows.rel.zst"), rows_with("plain.rel"));
   expect_same_p(rows_with("list"), rows_with("plain.rel"), 2e-3);
   for (const char* file : {"king.kin", "king.kin0"}) EXPECT_EQ(rows_with(file), rows_with("all.kin0.zst"));
-  EXPECT_THAT(fail("rm king.kin; " + job("--kinship king.kin0")), HasSubstr("it lacks 50 of the 60 close pairs"));
+  EXPECT_THAT(fail("rm king.kin; " + job("--kinship king.kin0")),
+              HasSubstr("close pairs that were found in the genotypes"));
 }
 
 TEST_F(Families, AKinshipFileThatTheGenotypesContradictIsRefused) {
@@ -257,7 +258,7 @@ TEST_F(Unrelated, DuplicatesWithOneCompositionInflateNothing) {
   succeed(
       R"(gzip -dc genotypes.vcf.gz | awk -v OFS='\t' '!/^#/ { for (i = 10; i < 50; i++) $i = $(i + 40) } 1' >twice.vcf
              awk -F '\t' 'NR == FNR { sub(/[^\t]*/, ""); rest[FNR] = $0; next }
-                          { print $1 rest[FNR > 1 && FNR < 42 ? FNR + 40 : FNR] }' composition.tsv composition.tsv >twice.tsv)");
+                          { print $1 rest[(FNR > 1 && FNR < 42) ? FNR + 40 : FNR] }' composition.tsv composition.tsv >twice.tsv)");
   EXPECT_THAT(shell("composcan gwas --vcf twice.vcf --composition twice.tsv --tree lm22 --out run").err,
               HasSubstr("duplicates or identical twins: 40;"));
   const std::vector<Row> rows = parse_rows(merged());
