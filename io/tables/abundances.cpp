@@ -154,7 +154,7 @@ class Sieve {
     }
     Columns exact;
     for (const ColumnRelations::Total& total : rows_.totals()) {
-      const std::string parts = listed(names_of(c_.cell_types, total.parts));
+      const std::string parts = listed(names_of(c_.cell_types, {total.parts.rbegin(), total.parts.rend()}), 5);
       if (!total.exact) refuse({total.column}, "it seems to include " + parts);
       if (rows_.n_rows() < ColumnRelations::kFewestRows) refuse({total.column}, "it is the sum of the others");
       exact.push_back(total.column);
@@ -345,7 +345,8 @@ bool names_no_abundance(std::string_view name) {
   constexpr std::string_view kFacts =
       "sex gender batch bmi height weight pool chemistry plate lane run site centre center visit timepoint replicate "
       "day month year date "
-      "smoking smoker phenotype pheno status group condition treatment cohort index level0 rownumber";
+      "smoking smoker phenotype pheno status group condition treatment cohort index level0 rownumber "
+      "cluster clusterid leiden louvain seuratclusters";
   const NameWords words(name);
   const std::string_view own = without_method(name);
   return names_a_fit_statistic(own) || is_named(own, kStatistics) || is_named(own, kTotals) || is_named(own, kFacts) ||

@@ -113,11 +113,11 @@ std::map<std::string, std::string> take_annotations(Table& table, const Composit
 
 // Whether each row, or each column, sums to 1 or to 100.
 bool sum_to_one(const Table& table, bool rows) {
-  constexpr std::size_t kRowsTried = 100;
+  constexpr std::size_t kRowsTried = 200;  // a longer table is of samples or taxa, and has no fit statistics as rows
   std::vector<std::size_t> lines;
   std::vector<const Column*> columns;
   for (std::size_t row = 0; row < table.n_rows(); ++row) {
-    if (!names_no_abundance(table.columns[0].cells[row])) lines.push_back(row);
+    if (table.n_rows() > kRowsTried || !names_no_abundance(table.columns[0].cells[row])) lines.push_back(row);
     if (rows && lines.size() == kRowsTried) break;
   }
   for (const Column& column : std::span(table.columns).subspan(1)) {
@@ -186,6 +186,7 @@ TypeTable with_samples_in_rows(Table table, const CompositionChoices& choices, c
   // mothur's first column is the distance at which it clustered.
   if (table.find("numOtus") != nullptr)
     std::erase_if(table.columns, [](const Column& column) { return is_named(column.name, "label numotus"); });
+  if (table.n_rows() > 1 && is_named(table.columns[0].cells.back(), "total grandtotal")) drop_summary_rows(table, log);
   if (auto wide = widened(table, choices, known, log)) {
     table = std::move(wide->table);
     rows_are_samples = wide->samples_are_known;

@@ -29,14 +29,14 @@ std::optional<Gate> parse_gate(std::string_view column) {
   if (bar == std::string_view::npos) return std::nullopt;
   const std::string_view path = trimmed(column.substr(0, bar));
   std::string_view statistic = trimmed(column.substr(bar + 1));
-  if (statistic == "Count") return Gate{path, kEvents, 0};
-  constexpr std::string_view kFrequency = "Freq. of ";
-  if (!statistic.starts_with(kFrequency)) return std::nullopt;
+  if (lower_case(statistic) == "count") return Gate{path, kEvents, 0};
+  constexpr std::string_view kFrequency = "freq. of ";
+  if (!lower_case(statistic).starts_with(kFrequency)) return std::nullopt;
   const std::string_view name =
       trimmed(statistic.substr(kFrequency.size(), statistic.rfind("(%)") - kFrequency.size()));
-  if (name == "Total") return Gate{path, "", 1};
-  if (name == "Parent") return Gate{path, parent_of(path), 4};
-  if (name == "Grandparent") return Gate{path, parent_of(parent_of(path)), 3};
+  if (lower_case(name) == "total") return Gate{path, "", 1};
+  if (lower_case(name) == "parent") return Gate{path, parent_of(path), 4};
+  if (lower_case(name) == "grandparent") return Gate{path, parent_of(parent_of(path)), 3};
   std::string_view base = parent_of(path);
   while (!base.empty() && last_of(base) != name) base = parent_of(base);
   return Gate{path, base.empty() ? name : base, 2};

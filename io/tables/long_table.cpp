@@ -15,7 +15,7 @@ using Columns = std::vector<const Column*>;
 // A column's cells, numbered by their first appearance.
 struct Levels {
   explicit Levels(const Column& of) : column(&of) {
-    std::unordered_map<std::string_view, std::size_t> numbers;
+    std::unordered_map<std::string_view, std::size_t> numbers(of.cells.size());
     for (const std::string_view cell : of.cells) {
       const auto [entry, is_new] = numbers.emplace(cell, numbers.size());
       if (is_new) first_rows.push_back(of_row.size());
@@ -85,7 +85,7 @@ std::optional<Levels> type_levels(const Columns& varying, const Levels& samples)
   std::pair<int, std::size_t> best_claim{0, 0};
   for (const Column* column : varying) {
     const bool is_text = !Table::is_numeric(*column);
-    if (is_tally(column) || !(is_text || is_whole(column))) continue;
+    if (is_tally(column) || !(is_text || names_types(column) || is_whole(column))) continue;
     Levels levels(*column);
     const bool fills_grid = samples.size() > 2 && levels.size() * samples.size() <= 2 * column->cells.size();
     const bool beside_tallies = those(varying, is_tally).size() + 1 == varying.size();
@@ -142,6 +142,9 @@ Table spread(const Table& table, const Levels& samples, const Levels& types, con
     static_cast<void>(table.number(values, row));  // a bad cell is named where it stands in the file
     wide.columns[1 + types.of_row[row]].cells[samples.of_row[row]] = values.cells[row];
   }
+  wide.columns.erase(std::remove_if(wide.columns.begin() + 1, wide.columns.end(),
+                                    [](const Column& type) { return is_missing(type.name); }),
+                     wide.columns.end());
   return wide;
 }
 

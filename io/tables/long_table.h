@@ -13,7 +13,8 @@ struct WidenedTable {
   bool samples_are_known;  // if not, the samples and the types may have been taken for each other
 };
 
-// Nothing if the table is not long. Pairs that are not listed are 0. With --sample-col, that column comes first.
+// Nothing if the table is not long. Pairs that are not listed are 0, and rows without a type are left out. With
+// --sample-col, that column comes first.
 [[nodiscard]] std::optional<WidenedTable> widened(const Table& table, const CompositionChoices& choices,
                                                   const KnownNames& known, Log& log);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "io/tables/composition_file.h"
 #include "tests/cli/study_fixture.h"
 
 namespace composcan::test {
@@ -149,7 +150,7 @@ TEST_F(Abundances, TotalsAndSubtotalsAreLeftOutDespiteRounding) {
 TEST_F(Abundances, AParentWithMoreThanItsListedSubsetsIsRefused) {
   const std::string table =
       wide(types() + Fields{{"T", [](const Person& p) { return p.t() * (1.04 + p.noise / 20); }}});
-  expect_refusal(table, "'T': it seems to include 'CD8', 'CD4'");
+  expect_refusal(table, "'T': it seems to include 'CD4', 'CD8'");
   expect_clean(table, "", "--drop-columns T");
   expect_clean(table, "", "--cell-types Neu,CD4,CD8,B,Mono");
   expect_refusal(wide(types() + Fields{{"u", [](const Person& p) { return p.all() * (1.04 + p.noise / 10); }}}),
@@ -251,6 +252,7 @@ TEST_F(Abundances, LongTablesAreReadInAnyOrderOfColumns) {
            {"OTU,Sample,Abundance,depth,Phylum", "{1},{0},{3},{5},p{2}"}}) {
     expect_clean(long_table(header, row), "a long table", "--pool");
   }
+  expect_clean(long_table("donor,leiden,count", "{0},{2}.5,{3}") + "P1,NA,7\nTotal,99,1\n", "a long table");
   const std::string two = long_table("sample,cluster,n,activation", "{0},{1},{3},{4}");
   expect_refusal(two, "several columns of numbers", "--drop-columns");
   expect_clean(two, "a long table", "--drop-columns activation");
@@ -291,6 +293,15 @@ TEST_F(Abundances, SamplesWithoutValuesAreDroppedAndCounted) {
   const std::string table = wide(types("{}", 1e-3, 3));
   expect_clean(table + "x,,,,,\ny,NA,NA,NA,NA,NA\nz,0,0,0,0,0\nw,-999,-999,-999,-999,-999\n", "4 samples dropped");
   expect_refusal(table + "x,1,NA,1,1,1\ny,1,999,1,1,1\n", "2 samples in all", "--drop-columns");
+}
+
+// The ID of a run that an earlier release stored depends on the values that it read.
+TEST_F(Abundances, ALiteralReadingKeepsEveryColumnAndTrace) {
+  Log quiet;
+  const auto file = write("in.csv", "id,T,B,age\na,0.5,3e-19,50\nb,0.1,0.9,60\n");
+  EXPECT_EQ(io::read_composition_file(file, {.literal = true}, {}, quiet).values,
+            (std::vector{0.5, 0.1, 3e-19, 0.9, 50.0, 60.0}));
+  EXPECT_EQ(io::read_composition_file(file, {}, {}, quiet).values, (std::vector{0.5, 0.1, 0.0, 0.9}));
 }
 
 TEST_F(Abundances, TracesAreAbsentForEveryMetric) {
