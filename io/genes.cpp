@@ -188,13 +188,6 @@ void Genes::check_against(const LastPositions& scan, Log& log) const {
            lacking.size(), listed(lacking));
 }
 
-void Genes::require_chromosomes(const std::vector<std::string>& chromosomes) const {
-  LastPositions scan;
-  for (const std::string& name : chromosomes) scan[name] = 0;
-  Log quiet;
-  check_against(scan, quiet);
-}
-
 const std::vector<Gene>& Genes::on(const std::string& chromosome) const {
   static const std::vector<Gene> kNone;
   const auto named = chromosome_names_.find(chromosome);

@@ -30,7 +30,6 @@ class Genes {
   // Throws if the file has none of a scan's chromosomes, or if the scan's positions are of another build. Names the
   // chromosomes that it lacks.
   void check_against(const LastPositions& scan, Log& log) const;
-  void require_chromosomes(const std::vector<std::string>& chromosomes) const;
 
   // By the distance to the gene's body; of equals, one that codes for a protein. Null if the chromosome has no gene.
   [[nodiscard]] const Gene* nearest(const std::string& chromosome, std::uint32_t position) const;

@@ -22,7 +22,9 @@ inline void add_results_flags(Flags& flags, io::ResultsSource& results, const st
 }
 
 inline void add_genes_flag(Flags& flags, std::filesystem::path& genes) {
-  flags.add("--genes", genes, "GTF or GFF3 from Ensembl or GENCODE, on the genotypes' build, to name the nearest genes")
+  flags
+      .add("--genes", genes,
+           "GTF or GFF3 from Ensembl, GENCODE, NCBI or UCSC, on the genotypes' build, to name the nearest genes")
       .input();
 }
 

@@ -54,6 +54,20 @@ std::string stated_build(const RunRecord& run) {
   return build == run.settings.end() || build->second.empty() ? "" : build->second[0];
 }
 
+void refuse_false_build(const FinishedRun& run) {
+  LastPositions last;
+  for (const ShardRecord& shard : run.shards) {
+    for (const Piece& piece : shard.pieces) last[piece.chromosome] = std::max(last[piece.chromosome], piece.last);
+  }
+  const std::string stated = stated_build(run.run);
+  if (const std::string_view shown = build_shown_by(last); !stated.empty() && !shown.empty() && shown != stated) {
+    throw Error(
+        "{}: it was scanned with --genome-build {}, but has variants beyond the ends of that build's chromosomes. Scan "
+        "again with --genome-build {}.",
+        run.directory.path().string(), stated, shown);
+  }
+}
+
 std::string md5_of(const std::filesystem::path& path) {
   constexpr std::uint64_t kStep = 1 << 20;
   const InputFile file(path);
@@ -76,7 +90,12 @@ std::string yaml_text(const std::string& text) {
 
 }  // namespace
 
-GwasSsf::GwasSsf(const Results& results, std::string cell_type) : results_(results), cell_type_(std::move(cell_type)) {
+GwasSsf::GwasSsf(const FinishedRun& run, const Results& results, std::string cell_type)
+    : results_(results),
+      reference_known_(std::ranges::all_of(
+          run.jobs, [&](const JobRecord& job) { return states_reference(run.directory.locate(job.source)); })),
+      cell_type_(std::move(cell_type)) {
+  refuse_false_build(run);
   std::vector<std::string> traits;
   for (const ResultColumn& column : results.columns()) {
     if (column.kind == ColumnKind::slope && std::ranges::count(traits, column.trait) == 0)
@@ -99,23 +118,6 @@ GwasSsf::GwasSsf(const Results& results, std::string cell_type) : results_(resul
   cell_type_ += of_survival                  ? ", log hazard ratio"
                 : slope.starts_with("beta.") ? ", log-ratio to a reference cell type"
                                              : ", normal score";
-}
-
-GwasSsf::GwasSsf(const FinishedRun& run, const Results& results, std::string cell_type)
-    : GwasSsf(results, std::move(cell_type)) {
-  reference_known_ = std::ranges::all_of(
-      run.jobs, [&](const JobRecord& job) { return states_reference(run.directory.locate(job.source)); });
-  LastPositions last;
-  for (const ShardRecord& shard : run.shards) {
-    for (const Piece& piece : shard.pieces) last[piece.chromosome] = std::max(last[piece.chromosome], piece.last);
-  }
-  const std::string stated = stated_build(run.run);
-  if (const std::string_view shown = build_shown_by(last); !stated.empty() && !shown.empty() && shown != stated) {
-    throw Error(
-        "{}: it was scanned with --genome-build {}, but has variants beyond the ends of that build's chromosomes. Scan "
-        "again with --genome-build {}.",
-        results.name(), stated, shown);
-  }
 }
 
 std::vector<std::string> GwasSsf::columns() {

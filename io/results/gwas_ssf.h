@@ -9,7 +9,6 @@ namespace composcan::io {
 // One cell type's effects in the GWAS Catalog's summary-statistics format, GWAS-SSF 1.0.
 class GwasSsf {
  public:
-  GwasSsf(const Results& results, std::string cell_type);
   // The results are those of the run.
   GwasSsf(const FinishedRun& run, const Results& results, std::string cell_type);
 
@@ -23,7 +22,7 @@ class GwasSsf {
 
  private:
   const Results& results_;
-  bool reference_known_ = true;  // to be the other allele
+  bool reference_known_;  // to be the other allele
   std::string cell_type_;
   std::size_t beta_column_ = 0;
   std::size_t se_column_ = 0;

@@ -49,6 +49,26 @@ TEST_F(GenotypeQuirks, ConditionAndExtractKnowEveryFormOfAName) {
   EXPECT_THAT(fail("echo 1:101 >list; " + job("--vcf g.vcf --extract list")), HasSubstr("not_extracted"));
 }
 
+TEST_F(GenotypeQuirks, GwasSsfNamesAReferenceAlleleOnlyIfTheGenotypesDo) {
+  simulate("--samples 40 --variants 60");
+  succeed(R"(gzip -dc genotypes.vcf.gz | awk -v OFS='\t' '!/^#/ { $3 = "x;rs" NR; $4 = "a"; $5 = "g" } 1' >g.vcf
+             plink2 --vcf g.vcf --make-pgen --sort-vars --out known; plink2 --pfile known --make-bed --out g; plink2 --bfile g --make-pgen --out guessed)");
+  for (const auto& [genotypes, id] : {std::pair("--vcf g.vcf", "1_10001_A_G"),
+                                      {"--pfile known", "1_10001_A_G"},
+                                      {"--bfile g", "#NA"},
+                                      {"--pfile guessed", "#NA"}}) {
+    const Row row = parse_rows(succeed("rm -rf run; " + job(genotypes + std::string(" --maf 0 --mac 0 --effects")) +
+                                       "composcan merge run --gwas-ssf NK --out -"))
+                        .at(0);
+    EXPECT_EQ(row.at("variant_id"), id) << genotypes;
+    EXPECT_THAT(row.at("rsid"), ::testing::StartsWith("rs"));
+  }
+  // Chromosome 17 is 2 Mb longer in GRCh38.
+  succeed("awk '$1 == 17 { $4 = 83000000 + NR } 1' g.bim >b; mv b g.bim\n" +
+          job("--bfile g --maf 0 --mac 0 --effects --genome-build GRCh37", "claimed"));
+  EXPECT_THAT(fail("composcan merge claimed --gwas-ssf NK --out -"), HasSubstr("--genome-build GRCh38"));
+}
+
 // Chromosome 1 becomes X, and each male's dosage a haploid one. `male` and `female` are awk expressions for a call
 // with the dosage d.
 class DosagesOnX : public StudyTest {
