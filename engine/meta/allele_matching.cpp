@@ -13,8 +13,12 @@ using Lines = std::span<const StudyLine>;
 Conventions conventions_between(Lines first, Lines second) {
   Conventions conventions;
   for (const StudyLine& line : first) {
-    while (!second.empty() && comes_before(second[0], line)) second = second.subspan(1);
-    for (auto other = second.begin(); other != second.end() && !comes_before(line, *other); ++other)
+    StudyLine from = line;
+    StudyLine to = line;
+    from.key.position -= std::min(line.key.position, kLongestPadding);
+    to.key.position += line.key.alleles.reach();
+    while (!second.empty() && comes_before(second[0], from)) second = second.subspan(1);
+    for (auto other = second.begin(); other != second.end() && !comes_before(to, *other); ++other)
       conventions.learn_from(line.key, other->key);
   }
   return conventions;

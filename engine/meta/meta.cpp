@@ -116,7 +116,7 @@ void meta_analyse(const MetaOptions& options, Log& log) {
   overlap.refuse_shared_people();
   log.note("p_value: lambda = {:.3f}", p_values.genomic_lambda());
   out.commit(io::CompressedOutput::Index::table);
-  io::write_correlations(options.out, {}, {});
+  io::write_correlations(options.out, {}, {}, {});
 }
 
 }  // namespace composcan::engine

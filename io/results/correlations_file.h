@@ -16,7 +16,7 @@ using LineageMembers = std::map<std::string, std::string>;
 
 // Without correlations, it removes the file that an earlier table of this name had.
 void write_correlations(const std::filesystem::path& table, const std::vector<ResultColumn>& columns,
-                        const std::vector<double>& correlations, const LineageMembers& members = {});
+                        const std::vector<double>& correlations, const LineageMembers& members);
 
 // Both are empty if the table has no such file.
 [[nodiscard]] std::vector<double> read_correlations(const std::filesystem::path& table,

@@ -115,6 +115,42 @@ TEST_F(Meta, PalindromesOfAStudyOnTheOtherStrandKeepTheirSign) {
   EXPECT_GT(n_left_out, 0);
 }
 
+TEST_F(Meta, ChromosomeNamesRepeatsAndIndelsAsCohortsWriteThem) {
+  // Every fifth variant becomes an insertion. `awk` may then change the second study's rows.
+  const auto pooled = [&](const std::string& awk) {
+    return succeed(fmt::format(
+        R"(edit() {{ awk -F '\t' -v OFS='\t' 'NR == 1 {{ print; next }} {{ indel = int($2 / 7) % 5 == 0 }} indel {{ $3 = "AT"; $4 = "A" }} {{ '"$2"'; print }}' $1.tsv >$1.new; cp $1.tsv.correlations $1.new.correlations; }}
+           edit a ''; edit b '{}'; composcan meta a.new b.new --out - | awk -F '\t' '$6 == 300')",
+        awk));
+  };
+  const std::string expected = pooled("");
+  ASSERT_GT(std::ranges::count(expected, '\n'), 200);
+  for (const char* awk : {R"($1 = "chr" $1)", R"($1 = sprintf("NC_%06d.11", $1))", "print",
+                          R"(if (indel) { $3 = "att"; $4 = "at" })", R"($2 -= 1; $3 = "C" $3; $4 = "C" $4)",
+                          R"(if (indel) { $2 += 1; $3 = "T"; $4 = "-" })", R"(if (indel) { $3 = "I"; $4 = "D" })",
+                          R"(if (indel) { row = $0; $3 = "A"; $4 = "AT"; $21 = 9; print; $0 = row })",
+                          R"(row = $0; $3 = $4 "GG"; $21 = 9; print; $0 = row)"})
+    EXPECT_EQ(pooled(awk), expected) << awk;
+}
+
+TEST_F(Meta, ALineageWithOtherMembersIsPooledApart) {
+  succeed(job("--bfile genotypes --keep cohort1 --effects --drop-columns Plasma.cells", "fewer") +
+          "composcan merge fewer --out fewer.tsv");
+  const Outcome outcome = shell("composcan meta a fewer --out -");
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("'Lymphoid_definition_2'"), HasSubstr("lambda = ")));
+  const Row both = row_with(parse_rows(outcome.out), {{"n_studies", "2"}});
+  const Row first = row_with(parse_rows(read_file(path("a.tsv"))), {{"variant_id", both.at("variant_id")}});
+  EXPECT_EQ(both.at("effect.Lymphoid"), first.at("effect.Lymphoid"));
+  EXPECT_NE(both.at("effect.Myeloid"), first.at("effect.Myeloid"));
+  EXPECT_EQ(meta("a.tsv fewer.tsv"), outcome.out);
+}
+
+TEST_F(Meta, ANameWithAQuoteSurvivesAMergedFile) {
+  succeed(R"(sed '1s/Monocytes/Mono"cytes/' composition.tsv >quoted.tsv
+             for k in 0 1; do composcan gwas --bfile genotypes --composition quoted.tsv --keep cohort$k --effects --out q$k; done; composcan merge q1 --out q1.tsv)");
+  EXPECT_EQ(meta("q0 q1.tsv"), meta("q0 q1"));
+}
+
 TEST_F(Meta, OtherCommandsReadItsTable) {
   succeed(
       "composcan meta a b c --out m.tsv.gz; composcan plot m.tsv.gz --manhattan m.png; composcan enrich m.tsv.gz "
@@ -125,12 +161,11 @@ TEST_F(Meta, OtherCommandsReadItsTable) {
 }
 
 TEST_F(Meta, MistakesAreNamedAndLeaveNoTable) {
-  succeed(
-      job("--bfile genotypes --keep cohort1", "plain") + "cat cohort1 cohort2 >both\n" +
-      job("--bfile genotypes --keep both --effects", "both_run") +
-      R"(for s in b c; do awk -F '\t' -v OFS='\t' 'NR > 1 { $2 -= 1 } 1' $s.tsv >$s.from0; done; )" +
-      job("--bfile genotypes --keep cohort0 --effects --covar-name age", "a2") +
-      R"(awk -F '\t' -v OFS='\t' 'NR > 1 { $2 += 7 } 1' b.tsv >build.tsv; sed '5s/\t[^\t]*\t[^\t]*$/\tx\t1/' b.tsv >damaged.tsv
+  succeed(job("--bfile genotypes --keep cohort1", "plain") + "cat cohort1 cohort2 >both\n" +
+          job("--bfile genotypes --keep both --effects", "both_run") +
+          R"(for s in b c; do awk -F '\t' -v OFS='\t' 'NR > 1 { $2 -= 1 } 1' $s.tsv >$s.from0; done; )" +
+          job("--bfile genotypes --keep cohort0 --effects --covar-name age", "a2") +
+          R"(awk -F '\t' -v OFS='\t' 'NR > 1 { $2 += 7 } 1' b.tsv >build.tsv; sed '5s/[^\t]*/x/22' b.tsv >damaged.tsv
              sed '1s/\(effect[_sep]*\.\)/\1x/g' b.tsv >renamed.tsv; cut -f 1-21 b.tsv >cut.tsv)");
   for (const auto& [studies, cause] :
        {std::pair("a", "at least two"), std::pair("a plain", "Scan again with --effects"),
