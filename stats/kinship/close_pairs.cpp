@@ -11,6 +11,7 @@
 
 #include "stats/kinship/pair_loops.h"
 #include "stats/linear_algebra.h"
+#include "stats/quantiles.h"
 #include "support/parallel.h"
 #include "support/random.h"
 
@@ -98,18 +99,21 @@ class Calls {
     const double stand_in_per_word = heterozygous_per_word_ / 2 * (1 - missing_shares_[i] - missing_shares_[j]);
     PairCounts counts{};
     double stand_in = 0;
+    double heterozygous = 0;
     bool identical = false;
     for (const Stage& stage : stages) {
       add_to(counts, compare(i, j, stage.first_word, stage.n_words));
       stand_in += stand_in_per_word * static_cast<double>(stage.n_words);
       identical = is_above(counts, stand_in, kDuplicate);
-      if (!identical && !is_above(counts, fewer_heterozygous(counts), stage.bar)) return std::nullopt;
+      heterozygous = (1 - 2 * bias) * fewer_heterozygous(counts);
+      if (!identical && !is_above(counts, heterozygous, stage.bar)) return std::nullopt;
     }
-    return ClosePair{i, j, kinship_of(counts, std::max(fewer_heterozygous(counts), identical ? stand_in : 0)),
+    return ClosePair{i, j, kinship_of(counts, std::max(heterozygous, identical ? stand_in : 0)),
                      counts.opposite_homozygous / n_variants_};
   }
 
   Index n_words;
+  double bias = 0;  // the estimate for unrelated samples, which pair() takes to 0
 
  private:
   double n_variants_;
@@ -148,6 +152,26 @@ double noise(const Calls& calls, Index n_samples) {
     }
   }
   return count > 0 ? std::sqrt(squares / count) / 2 : 1;
+}
+
+// Uncertain dosages lie near the mean and are rounded to it, so that everybody looks related. This is the estimate for
+// a typical pair; the upper quartile keeps to pairs of one ancestry. Certain calls with such a bias are one family.
+double rounding_bias(const Panel& panel, const Calls& calls, Index n_samples, double error) {
+  constexpr double kQuartileScore = 0.6745;
+  const auto is_uncertain = [&](Index v) {
+    return std::ranges::any_of(panel.bytes(v), [](std::uint8_t code) {
+      return code != Panel::kMissing && code % Panel::kStepsPerAllele != 0;
+    });
+  };
+  if (panel.form() == Panel::Form::dosages && std::ranges::none_of(panel.variants_of(), is_uncertain)) return 0;
+  std::vector<double> kinships;
+  for (Index i = 1; i < n_samples; ++i) {
+    for (Index j = 0; j < i; ++j) {
+      const PairCounts counts = calls.compare(i, j, 0, calls.n_words);
+      if (fewer_heterozygous(counts) > 0) kinships.push_back(kinship_of(counts, fewer_heterozygous(counts)));
+    }
+  }
+  return kinships.empty() ? 0 : std::clamp(quantile(kinships, 0.75) - kQuartileScore * error, 0.0, 0.25);
 }
 
 // A typical pair of the last degree, at sqrt(2) times the cut, passes each stage with about three standard errors to
@@ -217,9 +241,11 @@ ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set) {
   constexpr Index kSamplesForNoise = 64;
   const Index n = panel.n_samples();
   const bool staged = n >= kFewestToStage;
-  const Calls calls(panel, first_samples(n), panel.size(), staged, set);
+  Calls calls(panel, first_samples(n), panel.size(), staged, set);
   const Index n_for_noise = std::min(n, kSamplesForNoise);
-  const double error = noise(Calls(panel, first_samples(n_for_noise), panel.size(), false, set), n_for_noise);
+  double error = noise(Calls(panel, first_samples(n_for_noise), panel.size(), false, set), n_for_noise);
+  if (n >= kSamplesForNoise) calls.bias = rounding_bias(panel, calls, kSamplesForNoise, error);
+  error /= 1 - 2 * calls.bias;
   // Of n^2 / 2 unrelated pairs, hardly any should pass.
   const double standard_errors = std::max(5.0, std::sqrt(2 * std::log(static_cast<double>(n * n) / 200 + 1)));
   ClosePairs found{.cut = std::clamp(standard_errors * error, std::exp2(-degree - 1.5), 0.45)};

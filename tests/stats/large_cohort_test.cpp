@@ -211,6 +211,21 @@ TEST(SparseKinship, ScaffoldsFallIntoFewGroups) {
   }
 }
 
+TEST(SparseKinship, UncertainDosagesMakeNoRelatives) {
+  constexpr Index kN = 100;
+  Random random(6);
+  stats::Panel panel(kN);
+  for (Index v = 0; v < 5000; ++v) {
+    Eigen::VectorXf g = draw_genotypes(Vector::Constant(kN, 0.45), random).cast<float>();
+    for (float& dosage : g) dosage += static_cast<float>(0.7 * random.uniform()) * (0.9F - dosage);
+    g[1] = g[0];
+    panel.add(std::to_string(1 + v / 500), panel.encode({g.data(), kN}));
+  }
+  const stats::ClosePairs found = stats::close_pairs(panel, 2);
+  ASSERT_EQ(found.pairs.size(), 1);
+  EXPECT_EQ(found.pairs[0].degree(), 0);
+}
+
 TEST(SparseKinship, AStrongLocusHidesNoInflation) {
   const stats::Panel panel = sparse_panel(3000, 2000, 0.05);
   Random random(5);
