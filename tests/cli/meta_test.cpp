@@ -28,7 +28,7 @@ class Meta : public StudyTest {
   [[nodiscard]] std::vector<Row> plink_meta(const std::string& se) const {
     return parse_rows(succeed(
         R"(for s in a b c; do awk -F '\t' 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; print "CHR SNP BP A1 A2 BETA SE P"; next }
-           { beta = $at["effect.Lymphoid"]; se = $at["effect_se.Lymphoid"]; n = $at["n"]
+           { beta = $at["effect.Lymphoid"]; se = $at["effect_se.Lymphoid"]; n = $at["n"]; inflation = $at["lineage_inflation"]
              print $1, $8, $2, $3, $4, beta, )" +
         se + R"(, 0.5 }' $s.tsv >$s.assoc; done
          plink1.9 --meta-analysis a.assoc b.assoc c.assoc + qt >/dev/null; awk -v OFS='\t' '{ $1 = $1; print }' plink.meta)"));
@@ -60,7 +60,8 @@ TEST_F(Meta, KeepsThePooledScansEvidenceAndAgreesWithPlink) {
 
   // Above 0.05 the studies' guards play no part in the heterogeneity.
   int n_compared = 0;
-  for (const Row& expected : plink_meta("sqrt((se ^ 2 * (n - 2) + beta ^ 2) / (n - 1))")) {
+  for (const Row& expected :
+       plink_meta("sqrt((se ^ 2 * (n - 2) + beta ^ 2) / (n - 1) * (inflation > 1 ? inflation : 1))")) {
     const Row row = row_with(rows, {{"variant_id", expected.at("SNP")}});
     if (row.at("lineage") != "Lymphoid" || expected.number("Q") < 0.051) continue;
     EXPECT_NEAR(row.number("heterogeneity_p"), expected.number("Q"), 1e-4);

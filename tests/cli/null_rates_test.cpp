@@ -10,15 +10,16 @@ namespace {
 
 class NullRates : public StudyTest {
  protected:
-  // Independent variants, for each of which `n_draws` random people are made heterozygous.
-  void write_genotypes(std::size_t n_samples, int n_variants, int n_draws) {
+  // Independent variants, for each of which `n_draws` random people are made heterozygous, and `n_more` of the
+  // minority.
+  void write_genotypes(std::size_t n_samples, int n_variants, int n_draws, int n_more = 0) {
     std::string fam, bim, bed = "\x6c\x1b\x01";
     for (std::size_t i = 0; i < n_samples; ++i) fam += fmt::format("s{0} s{0} 0 0 0 -9\n", i);
     for (int v = 0; v < n_variants; ++v) {
       bim += fmt::format("{} v{} 0 {} A C\n", 1 + 10 * v / n_variants, v, 1 + v);
       std::vector<unsigned char> calls((n_samples + 3) / 4, 0xff);
-      for (int draw = 0; draw < n_draws; ++draw) {
-        const std::size_t i = random.below(n_samples);
+      for (int draw = 0; draw < n_draws + n_more; ++draw) {
+        const std::size_t i = draw < n_draws ? random.below(n_samples) : 5 * random.below(n_samples / 5);
         calls[i / 4] &= static_cast<unsigned char>(~(1U << 2 * (i % 4)));
       }
       bed.append(calls.begin(), calls.end());
@@ -102,6 +103,14 @@ TEST_F(NullRates, HeterogeneityBetweenSmallCohorts) {
     EXPECT_NEAR(ratio(column, 0.05), 1, 0.25) << column;
     EXPECT_LT(ratio(column, 0.002), 1.5) << column;
   }
+}
+
+TEST_F(NullRates, MetaWithAMinorityThatVariesMoreAndHasMoreCarriers) {
+  write_genotypes(600, 15'000, 60, 50);
+  scan_cohorts_and_pool(4, 150, 2.5);
+  for (const char* column : {"p_value", "distance_p", "kernel_p", "profile_p", "lineage_p", "heterogeneity_p"})
+    EXPECT_LT(ratio(column, 0.003), 1.5) << column;
+  EXPECT_GT(ratio("profile_p", 0.05), 0.6);
 }
 
 }  // namespace

@@ -5,16 +5,48 @@
 namespace composcan::stats {
 namespace {
 
+// Each sample's share of the traits' squared residuals, for all lineages alike and for the profile.
+Matrix shares_of_spread(const NullModel& model, const TraitBlock& lineages) {
+  const Matrix profile = model.traits().profile().columns();
+  Matrix shares(profile.rows(), 2);
+  shares << lineages.directions.rowwise().squaredNorm(),
+      model.whitened(profile).directions.cwiseAbs2() * profile.colwise().squaredNorm().transpose();
+  return shares * shares.colwise().sum().cwiseInverse().asDiagonal();
+}
+
 class EffectsTest final : public EachTraitTest {
  public:
   explicit EffectsTest(const TestSetup& setup)
-      : EachTraitTest(setup.model, setup.model.traits().phenotypes().lineages, {"effect.", "effect_se.", "effect_p."}) {
+      : EachTraitTest(setup.model, setup.model.traits().phenotypes().lineages, {"effect.", "effect_se.", "effect_p."}),
+        shares_(setup.model.space().like_variances(shares_of_spread(setup.model, regression_.traits()))) {}
+
+  [[nodiscard]] std::vector<TestColumn> columns() const override {
+    std::vector<TestColumn> columns = EachTraitTest::columns();
+    columns.insert(columns.end(), {{{"lineage_inflation"}}, {{"profile_inflation"}}});
+    return columns;
+  }
+
+  // The guards act only on small p-values, but a meta-analysis adds up large ones too. So it is told by how much
+  // unequal spread inflates the variance of every variant's scores.
+  [[nodiscard]] Runner runner() const override {
+    return [this, slopes = regression_.runner()](VariantBatch& batch, Values values) {
+      slopes(batch, values);
+      for (std::size_t v = 0; v < batch.size(); ++v) {
+        if (batch.collinear(v)) continue;
+        const Eigen::VectorXf& variances = batch.shape(v).variances;
+        double* out = values[v] + TraitRegression::kColumns * names_.size();
+        for (const auto shares : shares_.colwise()) *out++ = variances.size() > 0 ? variances.dot(shares) : 1;
+      }
+    };
   }
 
   [[nodiscard]] Matrix correlations() const override {
     const Matrix& directions = regression_.traits().directions;
     return directions.transpose() * directions;
   }
+
+ private:
+  Eigen::MatrixXf shares_;
 };
 
 std::unique_ptr<VariantTest> make(const TestSetup& setup) { return std::make_unique<EffectsTest>(setup); }
