@@ -38,6 +38,25 @@ TEST(AncestryGuard, TheKinshipTellsWhoVariesMore) {
   EXPECT_GT(n_guarded, 40);
 }
 
+// The groups differ in one population only. 30 false positives are expected.
+TEST(InteractionTest, AGroupEffectThatFollowsAncestryIsNone) {
+  constexpr Index kN = 300;
+  Random random(3);
+  const Vector population = Vector::NullaryExpr(kN, [](Index i) { return i < kN / 2 ? 1.0 : 0.0; });
+  const Vector group = Vector::NullaryExpr(kN, [](Index i) { return static_cast<double>(i % 2); });
+  Matrix logs = random_matrix(kN, 3, random);
+  logs.col(0) += 3 * population.cwiseProduct(group);
+  stats::Phenotypes phenotypes{.lineages = stats::lineage_traits({{"a", "b", "c"}, logs.array().exp()}),
+                               .interaction = group};
+  phenotypes.distances.add("d", {stats::euclidean_distances(logs)});
+  const stats::Traits traits(phenotypes, {{"group", group, {}}, {"population", population, {}}}, kN);
+  std::vector<Vector> variants(3000);
+  for (Vector& g : variants) g = draw_genotypes(0.2 + 0.4 * population.array(), random);
+  const std::vector<ValuesByColumn> rows =
+      scanned(stats::TestSuite(traits, {stats::test_kinds({"interaction"})}), variants);
+  EXPECT_LT(std::ranges::count_if(rows, [](const auto& row) { return row.at("interaction_p") < std::log(0.01); }), 45);
+}
+
 // Half of the people vary three times as much as the others.
 class UndoneEffect : public ::testing::Test {
  protected:

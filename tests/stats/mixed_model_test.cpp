@@ -192,8 +192,8 @@ TEST_F(MixedModel, InteractionIsThatOfTheWhitenedValues) {
   phenotypes.distances.add("d", {gap_matrix(y)});
   variants = {(y.cwiseProduct(age).array() > 0).cast<double>() + (y.cwiseProduct(age).array() > 0.8).cast<double>()};
   const Matrix w = root(precision(y));
-  const double expected =
-      naive.interaction_log_p(w * y, w * variants[0], w * variants[0].cwiseAbs2(), w * variants[0].cwiseProduct(age));
+  const double expected = naive.interaction_log_p(w * y, w * variants[0], w * variants[0].cwiseAbs2(),
+                                                  w * (naive.residualiser * variants[0]).cwiseProduct(age));
   ASSERT_LT(expected, std::log(0.01));
   EXPECT_NEAR(rows({"interaction"})[0].at("interaction_p"), expected, 0.1);
 }

@@ -44,7 +44,7 @@ class NaiveScan {
   // Of the distance test's variance, for hard calls.
   [[nodiscard]] double distance_inflation(const Matrix& a, const Vector& g) const;
 
-  // One part of the interaction test, from g, g^2 and g e.
+  // One part of the interaction test, from g, g^2 and r e.
   [[nodiscard]] double interaction_log_p(const Matrix& y, const Vector& g, const Vector& square,
                                          const Vector& product) const;
 

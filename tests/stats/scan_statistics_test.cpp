@@ -166,10 +166,10 @@ TEST_F(ScanStatistics, Interaction) {
     const std::vector<ValuesByColumn> actual = rows({"interaction"});
     int n_small = 0;
     for (std::size_t v = 0; v < 12; v += v < 6 ? 1 : 5) {
+      const Vector product = (naive.residualiser * variants[v]).cwiseProduct(e);
       const double expected = naive_log_cauchy(
-          {naive.interaction_log_p(axes, variants[v], variants[v].cwiseAbs2(), variants[v].cwiseProduct(e)),
-           naive.interaction_log_p(naive.profile(scores), variants[v], variants[v].cwiseAbs2(),
-                                   variants[v].cwiseProduct(e))});
+          {naive.interaction_log_p(axes, variants[v], variants[v].cwiseAbs2(), product),
+           naive.interaction_log_p(naive.profile(scores), variants[v], variants[v].cwiseAbs2(), product)});
       n_small += expected < std::log(0.01) ? 1 : 0;
       EXPECT_NEAR(actual[v].at("interaction_p"), expected, expected < std::log(0.01) ? 0.1 : 0.5) << v;
     }

@@ -1,8 +1,9 @@
-// Does the genotype's effect depend on a covariate e? With x the residual of g e on the covariates, g and g^2, the
-// statistic is T = |Y' x|^2, once for a distance's axes Y and once for the profile. Its null distribution is that over
-// the signs of x, so each sample keeps its own variance, whether that differs with e or with g. Without g^2, a main
-// effect that is not additive would pass for an interaction wherever the allele's frequency differs with e.
-// A small p must also survive undoing the main effect in the shares (undone_effect.h).
+// Does the genotype's effect depend on a covariate e? Let r be the residual of g on the covariates, and x that of r e
+// on the covariates, g and g^2. The statistic is T = |Y' x|^2, once for a distance's axes Y and once for the profile.
+// Its null distribution is that over the signs of x, so each sample keeps its own variance, whether that differs with e
+// or with g. With g e in place of r e, an effect of e that differs with ancestry would pass for an interaction. So
+// would, without g^2, a main effect that is not additive wherever the allele's frequency differs with e. A small p must
+// also survive undoing the main effect in the shares (undone_effect.h).
 //
 // Under a mixed model each column of Y is whitened by its own heritability, and the genotypes by the mean of those.
 
@@ -28,7 +29,7 @@ struct Contrast {
   Vector x;          // of length 1
   Vector variances;  // x^2, over the share of a sample's variance that its residual keeps
 
-  // From the residuals of g, g^2 and g e.
+  // From the residuals of g, g^2 and r e.
   Contrast(const Vector& residual, const Vector& square, const Vector& product, const Matrix& basis)
       : main(residual.normalized()), x(product - main * main.dot(product)) {
     const Vector curve = square - main * main.dot(square);
@@ -200,9 +201,9 @@ class InteractionTest final : public VariantTest {
   // Over the signs of x, of the part with the larger cube-root score (Wilson and Hilferty).
   [[nodiscard]] Permuter permuter(std::size_t) const override {
     return [this](const Vector& dosages, Splitting splitting) {
-      const Matrix terms =
-          (Matrix(dosages.size(), 3) << dosages, dosages.cwiseAbs2(), dosages.cwiseProduct(e_.cast<double>()))
-              .finished();
+      const Matrix terms = (Matrix(dosages.size(), 3) << dosages, dosages.cwiseAbs2(),
+                            residuals_of(dosages, space_.basis).cwiseProduct(e_.cast<double>()))
+                               .finished();
       const Matrix residuals = residuals_of(terms, space_.basis);
       const Contrast contrast(residuals.col(0), residuals.col(1), residuals.col(2), space_.basis);
       struct Scale {
@@ -232,7 +233,7 @@ class InteractionTest final : public VariantTest {
   }
 
  private:
-  // g, g^2 and g e
+  // g, g^2 and r e
   struct Terms {
     LaneBatch *dosages, *squares, *products;
   };
@@ -254,7 +255,11 @@ class InteractionTest final : public VariantTest {
       const Eigen::Map<const Eigen::VectorXf> g(batch.centred_dosages(v).data(), e_.size());
       terms[0].add({g.data(), space_.n}, 0);
       terms[1].add({(scratch.row = g.cwiseAbs2()).data(), space_.n}, 0);
-      terms[2].add({(scratch.row = g.cwiseProduct(e_)).data(), space_.n}, 0);
+    }
+    const LaneRow* r = terms[0].residuals();
+    for (std::size_t lane = 0; lane < terms[0].size(); ++lane) {
+      for (Index i = 0; i < e_.size(); ++i) scratch.row[i] = r[i].of[lane] * e_[i];
+      terms[2].add({scratch.row.data(), space_.n}, 0);
     }
     for (std::size_t k = 3; k < terms.size(); ++k) {
       if (whitening_) terms[k].assign_products(*whitening_, terms[k - 3]);
@@ -332,7 +337,7 @@ class InteractionTest final : public VariantTest {
       const auto contrast = [&] {
         return Contrast(batch.residual(v), terms.squares->residual(v), terms.products->residual(v), space_.basis);
       };
-      // Nothing is left of g e if, say, the variant varies in only one of two groups.
+      // Nothing is left of r e if, say, the variant varies in only one of two groups.
       const bool testable = !batch.collinear(v) && left.of[v] > 1e-4 * batch.residual_squares(v);
       CauchyCombination combination;
       for (std::size_t p = 0; p < parts_.size() && testable; ++p) {
