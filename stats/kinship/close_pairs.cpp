@@ -104,7 +104,7 @@ class Calls {
     for (const Stage& stage : stages) {
       add_to(counts, compare(i, j, stage.first_word, stage.n_words));
       stand_in += stand_in_per_word * static_cast<double>(stage.n_words);
-      identical = is_above(counts, stand_in, kDuplicate);
+      identical = stand_in > 1 && is_above(counts, stand_in, kDuplicate);  // two samples may have no call in common
       heterozygous = (1 - 2 * bias) * fewer_heterozygous(counts);
       if (!identical && !is_above(counts, heterozygous, stage.bar)) return std::nullopt;
     }
@@ -164,10 +164,11 @@ double rounding_bias(const Panel& panel, const Calls& calls, Index n_samples, do
     });
   };
   if (panel.form() == Panel::Form::dosages && std::ranges::none_of(panel.variants_of(), is_uncertain)) return 0;
+  const Index step = panel.n_samples() / n_samples;  // neighbours are often relatives
   std::vector<double> kinships;
   for (Index i = 1; i < n_samples; ++i) {
     for (Index j = 0; j < i; ++j) {
-      const PairCounts counts = calls.compare(i, j, 0, calls.n_words);
+      const PairCounts counts = calls.compare(i * step, j * step, 0, calls.n_words);
       if (fewer_heterozygous(counts) > 0) kinships.push_back(kinship_of(counts, fewer_heterozygous(counts)));
     }
   }
