@@ -152,17 +152,17 @@ CompositionFile with_chosen_types(CompositionFile composition, const Composition
   return composition;
 }
 
-// A sample without a blood count, or without a read, has no composition.
+// As a person without a blood count is in a biobank's table.
 void drop_empty_samples(CompositionFile& composition, Log& log) {
   const std::size_t n = composition.ids.size();
   std::vector<std::uint8_t> has_value(n);
   for (std::size_t type = 0; type < composition.cell_types.size(); ++type) {
-    for (std::size_t row = 0; const double value : composition.of_type(type)) has_value[row++] |= value > 0 ? 1 : 0;
+    for (std::size_t row = 0; const double value : composition.of_type(type))
+      has_value[row++] |= static_cast<std::uint8_t>(!std::isnan(value));
   }
   const std::size_t n_empty = std::ranges::count(has_value, 0);
   if (n_empty == 0) return;
-  if (n_empty == n)
-    throw Error("{}: every value is 0 or missing. Check that this is the right file.", composition.file);
+  if (n_empty == n) throw Error("{}: every value is missing. Check that this is the right file.", composition.file);
   const auto filter = [&](auto& values) {
     std::size_t n_kept = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -172,7 +172,7 @@ void drop_empty_samples(CompositionFile& composition, Log& log) {
   };
   filter(composition.values);
   filter(composition.ids);
-  log.note("{}: {} samples dropped, as all their values are missing or 0", composition.file, n_empty);
+  log.note("{}: {} samples dropped, as all their values are missing", composition.file, n_empty);
 }
 
 }  // namespace

@@ -291,7 +291,7 @@ TEST_F(Abundances, AFirstCellDoesNotOutweighTheNames) {
 
 TEST_F(Abundances, SamplesWithoutValuesAreDroppedAndCounted) {
   const std::string table = wide(types("{}", 1e-3, 3));
-  expect_clean(table + "x,,,,,\ny,NA,NA,NA,NA,NA\nz,0,0,0,0,0\nw,-999,-999,-999,-999,-999\n", "4 samples dropped");
+  expect_clean(table + "x,,,,,\ny,NA,NA,NA,NA,NA\nw,-999,-999,-999,-999,-999\n", "3 samples dropped");
   expect_refusal(table + "x,1,NA,1,1,1\ny,1,999,1,1,1\n", "2 samples in all", "--drop-columns");
 }
 

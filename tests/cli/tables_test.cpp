@@ -60,7 +60,7 @@ TEST_F(Compositions, WhatIsAmbiguousOrWrongIsNamed) {
            {"id,T,B,purity\na,0.5,0.5,0.7\nb,0.1,0.9,0.3\n", "column 'purity': without it the rows sum to 1"},
            {"id,u,T,B,v\na,50,0.5,0.5,1\nb,61,0.1,0.9,2\n", "column 'u', 'v': without them"},
            {"id,T,B,u\na,5,6,11\nb,1,90,91\n", "column 'u': it is the sum of the others"},
-           {"id,T,B\na,0,0\nb,0,0\n", "every value is 0"},
+           {"id,T,B\na,0,0\nb,0.1,0.9\n", "sample 'a': every cell type that is analysed is 0"},
            {"id,T,B\na,NA,1\nb,0.1,0.9\n", "sample 'a': 'T' is missing"},
            {"id,T,B\na,-0.1,1.1\nb,0.1,0.9\n", "line 2, column 'T': -0.1 is negative"},
            {"id,T,B\na,0.5,0.5\na,0.1,0.9\n", "'a' is there twice"},
