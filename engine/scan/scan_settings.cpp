@@ -221,6 +221,9 @@ ScanSettings recorded_settings(const io::RunRecord& run, const io::RunDirectory&
   ScanSettings settings;
   for_each_setting(settings, Restorer{run, directory});
   settings.no_screen = !run.large_cohort;
+  // Earlier revisions kept totals, traces, near ties and codes such as -999, and the run's ID depends on them.
+  CohortOptions& cohort = settings.cohort;
+  cohort.distances.composition.table.literal = cohort.covariates.literal = cohort.clinical.literal = run.numerics < 4;
   return settings;
 }
 

@@ -48,5 +48,16 @@ TEST_F(StoredWithInputs, NewRowsAreNotMixedWithItsOwn) {
   EXPECT_EQ(succeed("composcan merge results --out -"), before);
 }
 
+// That release took its column WBC for a cell type, and an age of -999 for an age.
+TEST_F(StoredFormats, VersionTwoOpensWholeWithItsTablesAsTheyWereRead) {
+  std::filesystem::copy(source_directory() / "tests/stored/version2", path("."),
+                        std::filesystem::copy_options::recursive);
+  EXPECT_EQ(succeed("composcan merge results --out -"), read_file(path("merged.tsv")));
+  expect_extends(succeed("composcan hits results --p 0.05 --permute 0"), read_file(path("hits.tsv")));
+  EXPECT_EQ(succeed("composcan run study.toml --finish; gzip -dc results/results.tsv.gz"),
+            read_file(path("merged.tsv")));
+  EXPECT_THAT(read_file(path("report.html")), HasSubstr("40 samples analysed"));
+}
+
 }  // namespace
 }  // namespace composcan::test
