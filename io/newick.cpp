@@ -141,8 +141,7 @@ Tree read_newick(const std::filesystem::path& path, bool accept_unrooted) {
   if (!has_unrooted_shape(tree)) return tree;
   throw Error(
       "{}: it has three branches at its top, as an unrooted tree does, and UniFrac and lineages need a root. Root it, "
-      "as "
-      "with qiime phylogeny midpoint-root. If that node is the root, write [&R] before the tree.",
+      "as with qiime phylogeny midpoint-root. If that node is the root, write [&R] before the tree.",
       lines.name());
 }
 

@@ -47,11 +47,12 @@ TEST_F(Scan, NewColumnsFollowTheOlderOnes) {
 TEST_F(Scan, LineagesWithoutALabelAreNamedByTheirTypes) {
   simulate();
   write("tree.nwk",
-        "(('B cells naive':1,'Plasma cells':1)0.97:1,(('T cells CD8':1):1,'Macrophages M0':1):1,'Macrophages M1':1);");
+        "[&R](('B cells naive':1,'Plasma cells':1)0.97:1,(('T cells CD8':1):1,'Macrophages M0':1):1,'Macrophages "
+        "M1':1);");
   const std::string table = scan(
       "--composition composition.tsv --tree tree.nwk --effects --cell-types "
       "'B cells naive,Plasma cells,T cells CD8,Macrophages M0,Macrophages M1'");
-  EXPECT_EQ(parse_rows(table).at(0).size(), 20 + 3 * 7);
+  EXPECT_EQ(parse_rows(table).at(0).size(), 23 + 3 * 7);
   EXPECT_THAT(table, HasSubstr("\teffect.B_cells_naive..Plasma_cells\t"));
 }
 
@@ -77,7 +78,7 @@ TEST_F(Scan, NineDistancesMakeFiveTestsInOnePass) {
   simulate();
   const std::vector<Row> nine = parse_rows(scan(kTables + std::string("--metric nine --tests distance,kernel")));
   const std::vector<Row> one = parse_rows(scan(kTables + std::string("--metric euclidean+knn:40:0.5")));
-  ASSERT_EQ(nine.at(0).size(), 10 + 9 * 4);
+  ASSERT_EQ(nine.at(0).size(), 11 + 9 * 4);
   for (std::size_t i = 0; i < nine.size(); ++i) {
     EXPECT_NEAR(nine[i].number("kernel_p.euclidean+knn:40:0.5") / one[i].number("kernel_p"), 1, 1e-4);
     double t = 0;
@@ -94,8 +95,9 @@ TEST_F(Scan, AWrittenMatrixGivesTheCompositionsResults) {
   succeed("composcan distance --composition composition.tsv --tree lm22 --out unifrac.tsv");
   expect_same_p(scan("--distance unifrac.tsv --covar covariates.tsv"), scan(kTables), 1e-4);
   succeed("composcan distance --composition composition.tsv | gzip >clr.tsv.gz");
-  EXPECT_THAT(scan("--distance tree=unifrac.tsv clr.tsv.gz"),
-              ::testing::AllOf(HasSubstr("kernel_p.tree\tdistance_z.clr\t"), HasSubstr("spread_p.clr\tprofile_p\n")));
+  EXPECT_THAT(
+      scan("--distance tree=unifrac.tsv clr.tsv.gz"),
+      ::testing::AllOf(HasSubstr("kernel_p.tree\tdistance_z.clr\t"), HasSubstr("spread_p.clr\tprofile_p\thwe_p\n")));
   EXPECT_THAT(fail("composcan gwas --vcf genotypes.vcf.gz --distance unifrac.tsv --tests lineages --out run"),
               HasSubstr("--tests lineages needs proportions"));
 }
