@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(composcan VERSION 0.2.0 LANGUAGES CXX
+project(composcan VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Genome scans for variants that change cell-type composition")
 
 option(COMPOSCAN_TESTS "Build the tests" ON)
