@@ -30,6 +30,8 @@ class Study:
         blocks = (self.people.genotypes(min(step, variants - first)) for first in range(0, variants, step))
         self.genotypes = write_genotypes(folder / "genotypes", self.people, blocks, variants, design.contigs)
         self.write("covariates.tsv", self.phenotypes.covariates)
+        # A column of text with very many values must be confirmed as categories.
+        self.covariates = ["--covar", "covariates.tsv"] + ["--categorical", "batch"] * (design.batches > 1)
         self.write("composition.tsv", self.phenotypes.composition())
         self.write("clinical.tsv", self.phenotypes.outcomes())
         (folder / "tree.nwk").write_text(self.phenotypes.tree())
@@ -46,7 +48,7 @@ class Study:
 
     def scan(self, out, *flags, composition="composition.tsv"):
         tree = ["--tree", "tree.nwk"] * self.design.has_tree
-        self.composcan("gwas", *flags, "--composition", composition, *tree, "--covar", "covariates.tsv", "--out", out)
+        self.composcan("gwas", *flags, "--composition", composition, *tree, *self.covariates, "--out", out)
 
     def counts(self, *command):
         self.composcan(*command, "--out", "rows.tsv")
@@ -58,7 +60,7 @@ class Study:
         return self.counts("merge", "gwas")
 
     def survival(self):
-        self.composcan("survival", "scan", *self.genotypes, "--clinical", "clinical.tsv", "--covar", "covariates.tsv", "--out", "survival")
+        self.composcan("survival", "scan", *self.genotypes, "--clinical", "clinical.tsv", *self.covariates, "--out", "survival")
         return self.counts("merge", "survival")
 
     def meta(self):
