@@ -38,7 +38,10 @@ bool KinshipCheck::tells_ancestry() const {
 Matrix KinshipCheck::ancestry(const Matrix& basis) const {
   std::vector<stats::RelatedPair> pairs;
   for (const stats::ClosePair& pair : close_.pairs) pairs.push_back({pair.first, pair.second, 2 * pair.kinship});
-  return stats::ancestry_components(panel_, basis, pairs);
+  const Matrix components = stats::ancestry_components(panel_, basis, pairs);
+  // Many components among many relatives are the branches of a pedigree.
+  const bool are_families = components.cols() > stats::kUsualAncestries && std::ssize(pairs) > panel_.n_samples();
+  return components.leftCols(are_families ? 0 : components.cols());
 }
 
 bool KinshipCheck::finds_pairs() const { return reach_ != Reach::region && panel_.size() >= 200; }

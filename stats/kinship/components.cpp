@@ -145,9 +145,9 @@ Matrix ancestry_components(const Panel& panel, const Matrix& basis, const std::v
                                          random_loadings(n, count).cast<double>(), basis, kRounds);
     return tried(Eigen::all, second.confirmed(tried));
   };
-  // Few cohorts have more than a few axes of ancestry.
-  Matrix found = find(std::min<Index>(most, 8));
-  if (found.cols() > 6 && most > 8) found = find(most);
+  const Index at_first = std::min(most, kUsualAncestries + 2);
+  Matrix found = find(at_first);
+  if (found.cols() > kUsualAncestries && most > at_first) found = find(most);
   if (found.cols() == 0) return found;
   return leading_vectors([&](const Matrix& x) -> Matrix { return first.times(x) + second.times(x); }, found, basis, 3);
 }

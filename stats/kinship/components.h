@@ -16,6 +16,9 @@ struct PrincipalComponents {
 // The same at a cost that is linear in n, from the variants that are in little LD with those before them.
 [[nodiscard]] PrincipalComponents principal_components(const Panel& panel, Index count);
 
+// Few cohorts have more axes of ancestry than this.
+inline constexpr Index kUsualAncestries = 6;
+
 // The leading components of what the covariates' basis and the close pairs leave, if they are ancestry and not noise or
 // a stretch of LD: those that one half of the genome gives and the other half confirms. Each has length 1.
 [[nodiscard]] Matrix ancestry_components(const Panel& panel, const Matrix& basis,

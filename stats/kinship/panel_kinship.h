@@ -13,12 +13,12 @@ class PanelKinship {
   explicit PanelKinship(Panel panel)
       : panel_(std::move(panel)), groups_(panel_.groups()), sums_(panel_.sum_of_products(panel_.variants_of())) {
     std::erase_if(groups_,
-                  [this](const Panel::Group& group) { return 2 * std::ssize(group.variants) > panel_.size(); });
+                  [this](const Panel::Group& group) { return 5 * std::ssize(group.variants) > 4 * panel_.size(); });
   }
 
   [[nodiscard]] const Panel& panel() const { return panel_; }
 
-  // Those that can be left out. One with most of the variants cannot, as the rest would tell too little.
+  // Those that can be left out. One with nearly all variants cannot, as the rest would tell too little.
   [[nodiscard]] const std::vector<Panel::Group>& groups() const { return groups_; }
 
   // Without the group that has this contig, if one does. A variant's own neighbours in Phi would absorb its effect.

@@ -163,5 +163,24 @@ TEST_F(ScanConformance, BinomialEnrichment) {
   }
 }
 
+using RealCohorts = ConformanceTest;
+
+TEST_F(RealCohorts, TheFamiliesOfAnOutbredStockAreNoAncestry) {
+  EXPECT_THAT(succeed("m=data/mice_neutrophils; composcan gwas --bfile $m/geno --composition $m/composition.tsv "
+                      "--covar $m/covariates.tsv --chr 4 --out run 2>&1"),
+              ::testing::AllOf(::testing::HasSubstr("A mixed model was used"),
+                               ::testing::Not(::testing::HasSubstr("ancestry"))));
+}
+
+TEST_F(RealCohorts, TwoCopiesOfAMarkerAreOneSignal) {
+  const std::vector<Row> hits =
+      parse_rows(succeed("composcan gwas --bfile data/mice_gut/geno --composition data/mice_gut/asv_rna.tsv --out run; "
+                         "composcan hits run --p 2e-7"));
+  const Row first = row_with(hits, {{"variant_id", "UNCJPD001717"}});
+  const Row second = row_with(hits, {{"variant_id", "UNCJPD001981"}});
+  EXPECT_EQ(first.at("locus"), second.at("locus"));
+  EXPECT_EQ(first.number("independent") + second.number("independent"), 1);
+}
+
 }  // namespace
 }  // namespace composcan::test
