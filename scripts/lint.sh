@@ -7,6 +7,9 @@ cd "$root"
 install_packages lint
 mapfile -t code < <(git ls-files --cached --others --exclude-standard '*.cpp' '*.h')
 clang-format-16 --dry-run --Werror "${code[@]}"
+mapfile -t python < <(git ls-files --cached --others --exclude-standard '*.py')
+black --quiet --diff --check --line-length 120 "${python[@]}"
+pyflakes3 "${python[@]}"
 
 # A file that passed is not linted again until it, one of the headers it includes or the rules change.
 export passed=${XDG_CACHE_HOME:-$HOME/.cache}/composcan-lint build

@@ -1,6 +1,6 @@
 """False positives under study designs that are drawn at random. It fails if any column of p-values has too many.
 
-Each design gets one study. Where a column is over the limit in that, the command is judged on more studies of the design.
+Each design gets one study. Where a column seems over the limit, its command is judged on four more studies instead.
 """
 
 import argparse
@@ -65,10 +65,10 @@ def judge(number, options):
     except Refused as refusal:
         return f"| {number} | {design.describe()} | **refused**: {refusal} |", {}, False
     failed = [command for command in suspects if is_over_limit(counts[command], chance=0.01)]
-    cells = [
-        f"{'**' * (command in failed)}{ratios(own).max():.2f}{'**' * (command in failed)} {ratios(own).idxmax()}{' †' * (command in suspects)}"
-        for command, own in counts.items()
-    ]
+    cells = []
+    for command, own in counts.items():
+        worst = f"{ratios(own).max():.2f} {ratios(own).idxmax()}{' †' * (command in suspects)}"
+        cells.append(f"**{worst}**" if command in failed else worst)
     return f"| {number} | {design.describe()} | {' | '.join(cells)} |", counts, not failed
 
 

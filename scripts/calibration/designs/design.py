@@ -50,9 +50,10 @@ class Design:
 
     def describe(self):
         populations = len(self.population_sizes)
+        kind = "admixed" if self.mixing else "separate"
         parts = [
             f"{self.n} people",
-            populations > 1 and f"{populations} {'admixed' if self.mixing else 'separate'} ancestries (Fst {self.fst:.2g})",
+            populations > 1 and f"{populations} {kind} ancestries (Fst {self.fst:.2g})",
             self.related and f"{self.related:.0%} related",
             self.duplicated and f"{self.duplicated:.0%} duplicated",
             self.batches > 1 and f"{self.batches} batches",
@@ -76,7 +77,7 @@ def draw_design(random):
     def sometimes(p, low, high, otherwise=0):
         return between(low, high) if chance(p) else otherwise
 
-    # Between these ranges, a study with relatives takes many minutes.
+    # Between these two ranges of size, a study with relatives takes minutes.
     n = int(between(10_200, 12_000) if chance(0.03) else between(100, 1500))
     populations = int(random.choice([1, 2, 3], p=[0.35, 0.45, 0.2]))
     contig_prefix, contigs = [("", 22), ("chr", int(random.integers(1, 20))), ("scaffold_", int(between(40, 3000)))][

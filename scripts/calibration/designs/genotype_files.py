@@ -17,7 +17,9 @@ def write_genotypes(stem, people, blocks, count, contigs):
 def write_bed(stem, people, blocks, variants):
     n = people.design.n
     stem.with_suffix(".fam").write_text("".join(f"0 {name} 0 0 0 -9\n" for name in people.ids))
-    stem.with_suffix(".bim").write_text("".join(f"{contig} {name} 0 {position} A G\n" for contig, name, position in variants))
+    stem.with_suffix(".bim").write_text(
+        "".join(f"{contig} {name} 0 {position} A G\n" for contig, name, position in variants)
+    )
     with open(stem.with_suffix(".bed"), "wb") as bed:
         bed.write(b"\x6c\x1b\x01")
         for g in blocks:
@@ -41,7 +43,9 @@ def write_bgen(stem, people, blocks, variants):
     ploidies = struct.pack("<IIHBB", 10 + 3 * n, n, 2, 2, 2) + b"\2" * n + b"\0\10"
     described = iter(variants)
     with open(stem.with_suffix(".bgen"), "wb") as bgen:
-        bgen.write(struct.pack("<IIII4sI", 20 + len(samples), 20, len(variants), n, b"bgen", 2 << 2 | 1 << 31) + samples)
+        bgen.write(
+            struct.pack("<IIII4sI", 20 + len(samples), 20, len(variants), n, b"bgen", 2 << 2 | 1 << 31) + samples
+        )
         for g in blocks:
             # Each call lies some way from the truth towards the variant's mean.
             doubt = people.random.random(g.shape, np.float32) * people.random.random((len(g), 1), np.float32)

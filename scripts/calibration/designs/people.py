@@ -67,7 +67,10 @@ class People:
         design, normal = self.design, self.random.standard_normal
         genes = normal((len(self.founder_ancestry), traits))
         genes[self.children] = (genes[self.fathers] + genes[self.mothers]) / 2 + genes[self.children] * 0.5**0.5
-        shared = design.heritability**0.5 * genes[: design.n] + design.home**0.5 * normal((design.n, traits))[self.family]
+        shared = (
+            design.heritability**0.5 * genes[: design.n]
+            + design.home**0.5 * normal((design.n, traits))[self.family]
+        )
         own = (1 - design.heritability - design.home) ** 0.5 * normal((design.n, traits))
         # A duplicate is the same sample measured again.
         shared[self.copies] = shared[self.originals] + 0.95 * own[self.originals]

@@ -41,7 +41,10 @@ class Phenotypes:
         spread[people.copies] = spread[people.originals]
         self.spread = (spread / np.median(spread))[:, None]
         self.shared, self.own = people.inherited_and_own(traits)
-        loadings = np.eye(design.types) + random.uniform(0, 0.6) * normal((design.types, 3)) @ normal((3, design.types)) / design.types**0.5
+        loadings = (
+            np.eye(design.types)
+            + random.uniform(0, 0.6) * normal((design.types, 3)) @ normal((3, design.types)) / design.types**0.5
+        )
         self.loadings = loadings / np.linalg.norm(loadings, axis=0) * random.uniform(0.3, 1.1, design.types)
         self.baseline = normal(design.types) * random.uniform(0.5, 1.8)
 
@@ -51,9 +54,13 @@ class Phenotypes:
         shares = np.exp(self.baseline + latent @ self.loadings + log_folds)
         shares /= shares.sum(1, keepdims=True)
         if design.cells:
-            shares = random.multinomial((design.cells * np.exp(0.5 * random.standard_normal(design.n))).astype(int), shares)
+            shares = random.multinomial(
+                (design.cells * np.exp(0.5 * random.standard_normal(design.n))).astype(int), shares
+            )
         # A sample's commonest type is always seen.
-        limits = [np.quantile(column, design.zeros * random.random() ** 2) if design.zeros else 0 for column in shares.T]
+        limits = [
+            np.quantile(column, design.zeros * random.random() ** 2) if design.zeros else 0 for column in shares.T
+        ]
         shares = shares * ((shares >= limits) | (shares == shares.max(1, keepdims=True)))
         if not design.cells:
             shares /= shares.sum(1, keepdims=True)

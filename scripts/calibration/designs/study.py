@@ -40,7 +40,9 @@ class Study:
         table.set_axis(self.people.ids).to_csv(self.folder / name, sep="\t", index_label="IID", float_format="%.6g")
 
     def composcan(self, *arguments):
-        done = subprocess.run(["composcan", *map(str, arguments), "--threads", "1"], cwd=self.folder, stderr=subprocess.PIPE, text=True)
+        done = subprocess.run(
+            ["composcan", *map(str, arguments), "--threads", "1"], cwd=self.folder, stderr=subprocess.PIPE, text=True
+        )
         with open(self.folder / "log", "a") as log:
             log.write(done.stderr)
         if done.returncode != 0:
@@ -60,7 +62,9 @@ class Study:
         return self.counts("merge", "gwas")
 
     def survival(self):
-        self.composcan("survival", "scan", *self.genotypes, "--clinical", "clinical.tsv", *self.covariates, "--out", "survival")
+        self.composcan(
+            "survival", "scan", *self.genotypes, "--clinical", "clinical.tsv", *self.covariates, "--out", "survival"
+        )
         return self.counts("merge", "survival")
 
     def meta(self):
@@ -75,5 +79,7 @@ class Study:
         composition, g = self.phenotypes.main_effect(count)
         self.write("moved.tsv", composition)
         causes = write_genotypes(self.folder / "causes", self.people, np.array_split(g, 20), count, 1)
-        self.scan("main", *causes, "--kinship-from", self.genotypes[1], "--interaction", "group", composition="moved.tsv")
+        self.scan(
+            "main", *causes, "--kinship-from", self.genotypes[1], "--interaction", "group", composition="moved.tsv"
+        )
         return self.counts("merge", "main").loc[["interaction_p"]]
