@@ -1,3 +1,6 @@
 composcan_library(support)
 target_link_libraries(composcan_support PUBLIC ${fmt_library} ${openmp_library})
 target_compile_definitions(composcan_support PRIVATE COMPOSCAN_VERSION="${PROJECT_VERSION}")
+if(COMPOSCAN_SANITIZE)
+  set_source_files_properties(child_process.cpp PROPERTIES COMPILE_DEFINITIONS COMPOSCAN_SANITIZED)
+endif()

@@ -15,10 +15,18 @@ namespace {
 
 constexpr int kOutOfMemory = 2;
 
+// The sanitizer's check of an object's type opens a pipe, and reports a false finding if it cannot.
+#ifdef COMPOSCAN_SANITIZED
+constexpr std::size_t kMostFiles = 64;
+#else
+constexpr std::size_t kMostFiles = 0;
+#endif
+
 int exit_status_of(const std::function<std::vector<std::uint8_t>()>& action, std::size_t cpu_seconds, int output) try {
   close(STDERR_FILENO);
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGALRM}) std::signal(signal, SIG_DFL);
-  for (const auto& [resource, most] : {std::pair(RLIMIT_CPU, cpu_seconds), {RLIMIT_CORE, 0}, {RLIMIT_NOFILE, 0}}) {
+  for (const auto& [resource, most] :
+       {std::pair(RLIMIT_CPU, cpu_seconds), {RLIMIT_CORE, 0}, {RLIMIT_NOFILE, kMostFiles}}) {
     const rlimit limit{most, most};
     setrlimit(resource, &limit);
   }
