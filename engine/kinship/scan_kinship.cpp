@@ -89,9 +89,9 @@ std::shared_ptr<const stats::Traits> ScanKinship::settle(const MakeTraits& make_
   };
   const auto decide = [&] {
     if (settings_.kinship == Kinship::always) load_model();  // which refuses too little of the genome
-    const std::shared_ptr<const stats::Traits> at_first = traits;
+    // The copy keeps the first traits alive while load_model() replaces them.
     io::KinshipRecord decision =
-        given ? check().verify(model_, *at_first, std::bind_front(load_model, true)) : choose_model();
+        given ? check().verify(model_, *std::shared_ptr(traits), std::bind_front(load_model, true)) : choose_model();
     decision.tolerated_excess = check().tolerated_excess();
     if (decision.mixed) fit(load_model(decision.adds_ancestry), decision);
     decision.n_ancestry = model_.n_ancestry();
