@@ -27,8 +27,8 @@ TEST_F(Clinical, AColumnOfTheLivingIsNotTheEvent) {
   const std::string expected = succeed(cox(""));
   for (const std::string name : {"alive", "isLiving", "survived_5y", "event_free", "not_dead"}) {
     const std::string flipped = cox(R"({ $3 = NR == 1 ? ")" + name + R"(" : $3 ? "no" : "Y" })");
-    EXPECT_THAT(fail(flipped + "--event " + name), HasSubstr("--censored in place of --event"));
-    EXPECT_EQ(succeed(flipped + "--censored " + name), expected);
+    EXPECT_THAT(fail(fmt::format("{}--event {}", flipped, name)), HasSubstr("--censored in place of --event"));
+    EXPECT_EQ(succeed(fmt::format("{}--censored {}", flipped, name)), expected);
   }
   EXPECT_THAT(fail(cox("") + "--censored event"), HasSubstr("--event in place of --censored"));
   EXPECT_EQ(succeed(cox(R"(NR == 1 { $3 = "event_free_survival" })") + "--event event_free_survival"), expected);
