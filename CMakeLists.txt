@@ -4,7 +4,11 @@ project(composcan VERSION 0.3.0 LANGUAGES CXX
 
 option(COMPOSCAN_TESTS "Build the tests" ON)
 option(COMPOSCAN_STATIC "Link a program that needs no shared library" OFF)
-option(COMPOSCAN_WERROR "Treat compiler warnings as errors" OFF)
+# Another compiler may have other warnings, which should not stop a user's build.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  set(is_tested_compiler ON)
+endif()
+option(COMPOSCAN_WERROR "Treat compiler warnings as errors" ${is_tested_compiler})
 
 set(COMPOSCAN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
@@ -15,7 +19,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# -O3 is kept for the files that ask for it with composcan_vectorise(); elsewhere it only lengthens the build.
+# -O3 is kept for the files that ask for it; elsewhere it only lengthens the build.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wold-style-cast
@@ -29,18 +33,7 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/per_isa.cmake)
 
-# One library a folder, made of every .cpp file below it.
-function(composcan_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "(/main|_per_isa)\\.cpp$")
-  add_library(composcan_${name} STATIC ${sources})
-  target_include_directories(composcan_${name} PUBLIC ${PROJECT_SOURCE_DIR})
-endfunction()
-
-function(composcan_vectorise)
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
-endfunction()
+include(cmake/libraries.cmake)
 
 add_subdirectory(support)
 add_subdirectory(io)

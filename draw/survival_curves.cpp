@@ -7,8 +7,8 @@
 namespace composcan::draw {
 namespace {
 
-constexpr double kWidth = 330;
-constexpr double kLeft = 92;
+constexpr double kCurvesWidth = 330;
+constexpr double kCurvesLeft = 92;
 constexpr double kAxisY = 180;
 constexpr double kTableY = kAxisY + 36;
 constexpr double kTableRow = 10;
@@ -30,7 +30,7 @@ void paint_curve(Canvas& canvas, const Panel& panel, const SurvivalCurve& curve,
 
 void paint_at_risk(Canvas& canvas, const Panel& panel, const SurvivalCurve& curve, Colour colour, double y) {
   canvas.line({4, y}, {12, y}, colour, 1.6);
-  canvas.text({15, y}, canvas.fitted(curve.name, kLeft - 29, 7), {.size = 7, .align = Align::left});
+  canvas.text({15, y}, canvas.fitted(curve.name, kCurvesLeft - 29, 7), {.size = 7, .align = Align::left});
   for (const auto& [time, label] : panel.x.ticks) {
     const auto next = std::ranges::lower_bound(curve.steps, time, {}, &SurvivalCurve::Step::time);
     canvas.text({panel.at(time, 0).x, y}, std::to_string(next == curve.steps.end() ? 0 : next->at_risk), {.size = 7});
@@ -46,20 +46,21 @@ Figure survival_curves(std::vector<SurvivalCurve> curves, std::string title, std
                       remark = std::move(remark)](Canvas& canvas) {
     double longest = 0;
     for (const SurvivalCurve& curve : curves) longest = std::max(longest, curve.steps.back().time);
-    const Panel panel{{kLeft, 22},
-                      {kWidth - 14, kAxisY},
+    const Panel panel{{kCurvesLeft, 22},
+                      {kCurvesWidth - 14, kAxisY},
                       linear_scale(0, longest, time_title),
                       linear_scale(0, 1, "Survival probability")};
     panel.paint_axes(canvas);
-    canvas.text({kLeft, 9}, canvas.fitted(title, kWidth - kLeft - 4, 8), {.size = 8, .align = Align::left});
-    canvas.text({kLeft + 6, kAxisY - 8}, remark, {.size = 7, .align = Align::left});
+    canvas.text({kCurvesLeft, 9}, canvas.fitted(title, kCurvesWidth - kCurvesLeft - 4, 8),
+                {.size = 8, .align = Align::left});
+    canvas.text({kCurvesLeft + 6, kAxisY - 8}, remark, {.size = 7, .align = Align::left});
     canvas.text({4, kTableY}, "Number at risk", {.size = 7, .align = Align::left});
     for (std::size_t c = 0; c < curves.size(); ++c) {
       paint_curve(canvas, panel, curves[c], kCategoryColours.at(c));
       paint_at_risk(canvas, panel, curves[c], kCategoryColours.at(c), kTableY + kTableRow * static_cast<double>(c + 1));
     }
   };
-  return {kWidth, height, paint};
+  return {kCurvesWidth, height, paint};
 }
 
 }  // namespace composcan::draw

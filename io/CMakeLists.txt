@@ -1,5 +1,4 @@
-composcan_library(io)
-composcan_vectorise(genotypes/*.cpp)
+composcan_library(io PRECOMPILE ${common_headers} O3 genotypes)
 target_link_libraries(composcan_io
   PUBLIC composcan_support
   PRIVATE PkgConfig::htslib PkgConfig::deflate PkgConfig::zstd PkgConfig::sqlite nlohmann_json::nlohmann_json

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the format of all code, then lints it (or just the .cpp files given). Needs a configured build folder.
+# Checks the format of all code, then lints it.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 cd "$root"
@@ -11,8 +11,12 @@ mapfile -t python < <(git ls-files --cached --others --exclude-standard '*.py')
 black --quiet --diff --check --line-length 120 "${python[@]}"
 pyflakes3 "${python[@]}"
 
-# A file that passed is not linted again until it, one of the headers it includes or the rules change.
-export passed=${XDG_CACHE_HOME:-$HOME/.cache}/composcan-lint build
+# The linter reads each folder as one unit, as the compiler does, but it cannot use GCC's precompiled headers.
+export build=$build/lint
+cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+
+# A unit that passed is not linted again until one of its files, their headers or the rules change.
+export passed=${XDG_CACHE_HOME:-$HOME/.cache}/composcan-lint
 mkdir -p "$passed"
 lint() {
   local key
@@ -24,6 +28,6 @@ lint() {
   clang-tidy-16 -p "$build" --quiet "$1" 2> >(grep -v 'warnings\? generated' >&2) && touch "$passed/$key"
 }
 export -f lint
-(($#)) && code=("$@")
-printf '%s\n' "${code[@]}" | grep '\.cpp$' | xargs -P "$(nproc)" -n 1 bash -c 'lint "$0"'
+sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$build/compile_commands.json" | sort -u | tr '\n' '\0' |
+  xargs -0 -P "$(nproc)" -n 1 bash -c 'lint "$0"'
 echo "Format and lint are clean."

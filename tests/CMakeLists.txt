@@ -4,6 +4,7 @@ include(GoogleTest)
 file(GLOB simulations CONFIGURE_DEPENDS calibration/*.cpp)
 list(FILTER simulations EXCLUDE REGEX "/main\\.cpp$")
 add_library(composcan_calibration STATIC ${simulations})
+composcan_compile_by_folder(composcan_calibration)
 target_link_libraries(composcan_calibration PUBLIC composcan_engine)
 add_executable(composcan_calibrate calibration/main.cpp)
 target_link_libraries(composcan_calibrate PRIVATE composcan_calibration)
@@ -18,6 +19,8 @@ target_link_libraries(composcan_tests PRIVATE composcan_calibration GTest::gmock
                       PkgConfig::htslib)
 # Tests spend their time in the libraries; optimising their own code would only lengthen the build.
 target_compile_options(composcan_tests PRIVATE -O0)
+composcan_compile_by_folder(composcan_tests)
+target_precompile_headers(composcan_tests PRIVATE ${common_headers} <Eigen/Core> <gmock/gmock.h>)
 add_dependencies(composcan_tests composcan)
 
 set(locations COMPOSCAN_PROGRAM="$<TARGET_FILE:composcan>" COMPOSCAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,4 +1,5 @@
 composcan_library(tools)
+target_compile_options(composcan_tools PRIVATE -O1)
 target_link_libraries(composcan_tools PUBLIC composcan_engine PRIVATE CLI11::CLI11)
 
 add_executable(composcan main.cpp)

@@ -15,7 +15,6 @@
 #include "support/parallel.h"
 
 namespace composcan::engine {
-namespace {
 
 // Ties go to the variant that comes first in the genome.
 struct Ranked {
@@ -57,6 +56,8 @@ class TopVariants {
   std::atomic<double> bar_ = 1;
   std::vector<Ranked> best_;
 };
+
+namespace {
 
 // -log p in 16 bits, which is enough to rank all variants.
 std::uint16_t strength_of(std::string_view cell) {

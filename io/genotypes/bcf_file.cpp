@@ -15,7 +15,7 @@
 namespace composcan::io {
 namespace {
 
-using Record = Handle<bcf1_t, bcf_destroy>;
+using BcfRecord = Handle<bcf1_t, bcf_destroy>;
 
 class BcfFile final : public GenotypeFile {
  public:
@@ -148,7 +148,7 @@ class BcfReader final : public BlockReader {
   }
 
   void decode(VariantSink& sink) override {
-    for (const Record& record : std::span(records_).first(n_records_)) hand_out_record(*record, sink);
+    for (const BcfRecord& record : std::span(records_).first(n_records_)) hand_out_record(*record, sink);
   }
 
   [[nodiscard]] Cursor end() const override { return end_; }
@@ -223,7 +223,7 @@ class BcfReader final : public BlockReader {
   std::span<const std::uint32_t> columns_;
   std::array<int, 4> field_ids_{};
   std::array<int, 3> quality_ids_{};
-  std::vector<Record> records_;
+  std::vector<BcfRecord> records_;
   std::size_t n_records_ = 0;
   Cursor end_ = 0;
   std::vector<std::string_view> alternates_;

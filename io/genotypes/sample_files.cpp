@@ -15,11 +15,11 @@ void check_sample_limit(const SampleList& samples, const LineReader& lines) {
     throw Error("{}: more than the limit of {} samples. Take a subset first.", lines.name(), kMostGenotypedSamples);
 }
 
-enum class Layout : std::uint8_t { psam, oxford };
+enum class SampleFileLayout : std::uint8_t { psam, oxford };
 
 // The lines below a header with these names. The first one or two fields are the ID. A .psam may have further fields.
-SampleList read_rows(LineReader& lines, const std::vector<std::string>& names, Layout layout) {
-  const bool oxford = layout == Layout::oxford;
+SampleList read_rows(LineReader& lines, const std::vector<std::string>& names, SampleFileLayout layout) {
+  const bool oxford = layout == SampleFileLayout::oxford;
   const bool has_family = names.size() > 1 && (oxford ? names[1] == "id2" : names[0] == "fid");
   const auto sex_column = static_cast<std::size_t>(std::ranges::find(names, "sex") - names.begin());
   SampleList samples;
@@ -60,7 +60,7 @@ SampleList read_psam(const std::filesystem::path& path) {
   while (names.empty() && lines.next_words(words) && words[0].starts_with('#')) {
     if (words[0] == "#FID" || words[0] == "#IID") std::ranges::transform(words, std::back_inserter(names), loose_name);
   }
-  return names.empty() ? read_fam(path) : read_rows(lines, names, Layout::psam);
+  return names.empty() ? read_fam(path) : read_rows(lines, names, SampleFileLayout::psam);
 }
 
 SampleList read_oxford_samples(const std::filesystem::path& path) {
@@ -71,7 +71,7 @@ SampleList read_oxford_samples(const std::filesystem::path& path) {
   if (!lines.next_words(words) || words[0] != "0") {
     throw Error("{}, line 2: a .sample file has column types here, such as '0 0 0'. Add that line.", lines.name());
   }
-  return read_rows(lines, names, Layout::oxford);
+  return read_rows(lines, names, SampleFileLayout::oxford);
 }
 
 }  // namespace composcan::io

@@ -10,7 +10,7 @@
 namespace composcan::io {
 namespace {
 
-using Columns = std::vector<const Column*>;
+using LongColumns = std::vector<const Column*>;
 
 // A column's cells, numbered by their first appearance.
 struct Levels {
@@ -46,25 +46,25 @@ bool names_types(const Column* column) {
 
 bool is_tally(const Column* column) { return names_a_tally(column->name); }
 
-bool is_whole(const Column* column) {
+bool has_whole_numbers(const Column* column) {
   return std::ranges::all_of(column->cells, [](std::string_view cell) {
     return parse_exactly<long>(cell.ends_with(".0") ? cell.substr(0, cell.size() - 2) : cell) || is_missing(cell);
   });
 }
 
 template <class Test>
-Columns those(Columns columns, Test holds) {
+LongColumns those(LongColumns columns, Test holds) {
   std::erase_if(columns, [&](const Column* column) { return !holds(column); });
   return columns;
 }
 
 // The column with the most known samples, among those that are named as samples if any is.
-std::pair<const Column*, bool> sample_column(const Columns& columns, const KnownNames& known) {
+std::pair<const Column*, bool> sample_column(const LongColumns& columns, const KnownNames& known) {
   constexpr std::size_t kMostTried = 6;
   constexpr std::size_t kRowsTried = 5000;
-  const Columns named =
+  const LongColumns named =
       those(columns, [](const Column* c) { return names_samples(c->name) && !is_named(c->name, "fid"); });
-  Columns candidates =
+  LongColumns candidates =
       !named.empty() ? named : those(columns, [](const Column* c) { return !names_types(c) && !is_tally(c); });
   if (candidates.empty()) return {nullptr, false};
   candidates.resize(std::min(candidates.size(), kMostTried));
@@ -80,12 +80,12 @@ std::pair<const Column*, bool> sample_column(const Columns& columns, const Known
 }
 
 // `varying` differ between a sample's rows. Numbers may label the types, if most samples have most of them.
-std::optional<Levels> type_levels(const Columns& varying, const Levels& samples) {
+std::optional<Levels> type_levels(const LongColumns& varying, const Levels& samples) {
   std::optional<Levels> best;
   std::pair<int, std::size_t> best_claim{0, 0};
   for (const Column* column : varying) {
     const bool is_text = !Table::is_numeric(*column);
-    if (is_tally(column) || !(is_text || names_types(column) || is_whole(column))) continue;
+    if (is_tally(column) || !(is_text || names_types(column) || has_whole_numbers(column))) continue;
     Levels levels(*column);
     const bool fills_grid = samples.size() > 2 && levels.size() * samples.size() <= 2 * column->cells.size();
     const bool beside_tallies = those(varying, is_tally).size() + 1 == varying.size();
@@ -100,12 +100,12 @@ std::optional<Levels> type_levels(const Columns& varying, const Levels& samples)
 }
 
 // Nothing if several columns hold numbers, as in a wide table with a row for each visit.
-const Column* value_column(const Table& table, const Columns& varying, const Levels& types) {
-  Columns values = those(varying, [&](const Column* c) { return c != types.column && Table::is_numeric(*c); });
+const Column* value_column(const Table& table, const LongColumns& varying, const Levels& types) {
+  LongColumns values = those(varying, [&](const Column* c) { return c != types.column && Table::is_numeric(*c); });
   if (values.size() > 1) values = those(values, [&](const Column* c) { return !types.determine(*c); });
   if (values.size() <= 1) return values.empty() ? nullptr : values[0];
   if (std::ranges::all_of(values, is_tally)) {
-    const Columns counts = those(values, is_whole);
+    const LongColumns counts = those(values, has_whole_numbers);
     return counts.empty() ? values[0] : counts[0];
   }
   if (!names_types(types.column)) return nullptr;
@@ -152,13 +152,13 @@ Table spread(const Table& table, const Levels& samples, const Levels& types, con
 
 std::optional<WidenedTable> widened(const Table& table, const CompositionChoices& choices, const KnownNames& known,
                                     Log& log) {
-  constexpr std::size_t kMostColumns = 200;
-  if (table.columns.size() < 3 || table.columns.size() > kMostColumns) return std::nullopt;
+  constexpr std::size_t kMostLongColumns = 200;
+  if (table.columns.size() < 3 || table.columns.size() > kMostLongColumns) return std::nullopt;
   const NameIndex header(table.names());
   const auto in_header = [&](const std::string& name) { return header.find(name).has_value(); };
   if (choices.cell_types.size() > 1 && std::ranges::all_of(choices.cell_types, in_header)) return std::nullopt;
   const NameIndex dropped(choices.drop_columns);
-  Columns columns;
+  LongColumns columns;
   for (const Column& column : table.columns) {
     if (!dropped.find(column.name)) columns.push_back(&column);
   }
@@ -167,7 +167,7 @@ std::optional<WidenedTable> widened(const Table& table, const CompositionChoices
   if (ids == nullptr) return std::nullopt;
   const Levels samples(*ids);
   if (!samples.repeat()) return std::nullopt;
-  const Columns varying = those(columns, [&](const Column* c) {
+  const LongColumns varying = those(columns, [&](const Column* c) {
     return !c->name.empty() && !is_named(c->name, "index unnamed0") && !samples.determine(*c);
   });
   const std::optional<Levels> types = type_levels(varying, samples);

@@ -41,11 +41,11 @@ class NetworkBuilder {
 }  // namespace
 
 std::vector<float> pack_triangle(const Matrix& symmetric) {
-  struct Panel {
+  struct PanelPlace {
     std::size_t top, left, n_columns, offset;
   };
   const auto n = static_cast<std::size_t>(symmetric.rows());
-  std::vector<Panel> panels;
+  std::vector<PanelPlace> panels;
   std::size_t size = 0;
   for (std::size_t left = 0; left < padded(n); left += kTile) {
     for (std::size_t top = left; top < padded(n); top += kPanel) {
@@ -58,7 +58,7 @@ std::vector<float> pack_triangle(const Matrix& symmetric) {
   prefer_huge_pages(packed.data(), size * sizeof(float));
   packed.resize(size);
   parallel_for(std::ssize(panels), [&](Index index) {
-    const Panel& panel = panels[index];
+    const PanelPlace& panel = panels[index];
     for (std::size_t i = panel.top; i < std::min(panel.top + kPanel, n); ++i) {
       for (std::size_t j = panel.left; j < std::min(panel.left + panel.n_columns, i + 1); ++j) {
         packed[panel.offset + (j - panel.left) * kPanel + i - panel.top] =

@@ -6,7 +6,7 @@
 namespace composcan::stats {
 namespace {
 
-enum Lineage : std::uint8_t { kMyeloid, kT, kB, kNk, kLineages };
+enum Lineage : std::uint8_t { kMyeloid, kT, kB, kNk, kSimulatedLineages };
 
 constexpr std::size_t kFactors = 6;
 
@@ -54,7 +54,7 @@ TissueEffects::TissueEffects(Index n_samples)
 
 void TissueEffects::shift(const Vector& x, int lineage, double factor) {
   for (Index type = 0; type < log_shifts.cols(); ++type) {
-    if (kTypes[type].lineage == lineage % kLineages) shift_type(x, type, factor);
+    if (kTypes[type].lineage == lineage % kSimulatedLineages) shift_type(x, type, factor);
   }
 }
 

@@ -10,7 +10,7 @@
 namespace composcan::test {
 namespace {
 
-constexpr Index kSamples = 24;
+constexpr Index kScenarioSamples = 24;
 constexpr Index kTypes = 20;
 
 const Eigen::ArrayXd kBaseline{
@@ -56,14 +56,14 @@ Vector draw_counts(const Vector& log_shares, Random& random) {
 
 bool rejects(const CodakScenario& scenario, Index data_set) {
   Random random(11, data_set);
-  const Vector x = Vector::NullaryExpr(kSamples, [](Index i) { return i < kSamples / 2 ? 0.0 : 1.0; });
-  const Vector z = Vector::NullaryExpr(kSamples, [](Index i) { return static_cast<double>(i % 2); });
+  const Vector x = Vector::NullaryExpr(kScenarioSamples, [](Index i) { return i < kScenarioSamples / 2 ? 0.0 : 1.0; });
+  const Vector z = Vector::NullaryExpr(kScenarioSamples, [](Index i) { return static_cast<double>(i % 2); });
   const Vector of_x = draw_effect(scenario.shift_case, random);
   const Vector of_z = draw_effect(scenario.design == "i" ? 'a' : 'b', random);
   stats::TestDesign design{{"x", x, {}}};
-  Matrix p(kSamples, kTypes);
+  Matrix p(kScenarioSamples, kTypes);
   Vector of_subject;
-  for (Index i = 0; i < kSamples; ++i) {
+  for (Index i = 0; i < kScenarioSamples; ++i) {
     if (i % 2 == 0) of_subject = draw_noise(scenario.subject_sd, random);
     p.row(i) = draw_counts(kBaseline.log().matrix() + x[i] * of_x + z[i] * of_z + of_subject + draw_noise(0.2, random),
                            random);

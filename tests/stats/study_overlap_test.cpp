@@ -9,7 +9,7 @@
 namespace composcan::test {
 namespace {
 
-struct Design {
+struct OverlapDesign {
   Index n_variants = 3000;
   Index n_traits = 6;
   double ld = 0;                   // the correlation between neighbours
@@ -20,7 +20,7 @@ struct Design {
 
 class Overlap : public ::testing::Test {
  protected:
-  stats::StudyOverlap draw(const Design& d) {
+  stats::StudyOverlap draw(const OverlapDesign& d) {
     const auto field = [&] {
       Eigen::ArrayXXf z = Eigen::ArrayXXf::NullaryExpr(d.n_traits, d.n_variants, [&] { return normal_(random_); });
       for (Index v = 1; v < d.n_variants; ++v) z.col(v) = d.ld * z.col(v - 1) + std::sqrt(1 - d.ld * d.ld) * z.col(v);
@@ -47,11 +47,12 @@ TEST_F(Overlap, FindsATenthOfThePeople) {
 }
 
 TEST_F(Overlap, LdFewVariantsAndTrueEffectsAreNoOverlap) {
-  for (const Design& design : {Design{.n_variants = 200}, Design{.n_variants = 400, .heritable = 1},
-                               Design{.n_variants = 400, .ld = 0.9, .heritable = 0.2},
-                               Design{.n_variants = 400, .ld = 0.995, .per_megabase = 4, .heritable = 1},
-                               Design{.n_variants = 400, .ld = 0.999, .per_megabase = 400, .heritable = 4},
-                               Design{.n_variants = 400, .n_traits = 1, .ld = 0.999, .per_megabase = 400}}) {
+  for (const OverlapDesign& design :
+       {OverlapDesign{.n_variants = 200}, OverlapDesign{.n_variants = 400, .heritable = 1},
+        OverlapDesign{.n_variants = 400, .ld = 0.9, .heritable = 0.2},
+        OverlapDesign{.n_variants = 400, .ld = 0.995, .per_megabase = 4, .heritable = 1},
+        OverlapDesign{.n_variants = 400, .ld = 0.999, .per_megabase = 400, .heritable = 4},
+        OverlapDesign{.n_variants = 400, .n_traits = 1, .ld = 0.999, .per_megabase = 400}}) {
     int n_below = 0;
     for (int study = 0; study < 200; ++study) n_below += draw(design).log_p < std::log(0.01) ? 1 : 0;
     EXPECT_LE(n_below, 7) << design.ld;  // 2 are expected of an exact test, and 8 have a probability of 0.001

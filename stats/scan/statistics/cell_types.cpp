@@ -5,7 +5,7 @@
 namespace composcan::stats {
 namespace {
 
-std::unique_ptr<VariantTest> make(const TestSetup& setup) {
+std::unique_ptr<VariantTest> make_cell_types(const TestSetup& setup) {
   return std::make_unique<EachTraitTest>(setup.model, setup.model.traits().phenotypes().log_ratios,
                                          EachTraitTest::Prefixes{"beta.", "se.", "p."});
 }
@@ -16,7 +16,7 @@ extern const TestKind kCellTypes{
     .name = "cell-types",
     .use = TestKind::Use::on_request,
     .input = TestKind::Input::composition,
-    .make = make,
+    .make = make_cell_types,
     .method = "Each cell type's log-ratio to a reference type was regressed on the dosage.",
     .finds = TestKind::Finds::shift,
     .guarded = true};

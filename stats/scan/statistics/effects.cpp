@@ -49,15 +49,13 @@ class EffectsTest final : public EachTraitTest {
   Eigen::MatrixXf shares_;
 };
 
-std::unique_ptr<VariantTest> make(const TestSetup& setup) { return std::make_unique<EffectsTest>(setup); }
-
 }  // namespace
 
 extern const TestKind kEffects{
     .name = "effects",
     .use = TestKind::Use::by_own_flag,
     .input = TestKind::Input::composition,
-    .make = make,
+    .make = make_test<EffectsTest>,
     .method = "Effects on cell types and lineages are in standard deviations of their normal scores for each allele."};
 
 }  // namespace composcan::stats
