@@ -1,6 +1,6 @@
 #include "tools/distance_flags.h"
 
-#include "io/tables/taxonomy.h"
+#include "io/compositions/taxonomy.h"
 #include "tools/file_arguments.h"
 
 namespace composcan::tools {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/cohort/distance_input.h"
+#include "engine/composition/distance_input.h"
 #include "tools/flags.h"
 
 namespace composcan::tools {

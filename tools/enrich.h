@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/after_scan/enrich.h"
+#include "engine/enrichment/enrich.h"
 #include "tools/flags.h"
 
 namespace composcan::tools {

@@ -1,6 +1,6 @@
 #include "tools/gwas.h"
 
-#include "engine/scan/variant_lookup.h"
+#include "engine/genotypes/variant_lookup.h"
 #include "io/chromosome.h"
 #include "io/text.h"
 #include "support/error.h"

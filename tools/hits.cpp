@@ -1,6 +1,6 @@
 #include "tools/hits.h"
 
-#include "engine/after_scan/hit_tables.h"
+#include "engine/loci/hit_tables.h"
 #include "io/output_file.h"
 #include "support/error.h"
 #include "tools/commands.h"

@@ -1,4 +1,4 @@
-#include "engine/after_scan/merge.h"
+#include "engine/rows/merge.h"
 
 #include "tools/commands.h"
 #include "tools/results_flags.h"

@@ -1,5 +1,5 @@
-#include "engine/after_scan/scan_plots.h"
 #include "engine/figure_file.h"
+#include "engine/rows/scan_plots.h"
 #include "support/error.h"
 #include "tools/commands.h"
 #include "tools/results_flags.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/scan/scan_settings.h"
+#include "engine/setup/scan_settings.h"
 #include "io/study_file.h"
 #include "io/text.h"
 #include "support/error.h"

@@ -5,8 +5,8 @@
 
 #include "engine/composition/cell_tree.h"
 #include "engine/samples/sample_join.h"
+#include "io/compositions/composition_file.h"
 #include "io/digest.h"
-#include "io/tables/composition_file.h"
 #include "stats/matrix.h"
 
 namespace composcan::engine {

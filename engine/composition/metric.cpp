@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "io/text.h"
-#include "stats/scan/anchors.h"
+#include "stats/traits/anchors.h"
 #include "support/error.h"
 
 namespace composcan::engine {

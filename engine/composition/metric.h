@@ -2,7 +2,7 @@
 
 #include "engine/composition/composition.h"
 #include "stats/composition/distances.h"
-#include "stats/scan/distance_set.h"
+#include "stats/traits/distance_set.h"
 
 namespace composcan::engine {
 

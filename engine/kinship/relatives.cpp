@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "draw/summary_figures.h"
-#include "engine/kinship/read_panel.h"
+#include "engine/genotypes/read_panel.h"
 #include "engine/samples/sample_join.h"
 #include "io/input_file.h"
 #include "io/tables/table.h"

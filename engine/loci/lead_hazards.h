@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/scan/scan_setup.h"
-#include "engine/survival/clinical_table.h"
+#include "engine/samples/clinical_table.h"
+#include "engine/setup/scan_setup.h"
 #include "stats/ratio_estimate.h"
 
 namespace composcan::engine {

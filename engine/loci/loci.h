@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/after_scan/clumps.h"
-#include "engine/after_scan/scan_plots.h"
+#include "engine/loci/clumps.h"
+#include "engine/rows/scan_plots.h"
 #include "stats/locus/conditional_tests.h"
 
 namespace composcan::engine {

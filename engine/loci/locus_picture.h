@@ -1,8 +1,8 @@
 #pragma once
 
 #include "draw/locus_figure.h"
-#include "engine/after_scan/top_rows.h"
 #include "engine/loci/lineage_effects.h"
+#include "engine/rows/top_rows.h"
 
 namespace composcan::engine {
 

@@ -4,9 +4,9 @@
 #include <unordered_set>
 
 #include "engine/figure_file.h"
+#include "engine/genotypes/variant_lookup.h"
 #include "engine/loci/locus_picture.h"
 #include "engine/scan/result_row.h"
-#include "engine/scan/variant_lookup.h"
 #include "io/text.h"
 #include "stats/scan/trait_regression.h"
 #include "stats/scan/variant_tester.h"

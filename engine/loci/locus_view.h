@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/after_scan/hits.h"
+#include "engine/loci/hits.h"
 
 namespace composcan::engine {
 

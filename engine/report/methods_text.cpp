@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "engine/report/sections.h"
-#include "stats/scan/anchors.h"
+#include "stats/traits/anchors.h"
 #include "support/version.h"
 
 namespace composcan::engine {

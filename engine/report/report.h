@@ -3,8 +3,8 @@
 #include <map>
 #include <optional>
 
-#include "engine/after_scan/enrich.h"
-#include "engine/after_scan/hits.h"
+#include "engine/enrichment/enrich.h"
+#include "engine/loci/hits.h"
 #include "engine/survival/cox.h"
 
 namespace composcan::engine {

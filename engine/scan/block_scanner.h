@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/scan/scan_setup.h"
+#include "engine/setup/scan_setup.h"
 #include "io/results/shard_writer.h"
 #include "io/tables/text_output.h"
 #include "stats/scan/variant_tester.h"

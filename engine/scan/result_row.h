@@ -2,7 +2,7 @@
 
 // The cells of a variant's row of results.
 
-#include "engine/scan/scan_setup.h"
+#include "engine/setup/scan_setup.h"
 #include "io/tables/text_output.h"
 
 namespace composcan::engine {

@@ -4,11 +4,11 @@
 #include <deque>
 #include <utility>
 
+#include "engine/genotypes/job_identity.h"
+#include "engine/genotypes/variant_lookup.h"
+#include "engine/model/setup_cache.h"
 #include "engine/scan/block_scanner.h"
-#include "engine/scan/job_identity.h"
 #include "engine/scan/result_row.h"
-#include "engine/scan/setup_cache.h"
-#include "engine/scan/variant_lookup.h"
 #include "io/input_file.h"
 #include "stats/blas_setup.h"
 #include "support/error.h"

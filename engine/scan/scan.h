@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/scan/scan_settings.h"
+#include "engine/setup/scan_settings.h"
 
 namespace composcan::engine {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/composition/composition.h"
-#include "engine/survival/clinical_table.h"
+#include "engine/samples/clinical_table.h"
 #include "support/random.h"
 
 namespace composcan::engine {

@@ -5,9 +5,9 @@
 #include <dirent.h>
 #include <sys/file.h>
 
-#include "engine/after_scan/hit_tables.h"
-#include "engine/after_scan/merge.h"
 #include "engine/figure_file.h"
+#include "engine/loci/hit_tables.h"
+#include "engine/rows/merge.h"
 #include "io/chromosome.h"
 #include "io/handle.h"
 #include "io/input_file.h"

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/scan/job_identity.h"
+#include "engine/genotypes/job_identity.h"
 #include "io/chromosome.h"
 #include "support/error.h"
 

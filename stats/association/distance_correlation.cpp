@@ -1,10 +1,10 @@
 #include "stats/association/distance_correlation.h"
 
+#include "stats/batches/gap_statistic.h"
+#include "stats/batches/lane_batch.h"
 #include "stats/centring.h"
 #include "stats/composition/kernels.h"
-#include "stats/scan/adjusted_distance.h"
-#include "stats/scan/gap_statistic.h"
-#include "stats/scan/lane_batch.h"
+#include "stats/traits/adjusted_distance.h"
 
 namespace composcan::stats {
 namespace {

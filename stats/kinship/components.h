@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/kinship/families.h"
+#include "stats/covariance/families.h"
 #include "stats/kinship/panel.h"
 
 namespace composcan::stats {

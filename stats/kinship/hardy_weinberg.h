@@ -6,7 +6,7 @@
 #include <span>
 
 #include "stats/kinship/panel.h"
-#include "stats/scan/lane_loops.h"
+#include "stats/loops/lane_loops.h"
 
 namespace composcan::stats {
 

@@ -4,9 +4,9 @@
 
 #include <optional>
 
+#include "stats/covariance/covariance.h"
 #include "stats/kinship/close_pairs.h"
-#include "stats/kinship/kinship_space.h"
-#include "stats/scan/traits.h"
+#include "stats/traits/traits.h"
 
 namespace composcan::stats {
 

@@ -8,8 +8,8 @@
 #include <numeric>
 #include <utility>
 
+#include "stats/batches/carrier_batch.h"
 #include "stats/linear_algebra.h"
-#include "stats/scan/carrier_batch.h"
 #include "support/parallel.h"
 
 namespace composcan::stats {

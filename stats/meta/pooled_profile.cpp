@@ -1,7 +1,7 @@
 #include "stats/meta/pooled_profile.h"
 
 #include "stats/low_rank.h"
-#include "stats/scan/traits.h"
+#include "stats/traits/traits.h"
 
 namespace composcan::stats {
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "stats/distributions/ratio_tail.h"
 #include "stats/matrix.h"
-#include "stats/scan/ratio_tail.h"
 
 namespace composcan::stats {
 

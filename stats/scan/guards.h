@@ -5,8 +5,8 @@
 // and one that lets the genotype's variance follow the covariates and ancestry, against a minority that differs in both
 // allele frequencies and spread.
 
-#include "stats/scan/kernel_spectrum.h"
-#include "stats/scan/permutation_moments.h"
+#include "stats/distributions/kernel_spectrum.h"
+#include "stats/distributions/permutation_moments.h"
 #include "stats/scan/variant_test.h"
 #include "stats/tails.h"
 

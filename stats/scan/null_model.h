@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "stats/kinship/kinship_space.h"
-#include "stats/scan/splitting.h"
-#include "stats/scan/traits.h"
-#include "stats/scan/variant_batch.h"
+#include "stats/batches/variant_batch.h"
+#include "stats/covariance/covariance.h"
+#include "stats/distributions/splitting.h"
+#include "stats/traits/traits.h"
 
 namespace composcan::stats {
 

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <utility>
 
-#include "stats/scan/carrier_batch.h"
-#include "stats/scan/lane_batch.h"
+#include "stats/batches/carrier_batch.h"
+#include "stats/batches/lane_batch.h"
 
 namespace composcan::stats {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/scan/packed_calls.h"
+#include "stats/loops/packed_calls.h"
 #include "stats/scan/test_suite.h"
 
 namespace composcan::stats {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/scan/packed.h"
+#include "stats/loops/packed.h"
 #include "stats/survival/cox.h"
 #include "stats/survival/risk_set_loops.h"
 #include "stats/survival/strata.h"

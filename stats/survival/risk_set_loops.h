@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/scan/lane_loops.h"
+#include "stats/loops/lane_loops.h"
 
 namespace composcan::stats {
 

@@ -1,4 +1,4 @@
-#include "stats/scan/vectors.h"
+#include "stats/loops/vectors.h"
 #include "stats/survival/risk_set_loops.h"
 
 namespace composcan::stats {

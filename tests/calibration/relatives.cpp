@@ -5,7 +5,7 @@
 #include <set>
 #include <sstream>
 
-#include "engine/kinship/read_panel.h"
+#include "engine/genotypes/read_panel.h"
 #include "stats/kinship/inflation.h"
 #include "stats/simulation/genome.h"
 #include "stats/simulation/tissue.h"

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "stats/scan/anchors.h"
 #include "stats/scan/variant_tester.h"
+#include "stats/traits/anchors.h"
 
 namespace composcan::test {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "io/tables/composition_file.h"
+#include "io/compositions/composition_file.h"
 #include "tests/cli/study_fixture.h"
 
 namespace composcan::test {

@@ -1,4 +1,4 @@
-#include "io/tables/composition_file.h"
+#include "io/compositions/composition_file.h"
 #include "tests/fuzz/harness.h"
 
 namespace composcan::fuzz {

@@ -1,4 +1,4 @@
-#include "io/tables/composition_file.h"
+#include "io/compositions/composition_file.h"
 #include "io/tables/distance_file.h"
 #include "io/tables/summary_statistics.h"
 #include "io/tables/table.h"

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "stats/scan/lane_batch.h"
-#include "stats/scan/packed.h"
+#include "stats/batches/lane_batch.h"
+#include "stats/loops/packed.h"
 #include "tests/peak/peak_loop.h"
 
 namespace composcan::stats {

@@ -2,7 +2,7 @@
 
 #include "stats/centring.h"
 #include "stats/composition/distances.h"
-#include "stats/scan/undone_effect.h"
+#include "stats/traits/undone_effect.h"
 #include "tests/calibration/simulated_scan.h"
 #include "tests/stats/naive.h"
 #include "tests/stats/naive_scan.h"

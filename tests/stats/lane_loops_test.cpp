@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "stats/scan/adjusted_distance.h"
-#include "stats/scan/gap_statistic.h"
-#include "stats/scan/lane_batch.h"
-#include "stats/scan/permutation_moments.h"
+#include "stats/batches/gap_statistic.h"
+#include "stats/batches/lane_batch.h"
+#include "stats/distributions/permutation_moments.h"
+#include "stats/traits/adjusted_distance.h"
 #include "tests/stats/naive.h"
 
 namespace composcan::test {

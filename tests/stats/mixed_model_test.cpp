@@ -3,11 +3,11 @@
 #include <gmock/gmock.h>
 
 #include "stats/composition/distances.h"
+#include "stats/distributions/permutation_moments.h"
+#include "stats/distributions/ratio_tail.h"
 #include "stats/kinship/close_pairs.h"
 #include "stats/kinship/components.h"
 #include "stats/kinship/panel_kinship.h"
-#include "stats/scan/permutation_moments.h"
-#include "stats/scan/ratio_tail.h"
 #include "stats/tails.h"
 #include "tests/stats/naive.h"
 #include "tests/stats/naive_scan.h"

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "stats/scan/independent_moments.h"
-#include "stats/scan/permutation_moments.h"
-#include "stats/scan/splitting.h"
+#include "stats/distributions/independent_moments.h"
+#include "stats/distributions/permutation_moments.h"
+#include "stats/distributions/splitting.h"
 #include "tests/stats/naive.h"
 
 namespace composcan::test {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "stats/design.h"
-#include "stats/scan/pair_sums.h"
+#include "stats/loops/pair_sums.h"
 #include "support/instruction_set.h"
 #include "support/random.h"
 

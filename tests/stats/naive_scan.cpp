@@ -3,8 +3,8 @@
 #include <boost/math/distributions/normal.hpp>
 #include <boost/math/special_functions/beta.hpp>
 
-#include "stats/scan/permutation_moments.h"
-#include "stats/scan/ratio_tail.h"
+#include "stats/distributions/permutation_moments.h"
+#include "stats/distributions/ratio_tail.h"
 #include "stats/scan/variant_tester.h"
 #include "stats/tails.h"
 #include "tests/stats/naive.h"

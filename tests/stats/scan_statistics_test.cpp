@@ -5,11 +5,11 @@
 
 #include "io/results/column_names.h"
 #include "stats/composition/distances.h"
+#include "stats/distributions/kernel_spectrum.h"
+#include "stats/distributions/permutation_moments.h"
 #include "stats/normal_scores.h"
-#include "stats/scan/adjusted_distance.h"
-#include "stats/scan/kernel_spectrum.h"
-#include "stats/scan/permutation_moments.h"
 #include "stats/tails.h"
+#include "stats/traits/adjusted_distance.h"
 #include "tests/stats/naive.h"
 #include "tests/stats/naive_scan.h"
 

@@ -4,8 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include "stats/batches/lane_batch.h"
 #include "stats/centring.h"
-#include "stats/scan/lane_batch.h"
 #include "stats/survival/null_cox.h"
 #include "tests/stats/naive.h"
 

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "stats/batches/lane_batch.h"
 #include "stats/linear_algebra.h"
-#include "stats/scan/lane_batch.h"
 #include "stats/survival/null_cox.h"
 #include "support/instruction_set.h"
 #include "tests/stats/naive.h"

@@ -5,11 +5,11 @@
 #include <gtest/gtest.h>
 
 #include "stats/centring.h"
+#include "stats/distributions/kernel_spectrum.h"
+#include "stats/distributions/published_tails.h"
+#include "stats/distributions/ratio_tail.h"
+#include "stats/loops/cauchy_terms.h"
 #include "stats/low_rank.h"
-#include "stats/scan/cauchy_terms.h"
-#include "stats/scan/kernel_spectrum.h"
-#include "stats/scan/published_tails.h"
-#include "stats/scan/ratio_tail.h"
 #include "tests/stats/naive.h"
 
 namespace composcan::test {

@@ -1,13 +1,13 @@
 // Do samples with different genotypes lie further apart? S = sum_{i<j} A_ij |g_i - g_j| (Hua et al. 2022).
 
+#include "stats/batches/gap_statistic.h"
 #include "stats/centring.h"
-#include "stats/scan/adjusted_distance.h"
-#include "stats/scan/anchors.h"
-#include "stats/scan/gap_statistic.h"
-#include "stats/scan/permutation_moments.h"
-#include "stats/scan/splitting.h"
+#include "stats/distributions/permutation_moments.h"
+#include "stats/distributions/splitting.h"
 #include "stats/scan/variant_test.h"
 #include "stats/tails.h"
+#include "stats/traits/adjusted_distance.h"
+#include "stats/traits/anchors.h"
 
 namespace composcan::stats {
 namespace {

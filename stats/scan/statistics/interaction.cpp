@@ -10,12 +10,12 @@
 #include <cmath>
 #include <deque>
 
+#include "stats/batches/lane_batch.h"
 #include "stats/centring.h"
-#include "stats/scan/kernel_spectrum.h"
-#include "stats/scan/lane_batch.h"
-#include "stats/scan/undone_effect.h"
+#include "stats/distributions/kernel_spectrum.h"
 #include "stats/scan/variant_test.h"
 #include "stats/tails.h"
+#include "stats/traits/undone_effect.h"
 
 namespace composcan::stats {
 namespace {

@@ -1,10 +1,10 @@
 // Does the genotype move the average composition? q = r' K r / r' r for the residual r of the dosages on the
 // covariates. It is PERMANOVA's pseudo-F test, and kernel distance correlation with a linear genotype kernel.
 
+#include "stats/batches/lane_batch.h"
 #include "stats/centring.h"
+#include "stats/distributions/splitting.h"
 #include "stats/scan/factor_kernel.h"
-#include "stats/scan/lane_batch.h"
-#include "stats/scan/splitting.h"
 
 namespace composcan::stats {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "stats/centring.h"
-#include "stats/scan/cauchy_terms.h"
+#include "stats/loops/cauchy_terms.h"
 #include "stats/scan/trait_regression.h"
 
 namespace composcan::stats {

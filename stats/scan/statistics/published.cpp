@@ -4,12 +4,12 @@
 #include <cmath>
 #include <map>
 
-#include "stats/scan/adjusted_distance.h"
-#include "stats/scan/gap_statistic.h"
-#include "stats/scan/independent_moments.h"
-#include "stats/scan/published_tails.h"
-#include "stats/scan/splitting.h"
+#include "stats/batches/gap_statistic.h"
+#include "stats/distributions/independent_moments.h"
+#include "stats/distributions/published_tails.h"
+#include "stats/distributions/splitting.h"
 #include "stats/scan/variant_test.h"
+#include "stats/traits/adjusted_distance.h"
 
 namespace composcan::stats {
 namespace {

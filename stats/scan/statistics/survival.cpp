@@ -1,7 +1,7 @@
 // Does the genotype change the hazard? The score test of a Cox model, with saddlepoint tails and a guard.
 
+#include "stats/batches/lane_batch.h"
 #include "stats/centring.h"
-#include "stats/scan/lane_batch.h"
 #include "stats/scan/trait_regression.h"
 #include "stats/survival/null_cox.h"
 #include "stats/survival/score_guard.h"
