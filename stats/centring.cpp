@@ -5,8 +5,17 @@
 
 namespace composcan::stats {
 
+template <class Columns>
+Columns residuals_of(const Columns& x, const Matrix& basis) {
+  Columns residuals = x;
+  if (x.cols() > 0) residuals.noalias() -= basis * Columns(cross_product(basis, x));
+  return residuals;
+}
+template Vector residuals_of(const Vector&, const Matrix&);
+template Matrix residuals_of(const Matrix&, const Matrix&);
+
 std::pair<Matrix, Vector> unit_residuals(const Matrix& columns, const Matrix& basis) {
-  Matrix residuals = columns.cols() > 0 ? residuals_of(columns, basis) : columns;
+  Matrix residuals = residuals_of(columns, basis);
   Vector lengths(columns.cols());
   for (Index k = 0; k < columns.cols(); ++k) {
     const double length = residuals.col(k).norm();
@@ -33,11 +42,9 @@ void centre_off_diagonal(Matrix& m) {
 // R M R = M - Q W' - W Q', with W = M Q - Q (Q' M Q) / 2.
 void project_out(Matrix& m, const Matrix& basis) {
   Matrix w = parallel_product(m, basis);
-  w -= basis * (basis.transpose() * w) / 2;
-  Matrix left(basis.rows(), 2 * basis.cols());
-  Matrix right(left.rows(), left.cols());
-  left << basis, w;
-  right << w, basis;
+  w -= matrix_product(basis, cross_product(basis, w)) / 2;
+  const Matrix left = side_by_side(basis, w);
+  const Matrix right = side_by_side(w, basis);
   for_each_strip(m.cols(), [&](Index first, Index count) {
     m.middleCols(first, count).noalias() -= left * right.middleRows(first, count).transpose();
   });

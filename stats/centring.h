@@ -8,9 +8,7 @@ namespace composcan::stats {
 
 // What a regression on the orthonormal basis leaves of a vector, or of each column of a matrix.
 template <class Columns>
-[[nodiscard]] Columns residuals_of(const Columns& x, const Matrix& basis) {
-  return x - basis * (basis.transpose() * x);
-}
+[[nodiscard]] Columns residuals_of(const Columns& x, const Matrix& basis);
 
 // The residuals of each column scaled to length 1, and their lengths before that. A column that the basis spans gives
 // zeros and NaN.

@@ -6,14 +6,10 @@ namespace composcan::stats {
 
 Matrix design_columns(const std::vector<Covariate>& covariates, Index n_samples, Index first_level) {
   Matrix columns(n_samples, 0);
-  const auto append = [&](const Vector& column) {
-    columns.conservativeResize(Eigen::NoChange, columns.cols() + 1);
-    columns.rightCols<1>() = column;
-  };
   for (const Covariate& covariate : covariates) {
-    if (!covariate.categorical()) append(covariate.values);
+    if (!covariate.categorical()) append_columns(columns, covariate.values);
     for (Index level = first_level; level < std::ssize(covariate.levels); ++level) {
-      append((covariate.values.array() == static_cast<double>(level)).cast<double>());
+      append_columns(columns, Vector((covariate.values.array() == static_cast<double>(level)).cast<double>()));
     }
   }
   return columns;
@@ -41,7 +37,8 @@ Matrix orthonormal_basis(const Matrix& columns) {
   for (const auto& column : columns.colwise()) {
     Vector rest = column.array() - column.mean();
     const double negligible = kShareOfSpread * rest.norm() + kShareOfSize * column.norm();
-    for (int pass = 0; pass < 2; ++pass) rest -= basis.leftCols(rank) * (basis.leftCols(rank).transpose() * rest);
+    for (int pass = 0; pass < 2; ++pass)
+      rest -= matrix_product(basis.leftCols(rank), cross_product(basis.leftCols(rank), rest));
     if (rest.norm() > negligible) basis.col(rank++) = rest.normalized();
   }
   return basis.leftCols(rank);

@@ -5,7 +5,7 @@
 
 namespace composcan::stats {
 
-std::vector<std::size_t> thin_to_leads(std::span<const Locus> loci, std::uint32_t radius) {
+std::vector<std::size_t> thin_to_leads(std::span<const Site> loci, std::uint32_t radius) {
   std::set<std::int64_t> kept;
   std::vector<std::size_t> leads;
   for (std::size_t i = 0; i < loci.size(); ++i) {

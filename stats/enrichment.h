@@ -6,13 +6,13 @@
 
 namespace composcan::stats {
 
-struct Locus {
+struct Site {
   std::uint32_t chromosome = 0;
   std::uint32_t position = 0;
 };
 
 // Takes the loci in their order, best first, and drops each that is within `radius` of one already kept.
-[[nodiscard]] std::vector<std::size_t> thin_to_leads(std::span<const Locus> loci, std::uint32_t radius);
+[[nodiscard]] std::vector<std::size_t> thin_to_leads(std::span<const Site> loci, std::uint32_t radius);
 
 // Rotates a study's indicators around the genome, as a circle. That keeps its LD and its inflation, both of which
 // the binomial test mistakes for enrichment.

@@ -158,11 +158,11 @@ Vector solve_normal_equations(const Matrix& gram, const Vector& right_side) {
   constexpr double kRankTolerance = 1e-11;
   // Equal diagonals make the rank independent of the columns' units.
   const Vector scale = gram.diagonal().unaryExpr([](double d) { return d > 0 ? 1 / std::sqrt(d) : 0.0; });
-  const Eigensystem system = symmetric_eigensystem(scale.asDiagonal() * gram * scale.asDiagonal());
+  const Eigensystem system = symmetric_eigensystem(scaled_columns(scaled_rows(gram, scale), scale));
   const double floor = kRankTolerance * system.values.maxCoeff();
   const Vector inverse = system.values.unaryExpr([floor](double value) { return value > floor ? 1 / value : 0.0; });
-  const Vector rotated = system.vectors.transpose() * scale.cwiseProduct(right_side);
-  return scale.cwiseProduct(system.vectors * inverse.cwiseProduct(rotated));
+  const Vector rotated = cross_product(system.vectors, scale.cwiseProduct(right_side));
+  return scale.cwiseProduct(matrix_product(system.vectors, inverse.cwiseProduct(rotated)));
 }
 
 }  // namespace composcan::stats

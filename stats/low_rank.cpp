@@ -27,13 +27,13 @@ std::vector<Index> leading_positive(const Vector& values) {
 
 Matrix positive_axes(const Eigensystem& system) {
   const std::vector<Index> order = leading_positive(system.values);
-  return system.vectors(Eigen::all, order) * system.values(order).cwiseSqrt().asDiagonal();
+  return scaled_columns(system.vectors(Eigen::all, order), system.values(order).cwiseSqrt());
 }
 
 // From whichever of X X' and X' X is smaller.
 Matrix axes_of_points(const Matrix& x) {
   if (x.cols() >= x.rows()) return positive_axes(largest_eigenpairs(parallel_product(x, x.transpose()), kMostAxes));
-  const Eigensystem system = largest_eigenpairs(x.transpose() * x, kMostAxes);
+  const Eigensystem system = largest_eigenpairs(cross_product(x), kMostAxes);
   const std::vector<Index> order = leading_positive(system.values);
   return order.empty() ? Matrix(x.rows(), 0) : parallel_product(x, system.vectors(Eigen::all, order));
 }

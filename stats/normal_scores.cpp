@@ -18,13 +18,9 @@ Matrix normal_scores(const Matrix& values) {
   }
   Matrix scores(n, values.cols());
   parallel_for(values.cols(), [&](Index k) {
-    std::vector<std::pair<float, Index>> sorted(n);
-    for (Index i = 0; i < n; ++i) sorted[i] = {static_cast<float>(values(i, k)), i};
-    std::ranges::sort(sorted);
-    for (Index first = 0, end = 1; first < n; first = end++) {
-      while (end < n && sorted[end].first == sorted[first].first) ++end;
+    for_each_tie(values.col(k), [&](const SortedValues& sorted, Index first, Index end) {
       for (Index i = first; i < end; ++i) scores(sorted[i].second, k) = score_of_ends[first + end];
-    }
+    });
   });
   return scores;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "stats/matrix.h"
 
 namespace composcan::stats {
@@ -7,5 +9,21 @@ namespace composcan::stats {
 // For each column, Phi^-1((rank - 1/2) / n), with ties at their mean rank. Values that agree in single precision are
 // tied, so that the rounding of a sum of shares does not order them.
 [[nodiscard]] Matrix normal_scores(const Matrix& values);
+
+// A column's values in single precision, ascending, each with its row.
+using SortedValues = std::vector<std::pair<float, Index>>;
+
+// Calls use(sorted, first, end) for each run of tied values, from the smallest on.
+template <class Use>
+void for_each_tie(const Eigen::Ref<const Vector>& values, Use use) {
+  const Index n = values.size();
+  SortedValues sorted(n);
+  for (Index i = 0; i < n; ++i) sorted[i] = {static_cast<float>(values[i]), i};
+  std::ranges::sort(sorted);
+  for (Index first = 0, end = 1; first < n; first = end++) {
+    while (end < n && sorted[end].first == sorted[first].first) ++end;
+    use(sorted, first, end);
+  }
+}
 
 }  // namespace composcan::stats

@@ -56,8 +56,8 @@ StudyOverlap test_overlap(const StudyEffects& a, const StudyEffects& b, std::spa
   // Blocks miss LD that is longer than they are. With C the traits' covariance and L the weighted sum of r^2 over all
   // pairs of variants, the trace of M = Z_a Z_b' has the variance L tr(C^2). L shows in M - M', which is pure noise
   // even with shared people or effects: E |M - M'|^2 = 2 L (tr(C)^2 - tr(C^2)).
-  const Matrix c = (z_a * z_a.transpose() + z_b * z_b.transpose()) / (2 * weights.sum());
-  const Matrix m = z_a * z_b.transpose();
+  const Matrix c = (outer_product(z_a, z_a) + outer_product(z_b, z_b)) / (2 * weights.sum());
+  const Matrix m = outer_product(z_a, z_b);
   const double further_traits = c.trace() * c.trace() / c.squaredNorm() - 1;
   const double from_ld = further_traits > 0.1 ? (m - m.transpose()).squaredNorm() / (2 * further_traits) : 0;
   const double least_error = std::sqrt(std::max(weights.square().sum() * c.squaredNorm(), from_ld));

@@ -198,9 +198,9 @@ class Comparison {
     decisive_ = indicators(overlap.kind == Overlap::Kind::adjusted ? SecondStudy::kAdjustedBelowAlpha
                                                                    : SecondStudy::kBelowAlpha);
     if (overlap.kind == Overlap::Kind::adjusted) adjusted_shift_.emplace(decisive_);
-    stats::Locus start = index.locus(circle_[0]);
+    stats::Site start = index.locus(circle_[0]);
     for (std::uint32_t block = 0; const std::uint32_t variant : circle_) {
-      if (const stats::Locus own = index.locus(variant);
+      if (const stats::Site own = index.locus(variant);
           own.chromosome != start.chromosome || own.position - start.position > kBlockLength) {
         start = own;
         ++block;
@@ -211,7 +211,7 @@ class Comparison {
 
   [[nodiscard]] Enrichment test(const std::vector<Ranked>& top, const std::vector<std::uint16_t>& strengths) const {
     Enrichment result{.top = top.size()};
-    std::vector<stats::Locus> loci;
+    std::vector<stats::Site> loci;
     std::vector<std::size_t> variants;
     for (const Ranked& ranked : top) {
       if (study_.states[ranked.variant] == SecondStudy::kAbsent) continue;

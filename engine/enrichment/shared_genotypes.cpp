@@ -17,9 +17,9 @@ using Markers = std::map<std::pair<std::string, std::uint32_t>, VariantKey>;
 Markers choose_markers(const VariantIndex& index, std::span<const std::uint32_t> shared) {
   constexpr std::uint32_t kSpacing = 100'000;
   std::vector<std::uint32_t> spaced;
-  stats::Locus last;
+  stats::Site last;
   for (const std::uint32_t variant : shared) {
-    const stats::Locus own = index.locus(variant);
+    const stats::Site own = index.locus(variant);
     const VariantKey key = index.key(variant);
     if (own.chromosome == last.chromosome && own.position - last.position < kSpacing) continue;
     if (!key.alleles.is_snv() || Conventions().match(key, key).fit != Fit::exact) continue;

@@ -43,7 +43,7 @@ class PanelSink final : public io::VariantSink {
   void skip(const io::Variant&, io::Untestable) override {}
   [[nodiscard]] bool has_enough() const override { return quota > 0 && static_cast<double>(taken.size()) >= quota; }
 
-  std::vector<std::pair<std::string, stats::Panel::Calls>> taken;
+  std::vector<std::pair<std::string, stats::Panel::Encoded>> taken;
   double quota = 0;
   double n_offered = 0;
 
@@ -76,7 +76,7 @@ void add_variants(const io::GenotypeSource& source, const std::vector<io::Sample
                   bool unplaced, stats::Panel& panel) {
   const double spacing = estimate_records(source, panel) / wanted;
   const bool takes_all =
-      !(spacing > (std::ssize(samples) > kLargestDenseCohort ? 1.1 : 2));  // the panel is thinned later
+      !(spacing > (std::ssize(samples) > stats::kLargestDenseCohort ? 1.1 : 2));  // the panel is thinned later
   const auto file = io::open_genotypes(source);
   const std::vector<std::uint32_t> columns = genotype_columns(samples, file->samples(), source.path.string());
   file->select({.records_per_block =

@@ -2,13 +2,12 @@
 
 #include "io/genotypes/genotype_file.h"
 #include "stats/kinship/panel.h"
+#include "stats/sample_sizes.h"
 
 namespace composcan::engine {
 
 inline constexpr Index kCheckPanelSize = 5000;
 inline constexpr Index kModelPanelSize = 50'000;
-// With more samples than this, kinship is no matrix of all pairs, and comes from a smaller panel of hard calls.
-inline constexpr Index kLargestDenseCohort = 10'000;
 inline constexpr Index kSparsePanelSize = 10'000;
 
 // How much of a genome a panel shows.

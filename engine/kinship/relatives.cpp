@@ -37,7 +37,7 @@ Relatives find_relatives(const RelativesOptions& options, Log& log) {
   Relatives relatives{join.samples()};
   const auto n = static_cast<double>(relatives.samples.size());
   if (options.pcs >= n) throw Error("--pcs {}: there are only {} samples. Ask for fewer.", options.pcs, n);
-  const bool sparse = n > kLargestDenseCohort;
+  const bool sparse = n > stats::kLargestDenseCohort;
   if (!sparse && options.pcs > 0) require_memory(16 * n * n, fmt::format("The components of {} samples", n));
   const stats::Panel panel = read_model_panel(options.sources, relatives.samples, sparse);
   if (reach_of(panel) == Reach::region) {

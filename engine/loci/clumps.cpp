@@ -43,7 +43,7 @@ std::vector<TopVariant*> rows_of(const io::Variant& variant, const Places& place
 
 void read_dosages(const Places& places, const ReopenedRun& run) {
   const Index n = std::ssize(run.setup().cohort().samples);
-  const Index n_held = std::min(n, kMostHeldSamples);
+  const Index n_held = std::min(n, stats::kMostHeldSamples);
   const auto wants = [&](const io::Variant& variant) { return !rows_of(variant, places).empty(); };
   run.visit(regions_of(places), wants,
             [&](const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) -> InOrder {
@@ -70,7 +70,7 @@ double squared_correlation(const Vector& a, const Vector& b) {
 
 std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRun& run, const ClumpOptions& options) {
   if (variants.empty()) return variants;
-  const Index n_held = std::min(std::ssize(run.setup().cohort().samples), kMostHeldSamples);
+  const Index n_held = std::min(std::ssize(run.setup().cohort().samples), stats::kMostHeldSamples);
   require_memory(static_cast<double>(sizeof(double) * variants.size() * n_held),
                  fmt::format("Clumping {} variants", variants.size()));
   Places places;

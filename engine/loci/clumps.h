@@ -5,8 +5,6 @@
 
 namespace composcan::engine {
 
-inline constexpr Index kMostHeldSamples = 10'000;
-
 struct ClumpOptions {
   double r2 = 0.5;
   double kb = 250;

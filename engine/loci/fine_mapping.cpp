@@ -91,7 +91,8 @@ TopVariant FineMapping::row_of(Index variant) const {
                  .log_p = log_p_[variant],
                  .stratum = locus_.leads[0]->stratum,
                  .clump_size = 0};
-  if (std::ssize(held_.dosages[variant].values) <= kMostHeldSamples) row.dosages = held_.dosages[variant].centred();
+  if (std::ssize(held_.dosages[variant].values) <= stats::kMostHeldSamples)
+    row.dosages = held_.dosages[variant].centred();
   return row;
 }
 
@@ -102,7 +103,7 @@ draw::Region FineMapping::region(Index variant, const io::Genes& genes) const {
   draw::Region region{.chromosome = locus_.chromosome_label, .column = column_};
   const stats::LocusSignals::Signal& own = signals()[closest_signal(variant)];
   std::vector<bool> credible(held_.positions.size());
-  for (const stats::CredibleVariant& member : own.credible)
+  for (const stats::CredibleMember& member : own.credible)
     credible[member.variant] = own.log_p <= std::log(kSuggestiveP);
   const Vector g = held_.dosages[variant].centred();
   for (Index v = 0; v < log_p_.size(); ++v) {

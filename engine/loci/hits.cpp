@@ -33,7 +33,7 @@ class HitFinder {
     };
     // Under a mixed model the time goes into each stratum's set-up, and otherwise into the loci.
     const ScanSetup& setup = sources_.run.setup();
-    if (setup.kinship().mixed && std::ssize(setup.cohort().samples) <= kMostHeldSamples) {
+    if (setup.kinship().mixed && std::ssize(setup.cohort().samples) <= stats::kMostHeldSamples) {
       parallel_for(std::ssize(strata), add_stratum);
     } else {
       for (std::ptrdiff_t s = 0; s < std::ssize(strata); ++s) add_stratum(s);

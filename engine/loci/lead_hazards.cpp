@@ -6,17 +6,6 @@
 #include "stats/survival/cox.h"
 
 namespace composcan::engine {
-namespace {
-
-// How much relatives widen the score r' M, if the martingale residuals M are a heritable trait of the model.
-double widening(const Vector& r, const Vector& martingale, const stats::NullModel& model) {
-  const stats::KinshipSpace& kinship = *model.kinship();
-  const Vector squares = kinship.rotated(r).cwiseAbs2();
-  const Index step = model.whitened(martingale).steps[0];
-  return std::sqrt(std::max(squares.cwiseQuotient(kinship.inverse_variances().col(step)).sum() / squares.sum(), 1.0));
-}
-
-}  // namespace
 
 LeadHazards::LeadHazards(const ClinicalOptions& options, const ScanSetup& scan, Log& log) {
   ClinicalTable clinical(options);
@@ -40,17 +29,17 @@ stats::RatioEstimate LeadHazards::of(const Vector& centred_dosages, const stats:
     covariates.push_back({own.name, own.values(samples_), own.levels});
   const Matrix adjusted_for = stats::cox_columns(covariates, outcomes_);
   const Vector g = centred_dosages(samples_);
-  Matrix x(g.size(), adjusted_for.cols() + 1);
-  x << adjusted_for, g;
+
   try {
-    const stats::CoxFit fit = stats::fit_cox(outcomes_, x);
+    const stats::CoxFit fit = stats::fit_cox(outcomes_, side_by_side(adjusted_for, g));
     stats::RatioEstimate hazard = fit.last_hazard_ratio();
-    if (model.kinship() == nullptr) return hazard;
+    if (!model.covariance()->is_mixed()) return hazard;
+    // Relatives widen the score r' M, if the martingale residuals M are a heritable trait.
     Vector r = Vector::Zero(centred_dosages.size());
     Vector martingale = r;
     r(samples_) = stats::residuals_of(g, stats::orthonormal_basis(adjusted_for));
     martingale(samples_) = fit.residuals;
-    hazard.se *= widening(r, martingale, model);
+    hazard.se *= std::sqrt(std::max(model.covariance()->variance_ratio(r, model.whitened(martingale).steps[0]), 1.0));
     return hazard;
   } catch (const stats::NoConvergence&) {
     return {};

@@ -54,10 +54,10 @@ std::optional<stats::Inflation> KinshipCheck::inflation_by(const std::vector<sta
 }
 
 std::optional<stats::Inflation> KinshipCheck::seen(const stats::Traits& traits,
-                                                   const stats::KinshipSpace* kinship) const {
+                                                   const stats::Covariance& covariance) const {
   if (reach_ < Reach::one_chromosome) return std::nullopt;
   // Jobs of one chromosome each must all choose the same model, so a false alarm has to be rare in the whole run.
-  return stats::seen_inflation(traits, panel_, stats::kFalseAlarms / (reach_ == Reach::genome ? 1 : 50), kinship);
+  return stats::seen_inflation(traits, panel_, stats::kFalseAlarms / (reach_ == Reach::genome ? 1 : 50), covariance);
 }
 
 std::string KinshipCheck::pairs_sentence() const {
@@ -125,8 +125,7 @@ io::KinshipRecord KinshipCheck::verify(const KinshipModel& model, const stats::T
   }
   const auto left_in = [&](const stats::Traits& own) -> std::optional<stats::Inflation> {
     if (!seen(own)) return std::nullopt;  // which saves a decomposition
-    const stats::KinshipSpace space = model.spaces("", own.basis())(0);
-    return seen(own, &space);
+    return seen(own, *model.covariances("", own.basis())(0));
   };
   io::KinshipRecord record{.mixed = true, .unchecked = reach_ != Reach::genome};
   // One chromosome's components would differ from job to job. A matrix that is cut into families has lost its ancestry.

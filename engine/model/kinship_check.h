@@ -35,12 +35,12 @@ class KinshipCheck {
 
  private:
   // In a larger cohort, the search for pairs would cost more than many a scan. A few samples stand for all.
-  [[nodiscard]] static bool samples_pairs(Index n_samples) { return n_samples > 4000; }
+  [[nodiscard]] static bool samples_pairs(Index n_samples) { return n_samples > stats::kLargestForAllPairsCheck; }
   [[nodiscard]] bool finds_pairs() const;
   [[nodiscard]] std::optional<stats::Inflation> inflation_by(const std::vector<stats::ClosePair>& pairs,
                                                              const stats::Traits& traits) const;
   [[nodiscard]] std::optional<stats::Inflation> seen(const stats::Traits& traits,
-                                                     const stats::KinshipSpace* kinship = nullptr) const;
+                                                     const stats::Covariance& covariance = {}) const;
   [[nodiscard]] std::string pairs_sentence() const;
 
   const ScanSettings& settings_;

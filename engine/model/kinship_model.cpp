@@ -41,10 +41,9 @@ std::string digest_of(const stats::Panel& panel) {
   return digest.text();
 }
 
-// A column for each pair. The third degree takes several times as long to rule out, for each of n^2 / 2 pairs.
+// A column for each pair.
 Matrix find_pairs(const stats::Panel& panel) {
-  constexpr Index kLargestForThirdDegree = 50'000;
-  const stats::ClosePairs close = stats::close_pairs(panel, panel.n_samples() <= kLargestForThirdDegree ? 3 : 2);
+  const stats::ClosePairs close = stats::close_pairs(panel, panel.n_samples() <= stats::kLargestForThirdDegree ? 3 : 2);
   Matrix pairs(3, close.pairs.size());
   for (Index k = 0; const stats::ClosePair& pair : close.pairs)
     pairs.col(k++) << static_cast<double>(pair.first), static_cast<double>(pair.second), 2 * pair.kinship;
@@ -54,7 +53,7 @@ Matrix find_pairs(const stats::Panel& panel) {
 }  // namespace
 
 bool KinshipModel::is_sparse() const {
-  return cohort_.phenotypes.large && std::ssize(cohort_.samples) > kLargestDenseCohort;
+  return cohort_.phenotypes.large && std::ssize(cohort_.samples) > stats::kLargestDenseCohort;
 }
 
 stats::Panel KinshipModel::read(bool sparse) const {
@@ -153,11 +152,10 @@ std::vector<std::vector<std::string>> KinshipModel::groups() const {
   return groups;
 }
 
-std::function<stats::KinshipSpace(double)> KinshipModel::spaces(const std::string& chromosome,
-                                                                const Matrix& basis) const {
-  if (families_) return [this](double alpha) { return stats::KinshipSpace(*families_, alpha); };
+stats::CovarianceAtAlpha KinshipModel::covariances(const std::string& chromosome, const Matrix& basis) const {
+  if (families_) return [this](double alpha) { return stats::family_covariance(*families_, alpha); };
   return [&basis, kinship = is_given() ? given_ : panel_->without(chromosome)](double alpha) {
-    return stats::dense_space(kinship, alpha, basis);
+    return stats::dense_covariance(kinship.cast<double>(), alpha, basis);
   };
 }
 

@@ -6,7 +6,7 @@
 
 #include "engine/model/setup_cache.h"
 #include "engine/setup/scan_settings.h"
-#include "stats/covariance/covariance.h"
+#include "stats/covariance/mixed_covariance.h"
 #include "stats/kinship/close_pairs.h"
 #include "stats/kinship/panel_kinship.h"
 
@@ -34,8 +34,7 @@ class KinshipModel {
   // The groups of contigs that are left out of their own kinship.
   [[nodiscard]] std::vector<std::vector<std::string>> groups() const;
   // For a contig of one of those, or for any other variant if it is empty. Any thread may call what this gives.
-  [[nodiscard]] std::function<stats::KinshipSpace(double alpha)> spaces(const std::string& chromosome,
-                                                                        const Matrix& basis) const;
+  [[nodiscard]] stats::CovarianceAtAlpha covariances(const std::string& chromosome, const Matrix& basis) const;
   // Of the second degree or closer, unless the kinship is a panel's matrix.
   [[nodiscard]] std::optional<std::uint64_t> close_pairs() const;
   // Those that a kinship file gives under a quarter of their relatedness.

@@ -43,11 +43,11 @@ void ScanKinship::fit(const stats::Traits& traits, io::KinshipRecord& decision) 
   const bool given = settings_.kinship == Kinship::file;
   const NamedColumns described = described_traits(traits);
   const stats::KinshipFit best =
-      stats::fit_kinship(model_.spaces("", traits.basis()), given ? std::vector{0.0} : stats::kAlphas,
+      stats::fit_kinship(model_.covariances("", traits.basis()), given ? std::vector{0.0} : stats::kAlphas,
                          traits.profile().columns(), described.values);
   decision.alpha = best.alpha;
   for (std::size_t k = 0; k < described.names.size(); ++k)
-    decision.heritabilities[described.names[k]] = best.heritabilities[static_cast<Index>(k)];
+    decision.heritabilities[described.names[k]] = stats::heritability_of(best.steps[k]);
   decision.summary += given ? fmt::format(" {}.", model_.description())
                             : fmt::format(" {}, with a weight of {:g} for the environment that close kin share.",
                                           model_.description(), best.alpha);
@@ -121,10 +121,8 @@ std::shared_ptr<const stats::Traits> ScanKinship::settle(const MakeTraits& make_
   return traits;
 }
 
-std::shared_ptr<const stats::KinshipSpace> ScanKinship::space(const std::string& chromosome,
-                                                              const Matrix& basis) const {
-  return record_.mixed ? std::make_shared<stats::KinshipSpace>(model_.spaces(chromosome, basis)(record_.alpha))
-                       : nullptr;
+stats::SharedCovariance ScanKinship::covariance(const std::string& chromosome, const Matrix& basis) const {
+  return record_.mixed ? model_.covariances(chromosome, basis)(record_.alpha) : stats::independent_samples();
 }
 
 void ScanKinship::add_to(io::Digest& digest) const {

@@ -27,8 +27,7 @@ class ScanKinship {
   }
   // For a contig of those, or for any other variant if it is empty. Null without the mixed model. Any thread may call
   // it.
-  [[nodiscard]] std::shared_ptr<const stats::KinshipSpace> space(const std::string& chromosome,
-                                                                 const Matrix& basis) const;
+  [[nodiscard]] stats::SharedCovariance covariance(const std::string& chromosome, const Matrix& basis) const;
   // Adds all that the rows depend on.
   void add_to(io::Digest& digest) const;
 

@@ -26,7 +26,7 @@ std::shared_ptr<const stats::TestSuite> Stratum::tests() const {
       commons_.kinship.is_dense() ? std::unique_lock(turn_to_decompose()) : std::unique_lock<std::mutex>();
   const auto build = [&] {
     tests = std::make_shared<stats::TestSuite>(*traits_, commons_.plan,
-                                               commons_.kinship.space(chromosome_, traits_->basis()));
+                                               commons_.kinship.covariance(chromosome_, traits_->basis()));
   };
   commons_.setup_time.time([&] { with_all_threads(build); });
   tests_ = tests;

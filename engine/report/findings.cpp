@@ -14,7 +14,7 @@ constexpr std::size_t kMostDrawnLoci = 20;
 
 std::vector<Hit> leads_by_distance(const std::vector<TopVariant>& top, const io::Genes& genes) {
   std::map<std::string, std::uint32_t> numbers;
-  std::vector<stats::Locus> loci;
+  std::vector<stats::Site> loci;
   loci.reserve(top.size());
   for (const TopVariant& variant : top)
     loci.push_back({numbers.emplace(variant.chromosome(), numbers.size()).first->second, variant.position});

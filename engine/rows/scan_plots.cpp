@@ -102,7 +102,7 @@ void ScanPlots::choose_leads(const io::Genes& genes) {
   constexpr std::size_t kMostLabels = 25;
   std::vector<Peak> peaks = std::move(all_.significant);
   std::ranges::stable_sort(peaks, std::greater(), [](const Peak& peak) { return peak.point.significance; });
-  std::vector<stats::Locus> loci;
+  std::vector<stats::Site> loci;
   for (const Peak& peak : peaks) loci.push_back({static_cast<std::uint32_t>(peak.chromosome), peak.point.position});
   for (const std::size_t lead : stats::thin_to_leads(loci, kLocusRadius)) {
     if (leads_.size() == kMostLabels) break;

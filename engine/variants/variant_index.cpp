@@ -40,7 +40,7 @@ void VariantIndex::append(const Block& block) {
   all_.ids_.insert(all_.ids_.end(), block.ids_.begin(), block.ids_.end());
 }
 
-stats::Locus VariantIndex::locus(std::size_t variant) const {
+stats::Site VariantIndex::locus(std::size_t variant) const {
   const auto& starts = all_.chromosome_starts_;
   const auto next = std::ranges::upper_bound(starts, variant, {}, [](const auto& start) { return start.second; });
   return {static_cast<std::uint32_t>(next - starts.begin()), all_.positions_[variant]};

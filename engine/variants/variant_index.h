@@ -41,7 +41,7 @@ class VariantIndex {
 
   [[nodiscard]] std::size_t size() const { return all_.size(); }
   // Chromosomes count from 1, in order.
-  [[nodiscard]] stats::Locus locus(std::size_t variant) const;
+  [[nodiscard]] stats::Site locus(std::size_t variant) const;
   [[nodiscard]] const std::string& chromosome(std::size_t variant) const;
   [[nodiscard]] VariantKey key(std::size_t variant) const { return {all_.positions_[variant], all_.alleles_[variant]}; }
 

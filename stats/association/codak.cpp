@@ -50,7 +50,7 @@ Codak::Codak(const Matrix& distances, TestDesign design, CodakKernel kernel, Adj
   if (!(kernel_.norm() > 0)) throw Error("All the samples have one composition, so there is nothing to test.");
   const double product = trace_form(features_, kernel_ * features_);
   kdc_ = product / static_cast<double>(n * n);
-  dcor_ = product / (kernel_.norm() * (features_.transpose() * features_).norm());
+  dcor_ = product / (kernel_.norm() * cross_product(features_).norm());
   if (stratified) keep_pairs_within(strata);
 }
 
@@ -66,7 +66,7 @@ void Codak::keep_pairs_within(const std::vector<int>& strata) {
       Matrix::NullaryExpr(n, n, [&](Index i, Index j) { return i != j && strata[i] == strata[j] ? 1.0 : 0.0; });
   kernel_.array() *= mask.array();
   Matrix k = kernel_;
-  Matrix l = (features_ * features_.transpose()).cwiseProduct(mask);
+  Matrix l = outer_product(features_, features_).cwiseProduct(mask);
   centre_off_diagonal(k);
   centre_off_diagonal(l);
   kdc_ = k.cwiseProduct(l).sum() / static_cast<double>(n * (n - 1));
@@ -77,14 +77,14 @@ void Codak::keep_pairs_within(const std::vector<int>& strata) {
 BatchStatistic Codak::statistic() const {
   if (!residualises_again_) return quadratic_statistic(kernel_, features_, trace_form);
   const Index k = features_.cols();
-  const double predictor_norm = (features_.transpose() * features_).norm();
+  const double predictor_norm = cross_product(features_).norm();
   if (kind_ != CodakKernel::gower) {
     return one_at_a_time([this, predictor_norm](std::span<const int> arrangement) {
       Matrix moved = gower_;
       project_out(moved, basis_(arrangement, Eigen::all));
       const Matrix kernel = kernel_of(distances_of(moved));
       const Matrix x = features_(arrangement, Eigen::all);
-      return trace_form(x, kernel * x) / (kernel.norm() * predictor_norm);
+      return trace_form(x, matrix_product(kernel, x)) / (kernel.norm() * predictor_norm);
     });
   }
   // For M = I - Q Q': |M K M|^2 = |K|^2 - 2 |K Q|^2 + |Q' K Q|^2, so nothing of size n x n is rebuilt.

@@ -90,12 +90,12 @@ Matrix predictor_features(const Covariate& predictor, const Matrix& basis) {
                 x.rows());
   }
   x = residuals_of(x, basis);
-  const Eigensystem system = symmetric_eigensystem(x.transpose() * x);
+  const Eigensystem system = symmetric_eigensystem(cross_product(x));
   const Index rank = (system.values.array() > 1e-12 * spread).count();
   if (rank == 0)
     throw Error("The predictor '{}' is constant once the covariates are taken out. Leave out those that fix it.",
                 predictor.name);
-  return x * system.vectors.rightCols(rank);
+  return matrix_product(x, system.vectors.rightCols(rank));
 }
 
 BatchStatistic quadratic_statistic(const Matrix& m, Matrix features,
@@ -112,7 +112,7 @@ BatchStatistic quadratic_statistic(const Matrix& m, Matrix features,
               x.middleCols(b * k, k) = features(arrangements.subspan(b * n, n), Eigen::all);
               if (tidy) tidy(x.middleCols(b * k, k));
             }
-            const Matrix mx = m * x;
+            const Matrix mx = matrix_product(m, x);
             for (Index b = 0; b < count; ++b) out[b] = statistic(x.middleCols(b * k, k), mx.middleCols(b * k, k));
           }};
 }

@@ -34,12 +34,14 @@ double WeightedCodak::best_gamma() const {
 // The bandwidth here is the median of all n^2 distances. Where that is 0, as for a type that is mostly absent, the
 // kernel's limit is 1 between equal samples and else 0.
 double WeightedCodak::weighted_dcor(const Matrix& logs, const Vector& weights) const {
-  const Matrix distances =
-      euclidean_distances((logs.colwise() - logs * weights / weights.sum()) * weights.cwiseSqrt().asDiagonal());
+  const Matrix distances = euclidean_distances(
+      scaled_columns(logs.colwise() - Vector(matrix_product(logs, weights) / weights.sum()), weights.cwiseSqrt()));
   const double bandwidth = std::max(quantile({distances.data(), distances.data() + distances.size()}, 0.5), 1e-9);
   const Matrix kernel = double_centred(exponential_kernel(distances, bandwidth, 1));
-  const double norms = kernel.norm() * (features_.transpose() * features_).norm();
-  return norms > 1e-6 * features_.squaredNorm() ? std::max(trace_form(features_, kernel * features_) / norms, 0.0) : 0;
+  const double norms = kernel.norm() * cross_product(features_).norm();
+  return norms > 1e-6 * features_.squaredNorm()
+             ? std::max(trace_form(features_, matrix_product(kernel, features_)) / norms, 0.0)
+             : 0;
 }
 
 }  // namespace composcan::stats

@@ -6,22 +6,6 @@
 #include "support/resources.h"
 
 namespace composcan::stats {
-namespace {
-
-// Each family's rows become the squares of their products with its eigenvectors.
-void rotate_and_square(const std::vector<KinshipSpace::Family>& families, const LaneRow* rows, LaneRow* out) {
-  for (const KinshipSpace::Family& family : families) {
-    const Index size = family.vectors.rows();
-    for (Index k = 0; k < size; ++k) {
-      Eigen::Array<float, kLanes, 1> sum = Eigen::Array<float, kLanes, 1>::Zero();
-      for (Index i = 0; i < size; ++i) sum += family.vectors(i, k) * Eigen::Map<const decltype(sum)>(rows[i].of);
-      Eigen::Map<decltype(sum)>(out++->of) = sum.square();
-    }
-    rows += size;
-  }
-}
-
-}  // namespace
 
 CarrierBatch::CarrierBatch(const SampleSpace& space, InstructionSet set)
     : VariantBatch(space, kGroups, loops_for<LaneLoops>(set)),
@@ -91,6 +75,15 @@ std::span<const float> CarrierBatch::centred_dosages(std::size_t variant) {
   return row_;
 }
 
+void CarrierBatch::in_lanes(const LaneUser& use) {
+  if (!lanes_) lanes_.emplace(space_, 1, loops_);
+  for (std::size_t first = 0; first < size_; first += kLanes) {
+    lanes_->clear();
+    for (std::size_t v = first; v < std::min(first + kLanes, size_); ++v) lanes_->add(centred_dosages(v), 0);
+    use(*lanes_, first);
+  }
+}
+
 // The table's columns sum to 0, so a constant may be added to the weights w = x + shift.
 void CarrierBatch::regress() {
   const RowTable& table = *space_.table;
@@ -141,7 +134,7 @@ void CarrierBatch::measure(std::size_t variant, ResidualShape& shape) {
     const Eigen::Map<const Eigen::VectorXf> x(centred_dosages(variant).data(), static_cast<Index>(space_.n));
     Eigen::ArrayXf r = (x - space_.guard_basis.rightCols(p) * Eigen::VectorXf(fit.cast<float>())) / std::sqrt(left);
     sum_powers(r, shape);
-    shape.variances = n * (space_.guard_basis.transpose() * r.matrix());
+    shape.variances.coefficients = n * (space_.guard_basis.transpose() * r.matrix());
     return;
   }
   shape.cubes = powers[1] / (left * std::sqrt(left));
@@ -151,8 +144,8 @@ void CarrierBatch::measure(std::size_t variant, ResidualShape& shape) {
   const Matrix pairs = fit.lazyProduct(fit.transpose());
   const Vector sums = quadratic_.col(static_cast<Index>(variant)).head(p) -
                       space_.basis_triples.transpose() * Eigen::Map<const Vector>(pairs.data(), p * p);
-  shape.variances.resize(p + 1);
-  shape.variances << static_cast<float>(std::sqrt(n)), (n / left * sums).cast<float>();
+  shape.variances.coefficients.resize(p + 1);
+  shape.variances.coefficients << static_cast<float>(std::sqrt(n)), (n / left * sums).cast<float>();
 }
 
 // As mean_gaps(), with (g - 1)^2 in the place of |g - 1|. Its mean is 0.
@@ -179,18 +172,18 @@ std::optional<GapFit> CarrierBatch::gap_fit(std::size_t variant, std::size_t tra
   for (Index k = 0; k + 1 < space_.basis.cols(); ++k) left -= std::pow(product(variant, h, k), 2);
   if (is_flat_gap(left, squares)) return std::nullopt;
   double whitened = left;
-  if (space_.kinship != nullptr) {
+  if (space_.information) {
     std::vector<LaneTotals>& terms = gap_family_terms_[variant / kLanes];
     if (terms.empty())
       sum_family_terms(
           variant / kLanes, [this](std::size_t v) { return gap_polynomial(v); }, terms);
-    whitened += terms[space_.variances_of_trait[trait]].of[variant % kLanes];
+    whitened += terms[space_.information_of_trait[trait]].of[variant % kLanes];
   }
   return GapFit{product(variant, h, space_.column_of_trait[trait]) / std::sqrt(whitened),
                 cubes / (left * std::sqrt(left))};
 }
 
-void CarrierBatch::sum_whitened_squares(std::size_t group, std::vector<LaneTotals>& out) {
+void CarrierBatch::sum_information(std::size_t group, std::vector<LaneTotals>& out) {
   sum_family_terms(
       group, [](std::size_t) { return Polynomial(); }, out);
   for (LaneTotals& sums : out) std::ranges::transform(sums.of, residual_squares_[group].of, sums.of, std::plus());
@@ -198,7 +191,7 @@ void CarrierBatch::sum_whitened_squares(std::size_t group, std::vector<LaneTotal
 
 void CarrierBatch::sum_family_terms(std::size_t group, const std::function<Polynomial(std::size_t)>& polynomial_of,
                                     std::vector<LaneTotals>& out) {
-  const std::vector<Index>& samples = space_.kinship->related();
+  const std::span<const Index> samples = space_.related;
   const PackedColumns& basis = space_.related_basis;
   const std::size_t first = group * kLanes;
   const std::size_t count = std::min(kLanes, size_ - first);
@@ -222,8 +215,7 @@ void CarrierBatch::sum_family_terms(std::size_t group, const std::function<Polyn
   } else {
     related_residuals_.swap(related_);
   }
-  rotate_and_square(space_.kinship->families(), related_residuals_.data(), related_.data());
-  space_.inverse_variances.project(loops_, related_.data(), 1, out);
+  space_.information(loops_, related_residuals_.data(), scratch_, out);
 }
 
 }  // namespace composcan::stats

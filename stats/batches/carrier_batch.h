@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "stats/batches/variant_batch.h"
+#include "stats/batches/lane_batch.h"
 #include "stats/loops/packed_calls.h"
 
 namespace composcan::stats {
@@ -21,6 +21,9 @@ class CarrierBatch final : public VariantBatch {
   void clear() override;
 
   [[nodiscard]] std::span<const float> centred_dosages(std::size_t variant) override;
+  // It copies one group at a time.
+  void in_lanes(const LaneUser& use) override;
+
   // A dosage between two hard calls counts by its square, and not as those two.
   [[nodiscard]] std::optional<GapFit> gap_fit(std::size_t variant, std::size_t trait) override;
 
@@ -42,7 +45,7 @@ class CarrierBatch final : public VariantBatch {
 
   void regress() override;
   void multiply() override;
-  void sum_whitened_squares(std::size_t group, std::vector<LaneTotals>& out) override;
+  void sum_information(std::size_t group, std::vector<LaneTotals>& out) override;
   void measure(std::size_t variant, ResidualShape& shape) override;
 
   [[nodiscard]] float centred_dosage(std::size_t variant, std::size_t sample) const;
@@ -66,6 +69,7 @@ class CarrierBatch final : public VariantBatch {
   Matrix quadratic_;  // and with x^2
   Matrix class_sums_, weighted_sums_, weighted_squares_;
   std::vector<float> row_;
+  std::optional<LaneBatch> lanes_;
   std::vector<LaneRow> related_, related_residuals_;
   std::vector<std::vector<LaneTotals>> gap_family_terms_;  // by group
 };

@@ -33,15 +33,11 @@ void LaneBatch::clear() {
   if (mean_gaps_) mean_gaps_->clear();
 }
 
-void LaneBatch::assign_products(const PackedColumns& m, LaneBatch& other) {
+void LaneBatch::assign_whitened(const LaneWhitener& whiten, LaneBatch& other) {
   clear();
   size_ = other.size_;
-  for (std::size_t group = 0; group < n_groups(); ++group) {
-    m.project(loops_, other.residuals(group), 1, coefficients_);
-    for (std::size_t i = 0; i < space_.n; ++i)
-      std::ranges::transform(coefficients_[i].of, dosages_[group * space_.n_padded + i].of,
-                             [](double x) { return static_cast<float>(x); });
-  }
+  for (std::size_t group = 0; group < n_groups(); ++group)
+    whiten(loops_, other.residuals(group), scratch_, &dosages_[group * space_.n_padded]);
   has_dosages_ = true;
 }
 
@@ -87,38 +83,30 @@ void LaneBatch::measure(std::size_t variant, ResidualShape& shape) {
   const Eigen::MatrixXf& basis = space_.guard_basis;
   const auto ancestry = basis.rightCols(basis.cols() - space_.basis.cols());
   // The mixed model gives almost no weight to the part of r that follows ancestry.
-  if (ancestry.cols() > 0) shape.variances = r.matrix() - ancestry * (ancestry.transpose() * r.matrix());
+  if (ancestry.cols() > 0) beside_ancestry_ = r.matrix() - ancestry * (ancestry.transpose() * r.matrix());
   sum_powers(r, shape);
-  if (ancestry.cols() > 0) r = shape.variances.array().square();
+  if (ancestry.cols() > 0) r = beside_ancestry_.array().square();
   if (basis.cols() == 1) return;
-  shape.variances.noalias() = basis * (basis.transpose() * r.matrix());
-  shape.variances = shape.variances.cwiseMax(0);
-  shape.variances /= shape.variances.mean();
+  Eigen::VectorXf& variances = shape.variances.by_sample;
+  variances.noalias() = basis * (basis.transpose() * r.matrix());
+  variances = variances.cwiseMax(0);
+  variances /= variances.mean();
 }
 
 void LaneBatch::multiply() { space_.traits.project(loops_, residuals(), n_groups(), correlations_); }
 
-void LaneBatch::sum_whitened_squares(std::size_t group, std::vector<LaneTotals>& out) {
-  space_.rotation.project(loops_, residuals(group), 1, coefficients_);
-  scratch_rows_.resize(space_.n_padded);
-  const std::size_t count = padded(space_.kinship->vectors().cols());
-  coefficients_.resize(count);
-  for (std::size_t k = 0; k < count; ++k) {
-#pragma omp simd
-    for (std::size_t lane = 0; lane < kLanes; ++lane)
-      scratch_rows_[k].of[lane] = static_cast<float>(coefficients_[k].of[lane] * coefficients_[k].of[lane]);
-  }
-  space_.inverse_variances.project(loops_, scratch_rows_.data(), 1, out);
+void LaneBatch::sum_information(std::size_t group, std::vector<LaneTotals>& out) {
+  space_.information(loops_, residuals(group), scratch_, out);
 }
 
 void LaneBatch::sum_gaps() {
   keys_.resize(space_.n);
-  scratch_rows_.resize(space_.n_padded);
+  scratch_.rows.resize(space_.n_padded);
   gap_sums_.resize(n_groups() * kLanes);
   const std::vector<Comparator>& network = space_.network();
   for (std::size_t group = 0; group < n_groups(); ++group) {
-    loops_.sort(network.data(), network.size(), dosages(group), space_.n, keys_.data(), scratch_rows_.data());
-    loops_.gap_sums(scratch_rows_.data(), space_.n, &gap_sums_[group * kLanes]);
+    loops_.sort(network.data(), network.size(), dosages(group), space_.n, keys_.data(), scratch_.rows.data());
+    loops_.gap_sums(scratch_.rows.data(), space_.n, &gap_sums_[group * kLanes]);
   }
   for (std::size_t variant = 0; variant < size_; ++variant)
     gap_sums_[variant] = centred(gap_sums_[variant], static_cast<double>(space_.n));

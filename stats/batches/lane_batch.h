@@ -16,8 +16,10 @@ class LaneBatch final : public VariantBatch {
   // A centre of NaN stores the dosages as they are.
   void add(std::span<const float> dosages, float centre) override;
   void clear() override;
-  // Takes the place of add(): each variant becomes M' r, of another batch's residual r and a square matrix M.
-  void assign_products(const PackedColumns& m, LaneBatch& other);
+  // Takes the place of add(): each variant becomes another batch's residual, whitened.
+  void assign_whitened(const LaneWhitener& whiten, LaneBatch& other);
+
+  void in_lanes(const LaneUser& use) override { use(*this, 0); }
 
   [[nodiscard]] std::size_t n_padded() const { return space_.n_padded; }
   [[nodiscard]] std::span<const float> row(std::size_t variant) const {
@@ -50,7 +52,7 @@ class LaneBatch final : public VariantBatch {
  private:
   void regress() override;
   void multiply() override;
-  void sum_whitened_squares(std::size_t group, std::vector<LaneTotals>& out) override;
+  void sum_information(std::size_t group, std::vector<LaneTotals>& out) override;
   void measure(std::size_t variant, ResidualShape& shape) override;
   void transpose();
   void sum_gaps();
@@ -59,12 +61,13 @@ class LaneBatch final : public VariantBatch {
   std::vector<float> rows_;
   std::vector<LaneRow> dosages_;
   std::vector<LaneRow> residuals_;
-  std::vector<LaneRow> scratch_rows_;
+
   std::vector<LaneKeys> keys_;
   std::vector<LaneTotals> coefficients_;
   std::vector<PairSums> gap_sums_;
   std::unique_ptr<LaneBatch> mean_gaps_;
   Eigen::ArrayXf unit_residual_;
+  Eigen::VectorXf beside_ancestry_;
   std::vector<LaneTotals> totals_;
   std::vector<LaneTotals> projections_;
 };

@@ -17,8 +17,7 @@ SampleSpace::SampleSpace(const Matrix& orthonormal_basis, bool for_carriers)
 
 void SampleSpace::set_ancestry(const Matrix& axes) {
   if (axes.cols() == 0) return;
-  guard_basis =
-      orthonormal_basis((Matrix(axes.rows(), basis.cols() + axes.cols()) << basis, axes).finished()).cast<float>();
+  guard_basis = orthonormal_basis(side_by_side(basis, axes)).cast<float>();
 }
 
 void SampleSpace::set_traits(const Matrix& directions, const std::vector<Index>& with_gaps) {
@@ -44,25 +43,25 @@ void SampleSpace::set_traits(const Matrix& directions, const std::vector<Index>&
   basis_triples = weighted_grams(covariates, covariates);
 }
 
-void SampleSpace::set_kinship(const KinshipSpace& relatives, const std::vector<Index>& steps) {
-  kinship = &relatives;
-  std::vector<Index> distinct = steps;
+void SampleSpace::set_covariance(const Covariance& covariance, const Steps& steps) {
+  Steps distinct = steps;
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  for (const Index step : steps) variances_of_trait.push_back(std::ranges::find(distinct, step) - distinct.begin());
-  if (!relatives.has_families()) {
-    inverse_variances = PackedColumns(relatives.inverse_variances()(Eigen::all, distinct));
-    rotation = PackedColumns(relatives.vectors().cast<double>());
-    return;
-  }
-  inverse_variances = PackedColumns(relatives.inverse_variances()(relatives.related(), distinct).array() - 1);
-  related_basis = PackedColumns(basis(relatives.related(), Eigen::lastN(basis.cols() - 1)));
+  for (const Index step : steps) information_of_trait.push_back(std::ranges::find(distinct, step) - distinct.begin());
+  information = covariance.lane_information(distinct);
+  related = covariance.related();
+  related_basis = PackedColumns(basis(related, Eigen::lastN(basis.cols() - 1)));
 }
 
-Eigen::MatrixXf SampleSpace::like_variances(const Matrix& columns) const {
-  if (!by_carriers || columns.cols() == 0) return columns.cast<float>();
-  return Matrix(basis.transpose() * columns).cast<float>();
+FittedVariances SampleSpace::even_variances() const {
+  const Vector ones = Vector::Ones(basis.rows());
+  if (by_carriers) return {.coefficients = cross_product(basis, ones).cast<float>()};
+  return {.by_sample = ones.cast<float>()};
 }
+
+VarianceWeights::VarianceWeights(const Matrix& columns, const SampleSpace& space)
+    : by_carriers_(space.by_carriers),
+      columns_((by_carriers_ && columns.cols() > 0 ? cross_product(space.basis, columns) : columns).cast<float>()) {}
 
 const std::vector<Comparator>& SampleSpace::network() const {
   std::call_once(has_network_, [this] { network_ = sorting_network(n); });

@@ -11,6 +11,15 @@
 
 namespace composcan::stats {
 
+// A variant's squared residuals as the covariates and ancestry fit them, scaled to mean 1. A batch gives one of the two
+// forms, or neither if there is nothing to fit them on.
+struct FittedVariances {
+  Eigen::VectorXf by_sample;     // from a LaneBatch; floored at 0
+  Eigen::VectorXf coefficients;  // from a CarrierBatch; on the covariates' basis
+
+  [[nodiscard]] bool empty() const { return by_sample.size() == 0 && coefficients.size() == 0; }
+};
+
 // What every variant of a stratum meets: the covariates' span and the traits, laid out for one kind of batch.
 struct SampleSpace {
   explicit SampleSpace(const Matrix& orthonormal_basis, bool for_carriers = false);
@@ -19,11 +28,12 @@ struct SampleSpace {
   void set_ancestry(const Matrix& axes);
   // `directions` are residuals of length 1. Those in `with_gaps` may also be asked for in VariantBatch::gap_fit().
   void set_traits(const Matrix& directions, const std::vector<Index>& with_gaps);
-  // Under a mixed model, with each trait's step of heritability. The kinship must outlive this.
-  void set_kinship(const KinshipSpace& relatives, const std::vector<Index>& steps);
+  // With each trait's step of heritability. The covariance must outlive this.
+  void set_covariance(const Covariance& covariance, const Steps& steps);
 
-  // In the form that ResidualShape::variances has, so that a dot product with those is a sum over the samples.
-  [[nodiscard]] Eigen::MatrixXf like_variances(const Matrix& columns) const;
+  // Those of a variant that varies alike in all samples.
+  [[nodiscard]] FittedVariances even_variances() const;
+
   // The order in which to sort dosages.
   [[nodiscard]] const std::vector<Comparator>& network() const;
 
@@ -43,17 +53,30 @@ struct SampleSpace {
   std::vector<Index> column_of_trait;
   Matrix basis_triples;
 
-  // Under a mixed model: some columns of 1 / v along the kinship's eigenvectors, and which of those is each trait's.
-  // With families they hold 1 / v - 1, for the related samples alone.
-  const KinshipSpace* kinship = nullptr;
-  PackedColumns inverse_variances;
-  std::vector<std::size_t> variances_of_trait;
-  PackedColumns rotation;       // the eigenvectors, without families
-  PackedColumns related_basis;  // with them, the basis at the related samples, without its intercept
+  // Under a mixed model: r' V^-1 r at the traits' distinct steps, and which of those is each trait's.
+  LaneInformation information;
+  std::vector<std::size_t> information_of_trait;
+  std::span<const Index> related;
+  PackedColumns related_basis;  // the basis at those samples, without its intercept
 
  private:
   mutable std::once_flag has_network_;
   mutable std::vector<Comparator> network_;
+};
+
+// Columns with a value for each sample, in the form that meets the fitted variances of a space's batches.
+class VarianceWeights {
+ public:
+  VarianceWeights(const Matrix& columns, const SampleSpace& space);
+
+  // The sum over samples of the column times the variances.
+  [[nodiscard]] double sum(const FittedVariances& variances, Index column = 0) const {
+    return (by_carriers_ ? variances.coefficients : variances.by_sample).dot(columns_.col(column));
+  }
+
+ private:
+  bool by_carriers_;
+  Eigen::MatrixXf columns_;
 };
 
 }  // namespace composcan::stats

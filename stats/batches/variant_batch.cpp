@@ -47,13 +47,13 @@ void VariantBatch::correlate() {
   for (std::size_t group = 0; group < n_groups(); ++group) {
     LaneTotals* products = correlations_.data() + group * space_.width;
     LaneTotals* scales = inverse_lengths_.data() + group * space_.width;
-    if (space_.kinship == nullptr) {
+    if (!space_.information) {
       loops_.normalise(&residual_squares_[group], space_.width, products, scales);
       continue;
     }
-    sum_whitened_squares(group, whitened_squares_);
-    for (const std::size_t column : space_.variances_of_trait)
-      loops_.normalise(&whitened_squares_[column], 1, products++, scales++);
+    sum_information(group, information_);
+    for (const std::size_t column : space_.information_of_trait)
+      loops_.normalise(&information_[column], 1, products++, scales++);
   }
   has_correlations_ = true;
 }

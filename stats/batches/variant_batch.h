@@ -12,9 +12,7 @@ struct ResidualShape {
   double cubes = 0;
   double fourth_powers = 0;
   double sixth_powers = 0;
-  // r^2 as the covariates and ancestry fit it, scaled to mean 1; empty without either. A LaneBatch gives it for each
-  // sample, floored at 0, and a CarrierBatch gives its coefficients on the basis.
-  Eigen::VectorXf variances;
+  FittedVariances variances;
 };
 
 // Of h, each sample's mean distance in dosage from the others.
@@ -22,6 +20,8 @@ struct GapFit {
   double correlation = 0;  // with a trait
   double cubes = 0;        // of its residual scaled to length 1
 };
+
+class LaneBatch;
 
 // Some variants on their way through the tests. What those share is computed when a test first asks for it. A batch
 // belongs to one thread. Variant v is lane v % kLanes of group v / kLanes.
@@ -41,6 +41,10 @@ class VariantBatch {
 
   // Dosages less their centre. They last until the next call.
   [[nodiscard]] virtual std::span<const float> centred_dosages(std::size_t variant) = 0;
+  // Calls use(lanes, first) until it has had every variant with all its dosages; `first` is the place of lane 0.
+  using LaneUser = std::function<void(LaneBatch& lanes, std::size_t first)>;
+  virtual void in_lanes(const LaneUser& use) = 0;
+
   // Each sample's mean distance in dosage from the others, up to a constant. It is exact for hard calls; other dosages
   // count as the two hard calls on either side of them.
   void mean_gaps(std::size_t variant, Eigen::VectorXf& out);
@@ -65,8 +69,7 @@ class VariantBatch {
   }
   [[nodiscard]] double inverse_length(std::size_t variant, std::size_t trait) {
     need_correlations();
-    return inverse_lengths_[variant / kLanes * space_.width + (space_.kinship == nullptr ? 0 : trait)]
-        .of[variant % kLanes];
+    return inverse_lengths_[variant / kLanes * space_.width + (space_.information ? trait : 0)].of[variant % kLanes];
   }
 
   [[nodiscard]] static double at(const std::vector<LaneTotals>& totals, std::size_t variant) {
@@ -80,8 +83,8 @@ class VariantBatch {
   virtual void regress() = 0;
   // Fills correlations_ with the products of r and the traits.
   virtual void multiply() = 0;
-  // Under a mixed model: the sums of r^2 / v, for each of the space's columns of 1 / v.
-  virtual void sum_whitened_squares(std::size_t group, std::vector<LaneTotals>& out) = 0;
+  // Under a mixed model: r' V^-1 r at each of the space's steps.
+  virtual void sum_information(std::size_t group, std::vector<LaneTotals>& out) = 0;
   virtual void measure(std::size_t variant, ResidualShape& shape) = 0;
 
   // With less than this share of its variance left, a variant's residual is the rounding of its dosages.
@@ -89,7 +92,7 @@ class VariantBatch {
   [[nodiscard]] bool is_flat_gap(double left, double whole) const {
     return is_rounding(left, whole) || left < 1e-8 * static_cast<double>(space_.n);
   }
-  // Fills the powers from a residual of length 1, which it leaves squared.
+  // Fills the powers from a residual of length 1, and overwrites it with its squares.
   static void sum_powers(Eigen::ArrayXf& residual, ResidualShape& shape);
 
   void need_residuals() {
@@ -105,6 +108,7 @@ class VariantBatch {
   std::vector<LaneTotals> squares_;
   std::vector<LaneTotals> residual_squares_;
   std::vector<LaneTotals> correlations_;
+  LaneScratch scratch_;
 
  private:
   void need_correlations() {
@@ -115,7 +119,7 @@ class VariantBatch {
   bool has_residuals_ = false;
   bool has_correlations_ = false;
   std::vector<LaneTotals> inverse_lengths_;
-  std::vector<LaneTotals> whitened_squares_;
+  std::vector<LaneTotals> information_;
   std::vector<ResidualShape> shapes_;
   std::vector<bool> has_shape_;
 };

@@ -1,11 +1,10 @@
 #pragma once
 
 #include "stats/matrix.h"
+#include "stats/sample_sizes.h"
 
 namespace composcan::stats {
 
-// Decomposing a kernel costs the cube of the sample size. Of a larger one, only the leading eigenpairs are found.
-inline constexpr Index kLargestWholeKernel = 1000;
 inline constexpr Index kLeadingOfLargeKernel = 200;
 
 // Of the entries i < j.

@@ -1,81 +1,84 @@
 #pragma once
 
-// The mixed model: a trait's covariance is proportional to h2 Phi + (1 - h2) I, with a heritability h2 of its own.
+// The covariance of a trait between samples: V = h2 Phi + (1 - h2) I, for a kinship Phi and the trait's heritability
+// h2.
 
 #include <functional>
+#include <memory>
+#include <span>
+#include <vector>
 
-#include "stats/covariance/families.h"
+#include "stats/loops/lane_loops.h"
 #include "stats/matrix.h"
 
 namespace composcan::stats {
 
-// Phi's eigenvectors Q and eigenvalues s on the space that the covariates leave. Along Q, a trait's values are
-// independent, with variances v = 1 + h2 (s - 1).
-class KinshipSpace {
+// Heritabilities are steps of 0.025 from 0 to 0.95, so that traits share the cost of a variant's information.
+inline constexpr Index kHeritabilitySteps = 39;
+[[nodiscard]] constexpr double heritability_of(Index step) { return 0.025 * static_cast<double>(step); }
+
+// A step for each of some traits.
+using Steps = std::vector<Index>;
+
+struct WhitenedTraits {
+  Matrix values;  // V^(-1/2) y
+  Steps steps;
+  // On the standard errors of each trait's correlations. It is 1 unless the best heritability lies beyond the last
+  // step, as when duplicates have nearly the same composition.
+  Vector error_factors;
+};
+
+// One thread's scratch space for the functions on lanes.
+struct LaneScratch {
+  std::vector<LaneTotals> products;
+  std::vector<LaneRow> rows;
+};
+
+// Both take one group of variants' residuals r. The first gives r' V^-1 r at each of some steps, the second V^(-1/2) r.
+using LaneInformation = std::function<void(const LaneLoops&, const LaneRow*, LaneScratch&, std::vector<LaneTotals>&)>;
+using LaneWhitener = std::function<void(const LaneLoops&, const LaneRow*, LaneScratch&, LaneRow*)>;
+
+// This class is the independent kind, for which V = I at its only step, 0. mixed_covariance.h has the other kinds.
+class Covariance {
  public:
-  // Heritabilities are steps of 0.025 from 0 to 0.95, so that traits share the cost of a variant's sum r^2 / v.
-  static constexpr Index kHeritabilities = 39;
-  [[nodiscard]] static double heritability(Index step) { return 0.025 * static_cast<double>(step); }
+  enum class Kind : std::uint8_t { independent, families, dense };
 
-  KinshipSpace(Matrix kinship, const Matrix& basis);
-  // For a Phi that is 0 between families. Each is decomposed alone, and its members' places become those of its
-  // eigenvectors. The covariates stay in the space, which matters little in a large cohort.
-  KinshipSpace(const Families& families, double alpha);
+  virtual ~Covariance() = default;
 
-  struct Family {
-    Eigen::MatrixXf vectors;
-  };
-  [[nodiscard]] bool has_families() const { return vectors_.size() == 0; }
-  [[nodiscard]] const std::vector<Family>& families() const { return families_; }
-  [[nodiscard]] const std::vector<Index>& related() const { return related_; }  // their members, family by family
+  [[nodiscard]] virtual Kind kind() const { return Kind::independent; }
+  [[nodiscard]] bool is_mixed() const { return kind() != Kind::independent; }
 
-  [[nodiscard]] const Eigen::MatrixXf& vectors() const { return vectors_; }
-  [[nodiscard]] const Matrix& inverse_variances() const { return inverse_variances_; }  // 1 / v for each step
+  // Each trait's step of highest restricted likelihood.
+  [[nodiscard]] virtual Steps fit(const Matrix& traits) const { return Steps(traits.cols()); }
+  [[nodiscard]] virtual WhitenedTraits whiten(const Matrix& traits) const {
+    return {traits, fit(traits), Vector::Ones(traits.cols())};
+  }
 
-  // The last few eigenvectors, if their eigenvalues stand out: the axes of ancestry, or the largest families. A space
-  // of families has none, as its cohort has its ancestry among the covariates.
-  [[nodiscard]] Matrix ancestry() const { return vectors_.rightCols(n_ancestral_).cast<double>(); }
+  // V^-1 x for each step. A single column is used for all steps.
+  [[nodiscard]] virtual Matrix solve(const Matrix& columns, const Steps& steps) const {
+    return columns.replicate(1, columns.cols() == 1 ? std::ssize(steps) : 1);
+  }
+  // The same from V^(-1/2) y, over its error factor. Genotypes that meet the result need no whitening.
+  [[nodiscard]] virtual Matrix solve_whitened(const Matrix& whitened, const Steps&) const { return whitened; }
 
-  [[nodiscard]] Matrix rotated(const Matrix& columns) const;    // Q' Y
-  [[nodiscard]] Matrix unrotated(const Matrix& columns) const;  // Q Y
+  // x' V^-1 x, with a row for each step and a column for each x.
+  [[nodiscard]] virtual Matrix information(const Matrix& columns) const { return column_squares(columns).transpose(); }
+  // x' V x / x' x
+  [[nodiscard]] virtual double variance_ratio(const Vector&, Index /*step*/) const { return 1; }
 
-  // The restricted log-likelihood, up to a constant, of each rotated trait (column) at each step (row).
-  [[nodiscard]] Matrix log_likelihoods(const Matrix& rotated_traits) const;
+  // Axes of ancestry, or of the largest families, that the covariates leave.
+  [[nodiscard]] virtual Matrix ancestry() const { return {}; }
 
-  // The best step for each.
-  [[nodiscard]] std::vector<Index> fit(const Matrix& rotated_traits) const;
+  // Among families: their members. lane_information() then takes their rows alone, and gives what they add to r' r.
+  [[nodiscard]] virtual std::span<const Index> related() const { return {}; }
 
-  // For each whitened and rotated trait: the factor on the standard error of its correlations. It is 1
-  // unless the best heritability lies beyond the last step, as when duplicates have nearly the same composition.
-  [[nodiscard]] Vector error_factors(const Matrix& whitened, const std::vector<Index>& steps) const;
-
- private:
-  void set_eigenvalues(const Vector& values);
-  [[nodiscard]] Matrix turned_by_family(Matrix columns, bool back) const;
-
-  std::vector<Family> families_;
-  std::vector<Index> related_;
-  Eigen::MatrixXf vectors_;
-  Index n_ancestral_ = 0;
-  Matrix inverse_variances_;
+  // Both are empty for independent samples. The covariance must outlive them.
+  [[nodiscard]] virtual LaneInformation lane_information(const Steps&) const { return {}; }
+  [[nodiscard]] virtual LaneWhitener lane_whitener(Index /*step*/) const { return {}; }
 };
 
-// (1 - alpha) Phi + alpha Phi_ij^2 / sqrt(Phi_ii Phi_jj). The square takes up what close kin share beyond their genes,
-// such as a home or a cage.
-[[nodiscard]] Matrix with_shared_environment(Matrix kinship, double alpha);
+using SharedCovariance = std::shared_ptr<const Covariance>;
 
-[[nodiscard]] inline KinshipSpace dense_space(const Eigen::MatrixXf& kinship, double alpha, const Matrix& basis) {
-  return {with_shared_environment(kinship.cast<double>(), alpha), basis};
-}
-
-struct KinshipFit {
-  double alpha = 0;
-  Vector heritabilities;
-};
-
-// Of the given values of alpha, the one with the largest summed likelihood of `profile`; and under it, the
-// heritabilities of `traits`.
-[[nodiscard]] KinshipFit fit_kinship(const std::function<KinshipSpace(double alpha)>& space_at,
-                                     const std::vector<double>& alphas, const Matrix& profile, const Matrix& traits);
+[[nodiscard]] inline SharedCovariance independent_samples() { return std::make_shared<Covariance>(); }
 
 }  // namespace composcan::stats

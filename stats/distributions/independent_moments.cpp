@@ -88,7 +88,7 @@ double sum_over_assignments(const PairGraph& graph, const Matrix& m, const Vecto
     if (neighbours.size() == 2) {
       const auto& [low, to_low] = *neighbours.begin();
       const auto& [high, to_high] = *neighbours.rbegin();
-      join({low, high}, parallel_product(to_low, leaving.mapped().asDiagonal() * to_high.transpose()));
+      join({low, high}, parallel_product(to_low, scaled_rows(to_high.transpose(), leaving.mapped())));
     }
   }
   return total;

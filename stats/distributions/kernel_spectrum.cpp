@@ -89,9 +89,9 @@ Spectrum gram_spectrum(const Eigen::MatrixXf& m, bool exact) {
 
 // K's rows sum to 0, so those of the hollow -K sum to K's diagonal d. c holds the squares of K's rows.
 PairSums guard_sums_of_factors(const Matrix& y) {
-  const Matrix gram = y.transpose() * y;
+  const Matrix gram = cross_product(y);
   const Eigen::ArrayXd d = y.rowwise().squaredNorm();
-  const Eigen::ArrayXd c = (y * gram).cwiseProduct(y).rowwise().sum();
+  const Eigen::ArrayXd c = matrix_product(y, gram).cwiseProduct(y).rowwise().sum();
   const double cubes = weighted_grams(y, y).squaredNorm();  // sum K_ij^3 = sum over a of |Y' diag(Y_a) Y|^2
   const double d3 = d.cube().sum();
   return {.s1 = d.sum(),
@@ -100,8 +100,8 @@ PairSums guard_sums_of_factors(const Matrix& y) {
           .r2 = d.square().sum(),
           .r3 = d3,
           .m3 = (c * d).sum() - d3,
-          .t3 = 3 * (c * d).sum() - 2 * d3 - (gram * gram).cwiseProduct(gram).sum(),
-          .p3 = d3 - (y.transpose() * d.matrix()).squaredNorm()};
+          .t3 = 3 * (c * d).sum() - 2 * d3 - matrix_product(gram, gram).cwiseProduct(gram).sum(),
+          .p3 = d3 - cross_product(y, d.matrix()).squaredNorm()};
 }
 
 PairSums guard_sums(Matrix& kernel) {

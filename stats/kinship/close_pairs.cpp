@@ -12,6 +12,7 @@
 #include "stats/kinship/pair_loops.h"
 #include "stats/linear_algebra.h"
 #include "stats/quantiles.h"
+#include "stats/sample_sizes.h"
 #include "support/parallel.h"
 #include "support/random.h"
 
@@ -50,10 +51,10 @@ struct Stage {
 constexpr double kDuplicate = std::numbers::sqrt2 / 4;
 
 // With the variants in a scattered order, any first words sample the whole genome.
-class Calls {
+class CallsAsBits {
  public:
   // Of some samples in ascending order, which are then known by their places in that list.
-  Calls(const Panel& panel, std::span<const Index> samples, Index n_variants, bool scatters, InstructionSet set)
+  CallsAsBits(const Panel& panel, std::span<const Index> samples, Index n_variants, bool scatters, InstructionSet set)
       : n_words((n_variants + 63) / 64),
         n_variants_(static_cast<double>(n_variants)),
         bits_(samples.size() * n_words),
@@ -136,7 +137,7 @@ std::vector<Index> first_samples(Index count) {
 }
 
 // The standard error of a kinship, from how the odd and the even runs of variants disagree among the first samples.
-double noise(const Calls& calls, Index n_samples) {
+double noise(const CallsAsBits& calls, Index n_samples) {
   const Index run = calls.n_words / 100 + 1;  // of words, so that a dense panel's runs outlast its LD
   double squares = 0;
   double count = 0;
@@ -156,7 +157,7 @@ double noise(const Calls& calls, Index n_samples) {
 
 // Uncertain dosages lie near the mean and are rounded to it, so that everybody looks related. This is the estimate for
 // a typical pair; the upper quartile keeps to pairs of one ancestry. Certain calls with such a bias are one family.
-double rounding_bias(const Panel& panel, const Calls& calls, Index n_samples, double error) {
+double rounding_bias(const Panel& panel, const CallsAsBits& calls, Index n_samples, double error) {
   constexpr double kQuartileScore = 0.6745;
   const auto is_uncertain = [&](Index v) {
     return std::ranges::any_of(panel.bytes(v), [](std::uint8_t code) {
@@ -200,7 +201,7 @@ std::vector<ClosePair> sampled_pairs(const Panel& panel) {
   constexpr Index kVariants = 768;
   constexpr double kFirstDegree = kDuplicate / 2;
   const Index n = panel.n_samples();
-  const Calls few(panel, first_samples(n), std::min(panel.size(), kVariants), true, instruction_set());
+  const CallsAsBits few(panel, first_samples(n), std::min(panel.size(), kVariants), true, instruction_set());
   const Index third = few.n_words / 3;
   const std::array<Stage, 2> stages{{{0, third, kFirstDegree / 2}, {third, few.n_words - third, kFirstDegree}}};
   std::vector<Index> probes(kProbes);
@@ -221,7 +222,7 @@ std::vector<ClosePair> sampled_pairs(const Panel& panel) {
   for (const ClosePair& pair : likely) members.insert({pair.first, pair.second});
   const std::vector<Index> samples(members.begin(), members.end());
   const auto place = [&](Index sample) { return std::ranges::lower_bound(samples, sample) - samples.begin(); };
-  const Calls all(panel, samples, panel.size(), false, instruction_set());
+  const CallsAsBits all(panel, samples, panel.size(), false, instruction_set());
   std::vector<ClosePair> pairs;
   for (const ClosePair& pair : likely) {
     if (const auto own =
@@ -238,13 +239,12 @@ double mean_squared_relatedness(const std::vector<ClosePair>& sampled) {
 }
 
 ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set) {
-  constexpr Index kFewestToStage = 2000;
   constexpr Index kSamplesForNoise = 64;
   const Index n = panel.n_samples();
-  const bool staged = n >= kFewestToStage;
-  Calls calls(panel, first_samples(n), panel.size(), staged, set);
+  const bool staged = n >= kFewestForStagedSearch;
+  CallsAsBits calls(panel, first_samples(n), panel.size(), staged, set);
   const Index n_for_noise = std::min(n, kSamplesForNoise);
-  double error = noise(Calls(panel, first_samples(n_for_noise), panel.size(), false, set), n_for_noise);
+  double error = noise(CallsAsBits(panel, first_samples(n_for_noise), panel.size(), false, set), n_for_noise);
   if (n >= kSamplesForNoise) calls.bias = rounding_bias(panel, calls, kSamplesForNoise, error);
   error /= 1 - 2 * calls.bias;
   // Of n^2 / 2 unrelated pairs, hardly any should pass.

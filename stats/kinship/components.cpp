@@ -6,6 +6,7 @@
 
 #include "stats/centring.h"
 #include "stats/low_rank.h"
+#include "stats/sample_sizes.h"
 #include "support/random.h"
 
 namespace composcan::stats {
@@ -34,8 +35,8 @@ Eigen::MatrixXf iterated(const Panel& panel, const std::vector<Index>& variants,
   for (int round = 0; round < rounds; ++round) {
     const Matrix moved =
         panel.loadings(variants, panel.scores(variants, loadings)).leftCols(loadings.cols()).cast<double>();
-    loadings =
-        orthonormalised(moved * reversed(symmetric_eigensystem(moved.transpose() * moved)).vectors).cast<float>();
+    loadings = orthonormalised(matrix_product(moved, reversed(symmetric_eigensystem(cross_product(moved))).vectors))
+                   .cast<float>();
   }
   return loadings;
 }
@@ -62,7 +63,7 @@ class DistantKinship {
   }
 
   [[nodiscard]] Matrix times(const Matrix& x) const {
-    return panel_.scores(variants_, loadings(x)).cast<double>() / size() - diagonal_.asDiagonal() * x - pairs_times(x);
+    return panel_.scores(variants_, loadings(x)).cast<double>() / size() - scaled_rows(x, diagonal_) - pairs_times(x);
   }
 
   // Is u' K u clearly above 0, for each column u? The pairs' relatedness is an estimate too, and may be a third off.
@@ -107,7 +108,7 @@ Matrix leading_vectors(const std::function<Matrix(const Matrix&)>& times, Matrix
   for (int round = 0; round < rounds; ++round) {
     const Matrix before = orthonormalised(residuals_of(x, basis));
     x = times(before);
-    x *= reversed(symmetric_eigensystem(before.transpose() * x)).vectors;
+    x = matrix_product(x, reversed(symmetric_eigensystem(cross_product(before, x))).vectors);
   }
   return orthonormalised(residuals_of(x, basis));
 }
@@ -115,9 +116,9 @@ Matrix leading_vectors(const std::function<Matrix(const Matrix&)>& times, Matrix
 }  // namespace
 
 PrincipalComponents principal_components(const Eigen::MatrixXf& products, Index count) {
-  constexpr Index kLargestExact = 3000;
-  return leading_of(products.rows() <= kLargestExact ? reversed(largest_eigenpairs(products.cast<double>(), count))
-                                                     : leading_eigenpairs(products.cast<double>(), 2 * count + 20, 12),
+  return leading_of(products.rows() <= kLargestExactComponents
+                        ? reversed(largest_eigenpairs(products.cast<double>(), count))
+                        : leading_eigenpairs(products.cast<double>(), 2 * count + 20, 12),
                     count, products.trace());
 }
 
@@ -126,8 +127,8 @@ PrincipalComponents principal_components(const Panel& panel, Index count) {
   const Matrix scores =
       panel.scores(variants, iterated(panel, variants, random_loadings(std::ssize(variants), count + 16), 2 * kRounds))
           .cast<double>();
-  const Eigensystem small = reversed(symmetric_eigensystem(scores.transpose() * scores));
-  return leading_of({small.values, Matrix(scores * small.vectors).colwise().normalized()},
+  const Eigensystem small = reversed(symmetric_eigensystem(cross_product(scores)));
+  return leading_of({small.values, matrix_product(scores, small.vectors).colwise().normalized()},
                     std::min(count, scores.cols()), static_cast<double>(panel.n_samples() * variants.size()));
 }
 

@@ -37,10 +37,8 @@ struct Statistics {
   void add(std::string name, const Matrix& y) {
     if (!(y.squaredNorm() > 0)) return;
     list.push_back({std::move(name), columns.cols(), y.cols(), false});
-    columns.conservativeResize(Eigen::NoChange, columns.cols() + y.cols());
-    columns.rightCols(y.cols()) = y;
-    squares.conservativeResize(columns.cols());
-    squares.tail(y.cols()) = y.colwise().squaredNorm();
+    append_columns(columns, y);
+    squares = column_squares(columns);
   }
 
   // From a value for each column, which is |Y_k|^2 under the null.
@@ -55,18 +53,19 @@ struct Statistics {
 
 // Columns w for which (w' r)^2 / r' r is about the mixed model's (y' V^-1 r)^2 y' y / (y' V^-1 y  r' V^-1 r). The mean
 // of r' V^-1 r / r' r comes from some of the variants.
-Matrix under_model(const Matrix& columns, const KinshipSpace& kinship, const Panel& panel, const Matrix& basis) {
+Matrix under_model(const Matrix& columns, const Covariance& covariance, const Panel& panel, const Matrix& basis) {
   constexpr Index kVariants = 256;
   std::vector<Index> some(kVariants);
   for (Index k = 0; k < kVariants; ++k) some[k] = k * panel.size() / kVariants;
   const Matrix r = unit_residuals(panel.standardised(some, 0, panel.n_samples()).cast<double>(), basis).first;
-  const Vector shares = kinship.rotated(r).cwiseAbs2().rowwise().sum() / r.squaredNorm();
-  const Matrix y = kinship.rotated(columns);
-  const Matrix weights = kinship.inverse_variances()(Eigen::all, kinship.fit(y));
-  const Eigen::ArrayXd expected =
-      y.cwiseAbs2().cwiseProduct(weights).colwise().sum().transpose().cwiseProduct(weights.transpose() * shares);
-  const Vector scales = columns.colwise().norm().transpose().array() / expected.max(1e-300).sqrt();
-  return residuals_of<Matrix>(kinship.unrotated(y.cwiseProduct(weights)) * scales.asDiagonal(), basis);
+  const Vector mean_information = covariance.information(r).rowwise().sum() / r.squaredNorm();
+  const Steps steps = covariance.fit(columns);
+  Matrix solved = covariance.solve(columns, steps);
+  for (Index k = 0; k < solved.cols(); ++k) {
+    const double expected = columns.col(k).dot(solved.col(k)) * mean_information[steps[k]];
+    solved.col(k) *= columns.col(k).norm() / std::sqrt(std::max(expected, 1e-300));
+  }
+  return residuals_of(solved, basis);
 }
 
 struct StretchSums {
@@ -75,18 +74,16 @@ struct StretchSums {
 };
 
 std::vector<StretchSums> sum_statistics(const Panel& panel, const Matrix& columns, const Matrix& basis) {
-  Eigen::MatrixXf both(basis.rows(), columns.cols() + basis.cols());
-  both << columns.cast<float>(), basis.cast<float>();
+  const Eigen::MatrixXf both = side_by_side(columns, basis).cast<float>();
   const Matrix products = panel.loadings(panel.variants_of(), both).cast<double>();
   const Eigen::ArrayXd before = products.rightCols<1>();
-  const Eigen::ArrayXd after =
-      before - products.middleCols(columns.cols(), basis.cols()).rowwise().squaredNorm().array();
+  const Eigen::ArrayXd after = before - row_squares(products.middleCols(columns.cols(), basis.cols())).array();
   const Vector weights = (after > 1e-3 * before).select(static_cast<double>(basis.rows() - basis.cols()) / after, 0);
   std::vector<StretchSums> sums;
   for (const std::vector<Index>& own : panel.stretches()) {
     const Matrix squares = products(own, Eigen::seqN(0, columns.cols())).cwiseAbs2();
     sums.push_back(
-        {squares.transpose() * Vector(weights(own)), static_cast<double>((weights(own).array() > 0).count())});
+        {cross_product(squares, Vector(weights(own))), static_cast<double>((weights(own).array() > 0).count())});
   }
   return sums;
 }
@@ -114,11 +111,12 @@ std::vector<Index> ordinary_stretches(const Eigen::ArrayXd& means) {
 }  // namespace
 
 std::optional<Inflation> seen_inflation(const Traits& traits, const Panel& panel, double false_alarms,
-                                        const KinshipSpace* kinship) {
+                                        const Covariance& covariance) {
   const Statistics statistics(traits);
   if (statistics.list.empty()) return std::nullopt;
   const std::vector<StretchSums> sums = sum_statistics(
-      panel, kinship != nullptr ? under_model(statistics.columns, *kinship, panel, traits.basis()) : statistics.columns,
+      panel,
+      covariance.is_mixed() ? under_model(statistics.columns, covariance, panel, traits.basis()) : statistics.columns,
       traits.basis());
   const Vector counts = Vector::NullaryExpr(std::ssize(sums), [&](Index c) { return sums[c].count; });
   std::optional<Inflation> largest;

@@ -18,10 +18,10 @@ struct Inflation {
 inline constexpr double kToleratedInflation = 1.02;
 inline constexpr double kFalseAlarms = 0.015;  // among the tests, and as many among the single lineages
 
-// The largest in the panel that is beyond doubt; with a kinship, the largest that its mixed model leaves.
+// The largest in the panel that is beyond doubt; under a mixed model, the largest that it leaves.
 [[nodiscard]] std::optional<Inflation> seen_inflation(const Traits& traits, const Panel& panel,
                                                       double false_alarms = kFalseAlarms,
-                                                      const KinshipSpace* kinship = nullptr);
+                                                      const Covariance& covariance = {});
 
 // The largest that these pairs alone would cause, unless it can be tolerated.
 [[nodiscard]] std::optional<Inflation> predicted_inflation(const Traits& traits, const std::vector<ClosePair>& pairs);

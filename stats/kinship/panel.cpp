@@ -47,7 +47,7 @@ std::vector<std::uint8_t> packed(std::span<const std::uint8_t> codes) {
 
 }  // namespace
 
-Panel::Calls Panel::encode(std::span<const float> dosages) const {
+Panel::Encoded Panel::encode(std::span<const float> dosages) const {
   const bool packs = form_ == Form::hard_calls;
   const float steps = packs ? 1 : kStepsPerAllele;
   const std::uint32_t largest = packs ? 2 : 2 * kStepsPerAllele;
@@ -65,8 +65,8 @@ Panel::Calls Panel::encode(std::span<const float> dosages) const {
   return from_bytes(packs ? packed(codes) : std::move(codes));
 }
 
-Panel::Calls Panel::encode(std::span<const std::uint8_t> codes, const std::array<float, 4>& dosage_of_code,
-                           std::span<const std::uint32_t> columns) const {
+Panel::Encoded Panel::encode(std::span<const std::uint8_t> codes, const std::array<float, 4>& dosage_of_code,
+                             std::span<const std::uint32_t> columns) const {
   unsigned own_codes = 0;
   for (unsigned code = 0; code < 4; ++code)
     own_codes |= (std::isnan(dosage_of_code[code]) ? 3 : static_cast<unsigned>(dosage_of_code[code])) << 2 * code;
@@ -77,7 +77,7 @@ Panel::Calls Panel::encode(std::span<const std::uint8_t> codes, const std::array
   return from_bytes(packed(own));
 }
 
-Panel::Calls Panel::from_bytes(std::vector<std::uint8_t> bytes) const {
+Panel::Encoded Panel::from_bytes(std::vector<std::uint8_t> bytes) const {
   std::uint32_t sum = 0;
   std::uint32_t n_missing = 0;
   const std::uint8_t* own = bytes.data();
@@ -111,7 +111,7 @@ const std::uint8_t* Panel::codes(Index variant, Index first, Index count, std::v
   return out;
 }
 
-void Panel::add(std::string_view chromosome, Calls calls) {
+void Panel::add(std::string_view chromosome, Encoded calls) {
   const auto [place, is_new] = places_.emplace(chromosome, names_.size());
   if (is_new) names_.emplace_back(chromosome);
   chromosome_of_.push_back(place->second);

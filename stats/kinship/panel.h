@@ -19,7 +19,7 @@ class Panel {
 
   // A byte for each dosage, or two bits for its nearest hard call.
   enum class Form : std::uint8_t { dosages, hard_calls };
-  struct Calls {
+  struct Encoded {
     std::vector<std::uint8_t> bytes;
     float mean = 0;  // of the codes that are not missing
   };
@@ -33,12 +33,12 @@ class Panel {
   explicit Panel(Index n_samples, Form form = Form::dosages) : n_(n_samples), form_(form) {}
 
   // NaN is a missing dosage. Any thread may encode.
-  [[nodiscard]] Calls encode(std::span<const float> dosages) const;
+  [[nodiscard]] Encoded encode(std::span<const float> dosages) const;
   // For a panel of hard calls, from some columns of a file's packed codes.
-  [[nodiscard]] Calls encode(std::span<const std::uint8_t> codes, const std::array<float, 4>& dosage_of_code,
-                             std::span<const std::uint32_t> columns) const;
-  [[nodiscard]] Calls from_bytes(std::vector<std::uint8_t> bytes) const;
-  void add(std::string_view chromosome, Calls calls);
+  [[nodiscard]] Encoded encode(std::span<const std::uint8_t> codes, const std::array<float, 4>& dosage_of_code,
+                               std::span<const std::uint32_t> columns) const;
+  [[nodiscard]] Encoded from_bytes(std::vector<std::uint8_t> bytes) const;
+  void add(std::string_view chromosome, Encoded calls);
   // Keeps at most this many variants, evenly spaced.
   void thin(Index most);
 
@@ -77,7 +77,7 @@ class Panel {
   std::vector<std::string> names_;
   std::map<std::string, std::uint32_t, std::less<>> places_;  // of those names
   std::vector<std::uint32_t> chromosome_of_;
-  std::vector<Calls> calls_;
+  std::vector<Encoded> calls_;
 };
 
 }  // namespace composcan::stats

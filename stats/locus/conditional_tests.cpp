@@ -35,6 +35,6 @@ ConditionalTests::ConditionalTests(const NullModel& model, const std::vector<con
                                    const std::vector<std::string>& test_names)
     : traits_(model.traits().phenotypes(), with_variants(model.traits().covariates(), given),
               model.traits().basis().rows()),
-      suite_(traits_, {test_kinds(test_names)}, model.shared_kinship()) {}
+      suite_(traits_, {test_kinds(test_names)}, model.covariance()) {}
 
 }  // namespace composcan::stats

@@ -13,7 +13,7 @@ struct Root {
   double derivative = std::nan("");  // of the score
 };
 
-// Newton's method on the score weights' undone(b). It leaves the shares undone.
+// Newton's method on the score weights' undone(b). Overwrites `shares` with the variant's effect removed.
 Root solve(const Vector& weights, const Vector& g, Eigen::Ref<Vector> shares) {
   constexpr double kLargestLogFold = 7;
   const Eigen::ArrayXd s = shares.array().min(1);
@@ -33,26 +33,17 @@ Root solve(const Vector& weights, const Vector& g, Eigen::Ref<Vector> shares) {
 // With r the residual of g and V a trait's covariance, the score is r' V^-1 y, and its variance sigma^2 r' V^-1 r.
 std::vector<RatioEstimate> fold_changes(const NullModel& model, const Matrix& shares, const Vector& g) {
   const Matrix& basis = model.traits().basis();
-  const KinshipSpace* kinship = model.kinship();
+  const Covariance& covariance = *model.covariance();
   const Vector r = residuals_of(g, basis);
-  Matrix precisions;  // 1 / v along the kinship's eigenvectors
-  Matrix weights;
-  if (kinship != nullptr) {
-    precisions =
-        kinship->inverse_variances()(Eigen::all, kinship->fit(kinship->rotated(unit_residuals(shares, basis).first)));
-    weights = residuals_of(kinship->unrotated(Vector(kinship->rotated(r)).asDiagonal() * precisions), basis);
-  }
-  const auto weights_of = [&](Index k) -> Vector { return kinship != nullptr ? weights.col(k) : r; };
-
+  const Steps steps = covariance.fit(unit_residuals(shares, basis).first);
+  const Matrix weights = residuals_of(covariance.solve(r, steps), basis);
   Matrix undone = shares;
   std::vector<Root> roots(shares.cols());
-  parallel_for(shares.cols(), [&](Index k) { roots[k] = solve(weights_of(k), g, undone.col(k)); });
-  undone = residuals_of(undone, basis);
-  if (kinship != nullptr) undone = kinship->rotated(undone).cwiseProduct(precisions.cwiseSqrt());
-
+  parallel_for(shares.cols(), [&](Index k) { roots[k] = solve(weights.col(k), g, undone.col(k)); });
+  const Matrix squares = covariance.information(residuals_of(undone, basis));
   std::vector<RatioEstimate> folds;
   for (Index k = 0; k < shares.cols(); ++k) {
-    const double variance = undone.col(k).squaredNorm() / (model.degrees() - 1) * weights_of(k).dot(r);
+    const double variance = squares(steps[k], k) / (model.degrees() - 1) * weights.col(k).dot(r);
     folds.push_back({roots[k].log_fold, std::sqrt(variance) / std::abs(roots[k].derivative)});
   }
   return folds;

@@ -48,7 +48,7 @@ class Selection {
         locus.signals.erase(locus.signals.begin() + static_cast<std::ptrdiff_t>(s));
         return true;
       }
-      const bool credible = std::ranges::count(credible_set(log_p(others)), own, &CredibleVariant::variant) > 0;
+      const bool credible = std::ranges::count(credible_set(log_p(others)), own, &CredibleMember::variant) > 0;
       if (own == *best || (credible && log_p(others)[own] <= log_threshold_)) continue;
       own = *best;
       return true;
@@ -65,7 +65,7 @@ class Selection {
 }  // namespace
 
 // The Bayes factor is the bound 1 / (-e p log p) of Sellke, Bayarri and Berger (2001), and 1 above p = 1 / e.
-std::vector<CredibleVariant> credible_set(const Vector& log_p) {
+std::vector<CredibleMember> credible_set(const Vector& log_p) {
   constexpr double kCoverage = 0.95;
   const std::vector<Index> order = ranked(log_p);
   if (order.empty()) return {};
@@ -73,7 +73,7 @@ std::vector<CredibleVariant> credible_set(const Vector& log_p) {
   Eigen::ArrayXd posteriors = evidence - evidence.log();
   posteriors = (posteriors - posteriors[0]).exp();
   posteriors /= posteriors.sum();
-  std::vector<CredibleVariant> set;
+  std::vector<CredibleMember> set;
   double sum = 0;
   for (Index k = 0; k < posteriors.size() && (sum < kCoverage || posteriors[k] > 0.999 * posteriors[k - 1]); ++k) {
     set.push_back({order[k], posteriors[k]});

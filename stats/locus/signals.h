@@ -9,14 +9,14 @@
 
 namespace composcan::stats {
 
-struct CredibleVariant {
+struct CredibleMember {
   Index variant = 0;
   double posterior = 0;
 };
 
 // The fewest variants that hold 95% of the posterior, best first, if exactly one of them is causal. Variants with the
 // same posterior as the last are all included. NaN is a variant without a test.
-[[nodiscard]] std::vector<CredibleVariant> credible_set(const Vector& log_p);
+[[nodiscard]] std::vector<CredibleMember> credible_set(const Vector& log_p);
 
 struct LocusEvidence {
   // The log p of every variant, with these among the covariates.
@@ -29,7 +29,7 @@ struct LocusSignals {
   struct Signal {
     Index variant = 0;
     double log_p = 0;  // given the other signals
-    std::vector<CredibleVariant> credible;
+    std::vector<CredibleMember> credible;
   };
   std::vector<Signal> signals;
   Vector log_p;  // of every variant, given all signals

@@ -14,11 +14,10 @@ PooledProfile::PooledProfile(const std::vector<const Study*>& studies) {
     n += study->n;
   }
   const Vector scales = (covariance.diagonal().array() > 0).select(covariance.diagonal().array().rsqrt(), 0);
-  const Eigensystem system = largest_eigenpairs(scales.asDiagonal() * covariance * scales.asDiagonal(),
+  const Eigensystem system = largest_eigenpairs(scaled_columns(scaled_rows(covariance, scales), scales),
                                                 std::min(kMostAxes, static_cast<Index>(n / 2)));
   const Eigen::ArrayXd values = system.values.cwiseMax(0);
-  mixing_ =
-      (n * (values + kProfileRidge)).rsqrt().matrix().asDiagonal() * system.vectors.transpose() * scales.asDiagonal();
+  mixing_ = scaled_columns(scaled_rows(system.vectors.transpose(), (n * (values + kProfileRidge)).rsqrt()), scales);
   Spectrum spectrum{{0, n - static_cast<double>(values.size())}};
   for (const double value : values) spectrum.push_back({value / (value + kProfileRidge)});
   tail_.emplace(spectrum);

@@ -6,17 +6,17 @@ FactorKernel::FactorKernel(NullModel& model, const Mixtures& factors) : model_(m
   if (mixing_.size() == 0) return;
   const TraitBlock traits = model.add_traits(factors.unit_inputs);
   first_trait_ = traits.first;
-  factors_ = traits.directions * mixing_;
+  factors_ = matrix_product(traits.directions, mixing_);
   trace_ = factors_.squaredNorm();
   Spectrum spectrum;
-  for (const double value : symmetric_eigenvalues(factors_.transpose() * factors_)) spectrum.push_back({value});
+  for (const double value : symmetric_eigenvalues(cross_product(factors_))) spectrum.push_back({value});
   if (const double rest = model.degrees() - static_cast<double>(factors_.cols()); rest > 0)
     spectrum.push_back({0, rest});
   // With as many factors as samples, all of one size, every variant has the same q.
   const auto [lowest, highest] = std::ranges::minmax(spectrum, {}, &Eigenvalue::value);
   if (lowest.value > 0.999 * highest.value) return;
   tail_.emplace(spectrum);
-  guard_.emplace(factors_, factors_.rowwise().squaredNorm(), guard_sums_of_factors(factors_), model.space());
+  guard_.emplace(factors_, row_squares(factors_), guard_sums_of_factors(factors_), model.space());
 }
 
 void FactorKernel::test(VariantBatch& batch, const std::function<void(std::size_t, TestResult)>& use) const {

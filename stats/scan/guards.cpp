@@ -16,7 +16,7 @@ bool is_inside(const Spectrum& spectrum, double q) {
 
 TraitGuard::TraitGuard(const TraitBlock& traits, const SampleSpace& space)
     : n_(static_cast<double>(space.n)),
-      squares_(space.like_variances(traits.directions.cwiseAbs2())),
+      squares_(traits.directions.cwiseAbs2(), space),
       cubes_(traits.directions.array().cube().colwise().sum()),
       fourth_powers_(traits.directions.array().square().square().colwise().sum()) {}
 
@@ -27,8 +27,8 @@ double TraitGuard::guarded(double log_p, double correlation, Index trait, const 
   // The t test already allows for the kurtosis that normal values would give, -6 / (n + 1).
   double largest =
       std::max(log_p, log_two_sided_tail(normal_score(log_p - std::numbers::ln2), skew, kurtosis + 6 / (n_ + 1)));
-  if (residual.variances.size() == 0) return largest;
-  const double inflation = residual.variances.dot(squares_.col(trait));
+  if (residual.variances.empty()) return largest;
+  const double inflation = squares_.sum(residual.variances, trait);
   if (inflation > 1) largest = std::max(largest, tail(correlation / std::sqrt(inflation)));
   return largest;
 }
@@ -38,7 +38,7 @@ KernelGuard::KernelGuard(const Matrix& factors, const Vector& diagonal, const Pa
     : n_(static_cast<double>(space.n)),
       n_factors_(factors.cols()),
       n_influential_(count_influential(factors, 0.005)),
-      diagonal_(space.like_variances(diagonal)),
+      diagonal_(diagonal, space),
       trace_(diagonal.sum()),
       degrees_(n_ - static_cast<double>(space.basis.cols())),
       moments_(its_guard_sums, n_) {
@@ -47,23 +47,24 @@ KernelGuard::KernelGuard(const Matrix& factors, const Vector& diagonal, const Pa
   } else {
     factors_ = factors.cast<float>();
   }
-  const Eigen::VectorXf even = space.like_variances(Vector::Ones(diagonal.size()));
+  const FittedVariances even = space.even_variances();
   rough_spectrum_ = spectrum(even, false);
   exact_spectrum_ = spectrum(even, true);
 }
 
 // What the factors leave of the trace is shared evenly by the other dimensions.
-Spectrum KernelGuard::spectrum(const Eigen::VectorXf& variances, bool exact) const {
+Spectrum KernelGuard::spectrum(const FittedVariances& variances, bool exact) const {
   const Index used = exact ? n_factors_ : n_influential_;
   Spectrum values;
   if (grams_.size() > 0) {
     values = gram_spectrum(
-        Eigen::VectorXf(grams_ * variances).reshaped(n_factors_, n_factors_).topLeftCorner(used, used), exact);
+        Eigen::VectorXf(grams_ * variances.coefficients).reshaped(n_factors_, n_factors_).topLeftCorner(used, used),
+        exact);
   } else if (n_factors_ > 0) {
-    values = weighted_spectrum(factors_.leftCols(used), variances, exact);
+    values = weighted_spectrum(factors_.leftCols(used), variances.by_sample, exact);
   }
   double count = degrees_;
-  double trace = diagonal_.dot(variances);
+  double trace = diagonal_.sum(variances);
   for (const auto& [value, multiplicity] : values) {
     count -= multiplicity;
     trace -= multiplicity * value;
@@ -78,8 +79,8 @@ double KernelGuard::guarded(double log_p, double q, const ResidualShape& residua
       moments_.shape(centred(squared_gap_sums(n_, residual.cubes, residual.fourth_powers, residual.sixth_powers), n_));
   if (!(null.sd > 0)) return 0;
   const double largest = std::max(log_p, log_pearson3_tail((q - trace_ / (n_ - 1)) / null.sd, null.skew));
-  const Eigen::VectorXf& variances = residual.variances;
-  if (variances.size() == 0) return largest;
+  const FittedVariances& variances = residual.variances;
+  if (variances.empty()) return largest;
 
   // The factors may leave out part of K, so the test's own p is scaled by the ratio of their tails with and without
   // the variances. That also cancels most of the error of the rough tails.

@@ -23,7 +23,7 @@ class TraitGuard {
 
  private:
   double n_;
-  Eigen::MatrixXf squares_;
+  VarianceWeights squares_;
   Vector cubes_;
   Vector fourth_powers_;
 };
@@ -40,7 +40,7 @@ class KernelGuard {
 
  private:
   [[nodiscard]] double guarded(double log_p, double q, const ResidualShape& residual) const;
-  [[nodiscard]] Spectrum spectrum(const Eigen::VectorXf& variances, bool exact) const;
+  [[nodiscard]] Spectrum spectrum(const FittedVariances& variances, bool exact) const;
 
   double n_;
   Index n_factors_;
@@ -48,7 +48,7 @@ class KernelGuard {
   // For variances by sample, Y itself; for their coefficients, Y' diag(Q_a) Y for each column a of the basis.
   Eigen::MatrixXf factors_;
   Eigen::MatrixXf grams_;
-  Eigen::VectorXf diagonal_;
+  VarianceWeights diagonal_;
   double trace_;
   double degrees_;
   PermutationMoments moments_;

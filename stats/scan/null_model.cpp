@@ -4,46 +4,36 @@
 
 namespace composcan::stats {
 
-namespace {
-
-// Each rotated column divided by the root of its variances.
-Matrix scaled_down(const Matrix& rotated, const KinshipSpace& kinship, const std::vector<Index>& steps) {
-  return rotated.cwiseProduct(kinship.inverse_variances()(Eigen::all, steps).cwiseSqrt());
+NullModel::NullModel(const Traits& traits, SharedCovariance covariance)
+    : traits_(traits),
+      covariance_(std::move(covariance)),
+      method_(choose_method(traits.phenotypes(), covariance_->kind())),
+      space_(traits.basis(), method_.by_carriers) {
+  space_.set_ancestry(covariance_->ancestry());
 }
-
-// Whitened directions, rotated and whitened a second time, so that they can meet a residual that is not whitened.
-Matrix facing_residuals(const Matrix& directions, const KinshipSpace& kinship, const std::vector<Index>& steps) {
-  const Matrix rotated = kinship.rotated(directions);
-  return scaled_down(rotated, kinship, steps) * kinship.error_factors(rotated, steps).cwiseInverse().asDiagonal();
-}
-
-}  // namespace
 
 TraitBlock NullModel::whitened(const Matrix& values) const {
-  TraitBlock block;
+  TraitBlock block{.steps = Steps(values.cols())};
   std::tie(block.directions, block.lengths) = unit_residuals(values, space_.basis);
-  if (!kinship_ || values.cols() == 0) return block;
-  const Matrix rotated = kinship_->rotated(block.directions);
-  block.steps = kinship_->fit(rotated);
-  const Matrix white = scaled_down(rotated, *kinship_, block.steps);
-  const auto [directions, lengths] = unit_residuals(kinship_->unrotated(white), space_.basis);
-  block.directions = directions;
-  block.lengths.array() *= lengths.array() * kinship_->error_factors(white, block.steps).array();
-  return block;
+  if (!covariance_->is_mixed() || values.cols() == 0) return block;
+  const WhitenedTraits white = covariance_->whiten(block.directions);
+  auto [directions, lengths] = unit_residuals(white.values, space_.basis);
+  return {0, std::move(directions), white.steps,
+          block.lengths.array() * (lengths.array() * white.error_factors.array())};
 }
 
 std::function<Vector(const Vector&)> NullModel::t_statistics(const Matrix& values) const {
-  TraitBlock block = whitened(values);
-  if (kinship_) block.directions = facing_residuals(block.directions, *kinship_, block.steps);
-  return [this, block = std::move(block)](const Vector& dosages) -> Vector {
-    Vector r = residuals_of(dosages, space_.basis);
-    Eigen::ArrayXd squares = Eigen::ArrayXd::Constant(block.size(), r.squaredNorm());
-    if (kinship_) {
-      r = kinship_->rotated(r);
-      squares = Vector(kinship_->inverse_variances().transpose() * r.cwiseAbs2())(block.steps);
+  const TraitBlock block = whitened(values);
+  return [this, steps = block.steps,
+          solved = covariance_->solve_whitened(block.directions, block.steps)](const Vector& dosages) {
+    const Vector r = residuals_of(dosages, space_.basis);
+    const Matrix information = covariance_->information(r);
+    Vector t = cross_product(solved, r);
+    for (Index k = 0; k < t.size(); ++k) {
+      const double rho = t[k] / std::sqrt(information(steps[k]));
+      t[k] = rho * std::sqrt((degrees() - 1) / std::max(1 - rho * rho, 1e-12));
     }
-    const Eigen::ArrayXd rho = (block.directions.transpose() * r).array() / squares.sqrt();
-    return rho * ((degrees() - 1) / (1 - rho.square()).max(1e-12)).sqrt();
+    return t;
   };
 }
 
@@ -63,8 +53,7 @@ TraitBlock NullModel::add_traits(const Matrix& values) {
     return block;
   }
   steps_.insert(steps_.end(), block.steps.begin(), block.steps.end());
-  directions_.conservativeResize(values.rows(), directions_.cols() + values.cols());
-  directions_.rightCols(values.cols()) = block.directions;
+  append_columns(directions_, block.directions);
   return block;
 }
 
@@ -77,16 +66,15 @@ Permuter NullModel::permuter(const Matrix& y, ProjectionStatistic statistic) con
              std::sqrt(std::max(1 - projections.tail(projections.size() - count).squaredNorm(), 1e-12));
     return of_y(scaled);
   };
-  return [&basis, rescaled, columns = (Matrix(y.rows(), y.cols() + basis.cols()) << y, basis).finished()](
-             const Vector& dosages, Splitting splitting) {
+  return [&basis, rescaled, columns = side_by_side(y, basis)](const Vector& dosages, Splitting splitting) {
     return splitting_p(columns, residuals_of(dosages, basis).normalized(), rescaled, Shuffle::permute, splitting);
   };
 }
 
 void NullModel::pack_traits() {
-  if (kinship_ && !steps_.empty()) {
-    directions_ = residuals_of(kinship_->unrotated(facing_residuals(directions_, *kinship_, steps_)), space_.basis);
-    space_.set_kinship(*kinship_, steps_);
+  if (covariance_->is_mixed() && !steps_.empty()) {
+    directions_ = residuals_of(covariance_->solve_whitened(directions_, steps_), space_.basis);
+    space_.set_covariance(*covariance_, steps_);
   }
   space_.set_traits(directions_, gap_traits_);
   directions_ = Matrix();

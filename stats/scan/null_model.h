@@ -3,9 +3,8 @@
 #include <memory>
 
 #include "stats/batches/variant_batch.h"
-#include "stats/covariance/covariance.h"
 #include "stats/distributions/splitting.h"
-#include "stats/traits/traits.h"
+#include "stats/scan/method.h"
 
 namespace composcan::stats {
 
@@ -14,10 +13,10 @@ using Permuter = std::function<double(const Vector& dosages, Splitting)>;
 
 // Some traits as a null model holds them. Under a mixed model they are whitened, each by its own heritability.
 struct TraitBlock {
-  std::size_t first = 0;     // among the batch's correlations
-  Matrix directions;         // their residuals on the covariates, scaled to length 1
-  std::vector<Index> steps;  // of heritability
-  Vector lengths;            // of those residuals; NaN, with a direction of 0, for a trait that the covariates explain
+  std::size_t first = 0;  // among the batch's correlations
+  Matrix directions;      // their residuals on the covariates, scaled to length 1
+  Steps steps;            // of heritability
+  Vector lengths;         // of those residuals; NaN, with a direction of 0, for a trait that the covariates explain
 
   [[nodiscard]] Index size() const { return lengths.size(); }
 };
@@ -26,18 +25,11 @@ struct TraitBlock {
 // batch meets all traits in one matrix product.
 class NullModel {
  public:
-  // Without a kinship, the samples are independent. The kinship may have been decomposed for fewer covariates.
-  NullModel(const Traits& traits, std::shared_ptr<const KinshipSpace> kinship)
-      : traits_(traits),
-        kinship_(std::move(kinship)),
-        space_(traits.basis(),
-               traits.phenotypes().large && (kinship_ ? kinship_->has_families() : !traits.phenotypes().survival)) {
-    if (kinship_) space_.set_ancestry(kinship_->ancestry());
-  }
+  // The covariance may have been decomposed for fewer covariates.
+  NullModel(const Traits& traits, SharedCovariance covariance);
 
-  [[nodiscard]] const KinshipSpace* kinship() const { return kinship_.get(); }
-
-  [[nodiscard]] const std::shared_ptr<const KinshipSpace>& shared_kinship() const { return kinship_; }
+  [[nodiscard]] const Method& method() const { return method_; }
+  [[nodiscard]] const SharedCovariance& covariance() const { return covariance_; }
   [[nodiscard]] const Traits& traits() const { return traits_; }
   [[nodiscard]] const SampleSpace& space() const { return space_; }
 
@@ -61,10 +53,11 @@ class NullModel {
 
  private:
   const Traits& traits_;
-  std::shared_ptr<const KinshipSpace> kinship_;
+  SharedCovariance covariance_;
+  Method method_;
   SampleSpace space_;
   Matrix directions_;
-  std::vector<Index> steps_;
+  Steps steps_;
   std::vector<Index> gap_traits_;
 };
 

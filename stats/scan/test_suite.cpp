@@ -20,8 +20,8 @@ bool TestPlan::combines(const TestKind& kind) const {
   return kind.use == std::ranges::min(kinds, {}, &TestKind::use)->use;
 }
 
-TestSuite::TestSuite(const Traits& traits, const TestPlan& plan, std::shared_ptr<const KinshipSpace> kinship)
-    : model_(traits, std::move(kinship)), takes_hard_calls_(plan.takes_hard_calls()) {
+TestSuite::TestSuite(const Traits& traits, const TestPlan& plan, SharedCovariance covariance)
+    : model_(traits, std::move(covariance)), takes_hard_calls_(plan.takes_hard_calls()) {
   const DistanceSet& distances = traits.phenotypes().distances;
   for (const TestKind* kind : plan.kinds) {
     for (std::size_t source = 0; source < (on_each_distance(kind) ? distances.sources().size() : 1); ++source) {

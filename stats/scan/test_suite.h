@@ -35,7 +35,7 @@ class TestSuite {
   };
 
   // The traits must outlive it.
-  TestSuite(const Traits& traits, const TestPlan& plan, std::shared_ptr<const KinshipSpace> kinship = nullptr);
+  TestSuite(const Traits& traits, const TestPlan& plan, SharedCovariance covariance = independent_samples());
   TestSuite(const TestSuite&) = delete;
 
   [[nodiscard]] const NullModel& model() const { return model_; }

@@ -46,6 +46,14 @@ struct TestResult {
 // It belongs to one thread, and may keep scratch space.
 using Runner = std::function<void(VariantBatch&, Values)>;
 
+// For a test that needs every sample's dosage: test(LaneBatch&, Values).
+template <class Test>
+[[nodiscard]] Runner on_lanes(Test test) {
+  return [test](VariantBatch& batch, Values values) {
+    batch.in_lanes([&](LaneBatch& lanes, std::size_t first) { test(lanes, Values{values[first], values.stride}); });
+  };
+}
+
 class VariantTest {
  public:
   virtual ~VariantTest() = default;
@@ -95,12 +103,10 @@ struct TestKind {
 // Those with the given names, in that same order.
 [[nodiscard]] std::vector<const TestKind*> test_kinds(const std::vector<std::string>& names);
 
-// A test on all pairs of samples gets a LaneBatch. Under a mixed model and in a large cohort, it gives way to its form
-// on traits.
+// For a test that has a form on traits besides its form on all pairs of samples.
 template <class Test, class OnTraits = Test>
 std::unique_ptr<VariantTest> make_test(const TestSetup& setup) {
-  if (setup.model.kinship() != nullptr || setup.model.traits().phenotypes().large)
-    return std::make_unique<OnTraits>(setup);
+  if (setup.model.method().on_traits) return std::make_unique<OnTraits>(setup);
   return std::make_unique<Test>(setup);
 }
 

@@ -3,18 +3,16 @@
 #include <cmath>
 #include <utility>
 
-#include "stats/batches/carrier_batch.h"
-#include "stats/batches/lane_batch.h"
-
 namespace composcan::stats {
 
 VariantTester::VariantTester(const TestSuite& suite, InstructionSet set) : suite_(suite) {
   for (const TestSuite::PlacedTest& placed : suite.tests()) runners_.push_back(placed.test->runner());
   const SampleSpace& space = suite.model().space();
   if (space.by_carriers) {
-    batch_ = std::make_unique<CarrierBatch>(space, set);
+    batch_ = (carriers_ = std::make_unique<CarrierBatch>(space, set)).get();
   } else {
-    batch_ = std::make_unique<LaneBatch>(space, LaneBatch::groups_for(space.n), loops_for<LaneLoops>(set));
+    batch_ =
+        (lanes_ = std::make_unique<LaneBatch>(space, LaneBatch::groups_for(space.n), loops_for<LaneLoops>(set))).get();
   }
 }
 
@@ -24,7 +22,7 @@ void VariantTester::add(std::span<const float> dosages, const DosageSummary& sum
 }
 
 void VariantTester::add(const PackedCalls& calls, const DosageSummary& summary) {
-  dynamic_cast<CarrierBatch&>(*batch_).add(calls, static_cast<float>(summary.sum / summary.n_called));
+  carriers_->add(calls, static_cast<float>(summary.sum / summary.n_called));
   if (batch_->full()) test_batch();
 }
 

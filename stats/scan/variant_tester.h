@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/loops/packed_calls.h"
+#include "stats/batches/carrier_batch.h"
 #include "stats/scan/test_suite.h"
 
 namespace composcan::stats {
@@ -12,7 +12,7 @@ class VariantTester {
 
   // NaN is a missing dosage.
   void add(std::span<const float> dosages, const DosageSummary& summary);
-  // Only where the suite's space is by carriers.
+  // Only where the method takes packed calls.
   void add(const PackedCalls& calls, const DosageSummary& summary);
 
   // The values of all variants added since the last call, n_slots() for each. They last until the next add().
@@ -23,7 +23,9 @@ class VariantTester {
 
   const TestSuite& suite_;
   std::vector<Runner> runners_;
-  std::unique_ptr<VariantBatch> batch_;
+  std::unique_ptr<CarrierBatch> carriers_;  // one of these two is the batch
+  std::unique_ptr<LaneBatch> lanes_;
+  VariantBatch* batch_;
   std::vector<double> values_;
   std::size_t n_tested_ = 0;
 };

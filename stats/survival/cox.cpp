@@ -34,7 +34,7 @@ class CoxSolver {
     scales_ = x_.colwise().norm() / std::sqrt(x.rows());
     if (!(scales_.array() > 1e-12 * x.colwise().norm().transpose().array()).all())
       throw NoConvergence("a predictor is constant");
-    x_ *= scales_.cwiseInverse().asDiagonal();
+    x_ = scaled_columns(std::move(x_), scales_.cwiseInverse());
   }
 
   // `jacobian` may come from a similar problem, and leaves as that of the solution.
@@ -51,7 +51,7 @@ class CoxSolver {
     for (int iteration = 0; m_ + p_ > 0; ++iteration) {
       Vector right_side(m_ + p_);
       right_side << pulled_back(likelihood_.gradient()) - point.head(m_),
-          x_.transpose() * likelihood_.gradient() - kRidge * point.tail(p_);
+          cross_product(x_, likelihood_.gradient()) - kRidge * point.tail(p_);
       const double size = right_side.cwiseAbs().maxCoeff();
       if (!jacobian || m_ == 0 || size > 0.3 * last_size) jacobian.emplace(jacobian_here());
       last_size = size;
@@ -84,7 +84,7 @@ class CoxSolver {
   // From a row for each sample to a row for each entry of a.
   [[nodiscard]] Matrix pulled_back(Matrix by_sample) const {
     if (m_ == 0) return Matrix(0, by_sample.cols());
-    return is_factored(v_) ? v_.transpose() * by_sample : std::move(by_sample);
+    return is_factored(v_) ? cross_product(v_, by_sample) : std::move(by_sample);
   }
 
   // [ I + W V    W X   ]    or    [ I + F' W F   F' W X ]
@@ -92,19 +92,19 @@ class CoxSolver {
   [[nodiscard]] Matrix jacobian_here() const {
     Matrix jacobian(m_ + p_, m_ + p_);
     const Matrix wx = likelihood_.information_times(x_);
-    jacobian.bottomRightCorner(p_, p_) = x_.transpose() * wx + kRidge * Matrix::Identity(p_, p_);
+    jacobian.bottomRightCorner(p_, p_) = cross_product(x_, wx) + kRidge * Matrix::Identity(p_, p_);
     if (m_ == 0) return jacobian;
     jacobian.topLeftCorner(m_, m_) = pulled_back(likelihood_.information_times(v_));
     jacobian.diagonal().head(m_).array() += 1;
     jacobian.topRightCorner(m_, p_) = pulled_back(wx);
-    jacobian.bottomLeftCorner(p_, m_) = wx.transpose() * v_;
+    jacobian.bottomLeftCorner(p_, m_) = cross_product(wx, v_);
     return jacobian;
   }
 
   // The inverse's corner is cov(beta), and det(jacobian) = det(I + W V) / det(cov(beta)).
   [[nodiscard]] CoxFit describe(const Vector& point, double value, const LuFactors& jacobian) const {
     const Matrix picks_beta = Matrix::Identity(m_ + p_, m_ + p_).rightCols(p_);
-    const Matrix covariance = picks_beta.transpose() * jacobian.solve(picks_beta);
+    const Matrix covariance = cross_product(picks_beta, jacobian.solve(picks_beta));
     if (!(covariance.diagonal().array() > 0).all()) give_up();
     constexpr double kLargestFiniteVariance = 1e3;  // of the coefficient of a standardised column
     const Vector errors = (covariance.diagonal().array() < kLargestFiniteVariance)
@@ -133,7 +133,7 @@ std::vector<Index> informative_columns(const Matrix& x, const Outcomes& outcomes
   PartialLikelihood likelihood(outcomes);
   likelihood.evaluate(Vector::Zero(x.rows()));
   const Matrix unit = unit_residuals(x, orthonormal_basis(Matrix(x.rows(), 0))).first;
-  Matrix information = unit.transpose() * likelihood.information_times(unit);
+  Matrix information = cross_product(unit, likelihood.information_times(unit));
   std::vector<Index> kept;
   for (Index k = 0; k < x.cols(); ++k) {
     if (!(information(k, k) > 1e-10 * likelihood.expected().mean())) continue;
@@ -175,9 +175,9 @@ ProportionalHazards test_proportional_hazards(const Outcomes& outcomes, const Ma
       const auto step = std::ranges::lower_bound(curve, time, {}, &SurvivalStep::time);
       return std::pow(step == curve.begin() ? 0 : 1 - step[-1].survival, power);
     });
-    likelihood.evaluate(x * fit.beta);
-    information[power] = z.transpose() * likelihood.information_times(z);
-    if (power == 1) score = z.transpose() * likelihood.gradient();
+    likelihood.evaluate(matrix_product(x, fit.beta));
+    information[power] = cross_product(z, likelihood.information_times(z));
+    if (power == 1) score = cross_product(z, likelihood.gradient());
   }
   const Matrix variance = information[2] - information[1] * LuFactors(information[0]).solve(information[1]);
   const Index last = z.cols() - 1;
@@ -189,8 +189,8 @@ ProportionalHazards test_proportional_hazards(const Outcomes& outcomes, const Ma
 double score_test_log_p(const Outcomes& outcomes, const Matrix& x) {
   PartialLikelihood likelihood(outcomes);
   likelihood.evaluate(Vector::Zero(x.rows()));
-  const Vector score = x.transpose() * likelihood.gradient();
-  const double statistic = score.dot(solve_normal_equations(x.transpose() * likelihood.information_times(x), score));
+  const Vector score = cross_product(x, likelihood.gradient());
+  const double statistic = score.dot(solve_normal_equations(cross_product(x, likelihood.information_times(x)), score));
   return log_chi_square_tail(statistic, static_cast<double>(x.cols()));
 }
 

@@ -11,18 +11,17 @@ namespace composcan::stats {
 NullCox::NullCox(const Outcomes& outcomes, const Matrix& basis) : outcomes_(outcomes), strata_(outcomes) {
   covariates_ = basis(Eigen::all, informative_columns(basis, outcomes));
   PartialLikelihood likelihood(outcomes);
-  likelihood.evaluate(covariates_.cols() > 0 ? Vector(covariates_ * fit_cox(outcomes, covariates_).beta)
+  likelihood.evaluate(covariates_.cols() > 0 ? Vector(matrix_product(covariates_, fit_cox(outcomes, covariates_).beta))
                                              : Vector::Zero(basis.rows()));
   martingale_ = likelihood.gradient();
   expected_ = likelihood.expected();
   Matrix columns = martingale_;
   if (covariates_.cols() > 0) {
     const Matrix wx = likelihood.information_times(covariates_);
-    const Eigensystem system = symmetric_eigensystem(covariates_.transpose() * wx);
+    const Eigensystem system = symmetric_eigensystem(cross_product(covariates_, wx));
     // A category without events has no information left.
     const Vector scales = (system.values.array() > 1e-6 * expected_.mean()).select(system.values.array().rsqrt(), 0);
-    columns.conservativeResize(Eigen::NoChange, 1 + wx.cols());
-    columns.rightCols(wx.cols()) = wx * system.vectors * scales.asDiagonal();
+    append_columns(columns, scaled_columns(matrix_product(wx, system.vectors), scales));
   }
   columns_ = PackedColumns(columns);
   list_steps(likelihood);
@@ -91,11 +90,8 @@ double NullCox::saddlepoint_log_p(double z, const Vector& r) const {
 }
 
 RatioEstimate NullCox::fit(const Vector& r) const {
-  Matrix x(r.size(), covariates_.cols() + 1);
-  if (covariates_.cols() > 0) x.leftCols(covariates_.cols()) = covariates_;
-  x.rightCols<1>() = r;
   try {
-    return fit_cox(outcomes_, x).last_hazard_ratio();
+    return fit_cox(outcomes_, side_by_side(covariates_, r)).last_hazard_ratio();
   } catch (const NoConvergence&) {
     return {};
   }

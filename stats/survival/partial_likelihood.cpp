@@ -89,7 +89,7 @@ double PartialLikelihood::evaluate(const Vector& eta) {
 
 // W = diag(expected) - sum g g', and each g' x comes from the running sums of risk x over the risk set and its deaths.
 Matrix PartialLikelihood::information_times(const Matrix& x) const {
-  Matrix product = expected_.asDiagonal() * x;
+  Matrix product = scaled_rows(x, expected_);
   std::vector<Sums> sums;
   Vector values;
   for (Index k = 0; k < x.cols(); ++k) {

@@ -20,7 +20,7 @@ Matrix limit_risks(const Matrix& kernel, const Outcomes& outcomes, const std::ve
     likelihood.evaluate(Vector::Zero(std::ssize(training)));
     residuals(training, s) = likelihood.gradient();
   }
-  return kernel * residuals;
+  return matrix_product(kernel, residuals);
 }
 
 // Column by column, so that samples with equal rows tie exactly.
@@ -63,7 +63,7 @@ std::vector<Split> random_splits(Index n, int count, std::uint64_t seed) {
 Matrix factors_for_fitting(const Matrix& kernel) {
   if (kernel.rows() <= kLargestWholeKernel) return {};
   const Eigensystem leading = leading_eigenpairs(kernel, kLeadingOfLargeKernel, 3);
-  return leading.vectors * leading.values.cwiseMax(0).cwiseSqrt().asDiagonal();
+  return scaled_columns(leading.vectors, leading.values.cwiseMax(0).cwiseSqrt());
 }
 
 Prediction predict(const RiskModel& model, const Outcomes& outcomes, const Split& split) {

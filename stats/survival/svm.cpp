@@ -24,7 +24,7 @@ SvmFold::SvmFold(const Matrix& features, Split split) : split_(std::move(split))
   const Vector sds = (training.rowwise() - training.colwise().mean()).colwise().norm() / std::sqrt(n - 1);
   const Vector scales = (sds.array() > 1e-12).select(sds.cwiseInverse(), 0);
   const Matrix kernel =
-      (euclidean_distances(features * scales.asDiagonal()).array().square() / -static_cast<double>(features.cols()))
+      (euclidean_distances(scaled_columns(features, scales)).array().square() / -static_cast<double>(features.cols()))
           .exp();
   test_kernel_ = kernel(split_.test, split_.training);
   rows_->nodes.reserve(static_cast<std::size_t>(n) * (n + 2));

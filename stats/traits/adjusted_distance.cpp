@@ -21,7 +21,7 @@ Matrix pair_residuals(const Matrix& distances, const std::vector<Covariate>& cov
     for (Index j = first; j < first + count; ++j) {
       fill_design(j, j, design);
       design.col(width).head(j) = distances.col(j).head(j);
-      strip_sums[first / kStrip].noalias() += design.topRows(j).transpose() * design.topRows(j);
+      strip_sums[first / kStrip] += cross_product(design.topRows(j));
     }
   });
   Matrix sums = Matrix::Zero(width + 1, width + 1);
@@ -33,7 +33,7 @@ Matrix pair_residuals(const Matrix& distances, const std::vector<Covariate>& cov
     Matrix design(n, width);
     for (Index j = first; j < first + count; ++j) {
       fill_design(j, n, design);
-      residuals.col(j) = distances.col(j) - design * coefficients;
+      residuals.col(j) = distances.col(j) - matrix_product(design, coefficients);
       residuals(j, j) = 0;
     }
   });

@@ -19,7 +19,7 @@ DistanceSource anchored_distances(Index n, std::vector<Index> anchors, const ToA
   Matrix placing;
   if (places) {
     const Matrix axes = positive_axes(largest_eigenpairs(double_centred(-0.5 * source.matrix.cwiseAbs2()), kMostAxes));
-    placing = -0.5 * axes * axes.colwise().squaredNorm().cwiseInverse().asDiagonal();
+    placing = scaled_columns(-0.5 * axes, column_squares(axes).cwiseInverse());
     source.coordinates.resize(n, axes.cols());
   }
   for_each_strip(n, [&](Index first, Index count) {
@@ -30,9 +30,9 @@ DistanceSource anchored_distances(Index n, std::vector<Index> anchors, const ToA
     if (!places) return;
     for (auto column : block.colwise()) column = column.cwiseAbs2() - mean_squares;
     auto placed = source.coordinates.middleRows(first, count);
-    placed.noalias() = block.transpose() * placing;
+    placed = cross_product(block, placing);
     source.remainders.segment(first, count) =
-        (block.colwise().mean().transpose() - placed.rowwise().squaredNorm()).array() + mean_squares.mean() / 2;
+        (block.colwise().mean().transpose() - row_squares(placed)).array() + mean_squares.mean() / 2;
   });
   return source;
 }
@@ -60,9 +60,9 @@ Vector anchored_row_effects(const DistanceSource& source, const std::vector<Cova
     rest.diagonal().setZero();
   });
   if (p == 0) return means;
-  const Matrix sums = 2 * (means.transpose() * means) / n + (rests.transpose() * rests) / (m * (m - 1));
+  const Matrix sums = 2 * cross_product(means) / n + cross_product(rests) / (m * (m - 1));
   const Vector coefficients = solve_normal_equations(sums.topLeftCorner(p, p), sums.col(p).head(p));
-  return residuals_of(Vector(means.col(p) - means.leftCols(p) * coefficients), basis);
+  return residuals_of(Vector(means.col(p) - matrix_product(means.leftCols(p), coefficients)), basis);
 }
 
 Vector mean_gaps_of(const Vector& values) {

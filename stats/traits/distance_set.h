@@ -14,6 +14,8 @@ struct DistanceSource {
   std::vector<Index> anchors;
   Vector mean_distances;  // from each sample to the anchors
   Vector remainders;      // of its squared distance from the centroid, that its coordinates leave out
+
+  [[nodiscard]] bool is_anchored() const { return !anchors.empty(); }
 };
 
 // Named distances. Those that are multiples of one another give the same tests, and are kept once.

@@ -11,6 +11,14 @@
 
 namespace composcan::stats {
 
+Mixtures Mixtures::of_columns(const Matrix& columns) {
+  return {columns.colwise().normalized(), Vector(column_squares(columns).cwiseSqrt()).asDiagonal()};
+}
+
+Matrix Mixtures::columns() const {
+  return mixing.size() > 0 ? matrix_product(unit_inputs, mixing) : Matrix(unit_inputs.rows(), 0);
+}
+
 Traits::Traits(const Phenotypes& phenotypes, std::vector<Covariate> covariates, Index n_samples)
     : phenotypes_(phenotypes),
       covariates_(std::move(covariates)),
@@ -24,7 +32,7 @@ const Value& Traits::once(std::map<std::size_t, Value>& known, std::size_t sourc
 }
 
 void Traits::require_variation(std::size_t source, double size) const {
-  if (size > 1e-7 * phenotypes_.distances.sources()[source].matrix.norm()) return;
+  if (size > 1e-7 * distances(source).matrix.norm()) return;
   throw Error(
       "The distance '{}' does not vary between pairs of samples once the covariates are taken out, so there is "
       "nothing to test. Check the matrix and the covariates.",
@@ -32,13 +40,13 @@ void Traits::require_variation(std::size_t source, double size) const {
 }
 
 Matrix Traits::adjusted_distance(std::size_t source) const {
-  Matrix adjusted = stats::adjusted_distance(phenotypes_.distances.sources()[source].matrix, covariates_, basis_);
+  Matrix adjusted = stats::adjusted_distance(distances(source).matrix, covariates_, basis_);
   require_variation(source, adjusted.norm());
   return adjusted;
 }
 
 Matrix Traits::kernel(std::size_t source) const {
-  Matrix k = gower_matrix(phenotypes_.distances.sources()[source].matrix, basis_);
+  Matrix k = gower_matrix(distances(source).matrix, basis_);
   const auto degrees = static_cast<double>(basis_.rows() - basis_.cols());
   require_variation(source, std::sqrt(k.squaredNorm() - std::pow(k.trace(), 2) / degrees));
   return k;
@@ -46,11 +54,11 @@ Matrix Traits::kernel(std::size_t source) const {
 
 const Matrix& Traits::axes(std::size_t source) const {
   return once(axes_, source, [&] {
-    const Matrix& coordinates = phenotypes_.distances.sources()[source].coordinates;
+    const Matrix& coordinates = distances(source).coordinates;
     if (coordinates.size() > 0 &&
-        (phenotypes_.large || std::min(coordinates.rows(), coordinates.cols()) < kLargeMatrix)) {
+        (distances(source).is_anchored() || std::min(coordinates.rows(), coordinates.cols()) < kLargeMatrix)) {
       const Matrix residuals = residuals_of(coordinates, basis_);
-      if (phenotypes_.large) require_variation(source, residuals.squaredNorm());
+      if (distances(source).is_anchored()) require_variation(source, residuals.squaredNorm());
       return axes_of_points(residuals);
     }
     return positive_axes(basis_.rows() < kLargeMatrix ? largest_eigenpairs(kernel(source), kMostAxes)
@@ -60,28 +68,28 @@ const Matrix& Traits::axes(std::size_t source) const {
 
 Matrix Traits::tested_axes(std::size_t source) const {
   constexpr double kVarianceLeftOut = 0.003;
-  return phenotypes_.large ? axes(source).leftCols(count_influential(axes(source), kVarianceLeftOut)) : axes(source);
+  return distances(source).is_anchored() ? axes(source).leftCols(count_influential(axes(source), kVarianceLeftOut))
+                                         : axes(source);
 }
 
 const Vector& Traits::row_effects(std::size_t source) const {
   return once(row_effects_, source, [&] {
-    return phenotypes_.large ? anchored_row_effects(phenotypes_.distances.sources()[source], covariates_, basis_)
-                             : row_sums(adjusted_distance(source));
+    return distances(source).is_anchored() ? anchored_row_effects(distances(source), covariates_, basis_)
+                                           : row_sums(adjusted_distance(source));
   });
 }
 
 const Vector& Traits::kernel_diagonal(std::size_t source) const {
   return once(diagonals_, source, [&]() -> Vector {
-    if (!phenotypes_.large) return kernel(source).diagonal();
-    const DistanceSource& distances = phenotypes_.distances.sources()[source];
-    return residuals_of(distances.coordinates, basis_).rowwise().squaredNorm() + distances.remainders;
+    if (!distances(source).is_anchored()) return kernel(source).diagonal();
+    return row_squares(residuals_of(distances(source).coordinates, basis_)) + distances(source).remainders;
   });
 }
 
 const Vector& Traits::spread(std::size_t source) const {
   return once(spreads_, source, [&]() -> Vector {
     // A sample that the covariates fit exactly, as the only one of its category, has no residual whatever its score.
-    const Eigen::ArrayXd left = 1 - basis_.rowwise().squaredNorm().array();
+    const Eigen::ArrayXd left = 1 - row_squares(basis_).array();
     return normal_scores((left > 1e-9).select(kernel_diagonal(source).array() / left, 0));
   });
 }
@@ -104,8 +112,7 @@ Matrix Traits::profile_inputs() const {
   Matrix scores(basis_.rows(), 0);
   for (std::size_t source = 0; source < phenotypes_.distances.sources().size(); ++source) {
     const Index count = std::min({Index{32}, std::max<Index>(basis_.rows() / 10, 1), axes(source).cols()});
-    scores.conservativeResize(Eigen::NoChange, scores.cols() + count);
-    scores.rightCols(count) = normal_scores(axes(source).leftCols(count));
+    append_columns(scores, normal_scores(axes(source).leftCols(count)));
   }
   return scores(Eigen::all, distinct_columns(scores));
 }
@@ -117,9 +124,9 @@ const Mixtures& Traits::profile() const {
     if (profile.unit_inputs.cols() == 0) return profile;
     const Matrix axes = axes_of_points(profile.unit_inputs);  // U S
     if (axes.cols() == 0) return profile;
-    const Eigen::ArrayXd squares = axes.colwise().squaredNorm();
-    profile.mixing = profile.unit_inputs.transpose() * axes *
-                     (squares * (squares + kProfileRidge).sqrt()).inverse().matrix().asDiagonal();
+    const Eigen::ArrayXd squares = column_squares(axes);
+    profile.mixing = scaled_columns(cross_product(profile.unit_inputs, axes),
+                                    (squares * (squares + kProfileRidge).sqrt()).inverse());
     return profile;
   });
 }

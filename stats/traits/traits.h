@@ -10,16 +10,12 @@
 
 #include "stats/design.h"
 #include "stats/linear_algebra.h"
+#include "stats/sample_sizes.h"
 #include "stats/survival/partial_likelihood.h"
 #include "stats/traits/distance_set.h"
 #include "stats/traits/lineage_traits.h"
 
 namespace composcan::stats {
-
-// From this many samples on, the tests are defined by traits, unless the user asks for those on all pairs.
-inline constexpr Index kLargeCohort = 1000;
-// From this size on, a matrix of all pairs is not decomposed whole.
-inline constexpr Index kLargeMatrix = 1500;
 
 inline constexpr double kProfileRidge = 0.1;
 
@@ -57,13 +53,8 @@ struct Mixtures {
   Matrix mixing;
 
   // Each column as a multiple of itself.
-  [[nodiscard]] static Mixtures of_columns(const Matrix& columns) {
-    return {columns.colwise().normalized(), columns.colwise().norm().asDiagonal()};
-  }
-
-  [[nodiscard]] Matrix columns() const {
-    return mixing.size() > 0 ? unit_inputs * mixing : Matrix(unit_inputs.rows(), 0);
-  }
+  [[nodiscard]] static Mixtures of_columns(const Matrix& columns);
+  [[nodiscard]] Matrix columns() const;
 };
 
 // Each part is computed when it is first asked for, by any thread. `source` counts the distinct distances.
@@ -103,6 +94,9 @@ class Traits {
   [[nodiscard]] const Eigensystem& leading_eigenpairs(std::size_t source) const;
 
  private:
+  [[nodiscard]] const DistanceSource& distances(std::size_t source) const {
+    return phenotypes_.distances.sources()[source];
+  }
   [[nodiscard]] Matrix profile_inputs() const;
   void require_variation(std::size_t source, double size) const;
 

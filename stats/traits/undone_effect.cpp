@@ -28,25 +28,22 @@ bool moves_zeros(const Matrix& shares, const Vector& r) {
 // quantile of F at its own such probability, or 0 if that rank would go unseen with another genotype.
 void match_quantiles(Eigen::Ref<Vector> shares, const Vector& g, const Vector& r) {
   const Index n = shares.size();
-  std::vector<std::pair<float, Index>> sorted(n);
-  for (Index i = 0; i < n; ++i) sorted[i] = {static_cast<float>(shares[i]), i};
-  std::ranges::sort(sorted);
   const double scale = static_cast<double>(n) / r.squaredNorm();
   const double two_deviations = 2 * g.norm() / std::sqrt(n);  // rarer dosages would cost many ranks for few samples
   double slope = 0;                                           // n S(y)
   double lowest_rank = 0;
-  for (Index first = 0, end = 0; first < n; first = end) {
+  for_each_tie(shares, [&](const SortedValues& sorted, Index first, Index end) {
     const double slope_below = slope;
-    for (; end < n && sorted[end].first == sorted[first].first; ++end) slope += scale * r[sorted[end].second];
+    for (Index k = first; k < end; ++k) slope += scale * r[sorted[k].second];
     if (sorted[first].first == 0) {
       lowest_rank = static_cast<double>(end) + std::min(two_deviations * std::abs(slope), (slope * g).maxCoeff());
-      continue;
+      return;
     }
     for (const auto& [share, i] : std::span(sorted).subspan(first, end - first)) {
       const double rank = (static_cast<double>(first + end) + g[i] * (slope_below + slope)) / 2;
       shares[i] = rank < lowest_rank ? 0 : sorted[std::min(static_cast<Index>(rank), n - 1)].first;
     }
-  }
+  });
 }
 
 }  // namespace
@@ -57,10 +54,10 @@ Matrix without_fold_changes(Matrix proportions, const Vector& g, const Vector& r
   constexpr int kMostSteps = 10;
   constexpr double kSettled = 1e-3;
   for (int step = 0; step < kMostSteps; ++step) {
-    const Eigen::ArrayXd slopes = proportions.transpose() * r.cwiseProduct(g);
-    const Vector logs = (slopes > 0).select((proportions.transpose() * r).array() / slopes, 0).min(1).max(-1);
+    const Eigen::ArrayXd slopes = cross_product(proportions, r.cwiseProduct(g));
+    const Vector logs = (slopes > 0).select(cross_product(proportions, r).array() / slopes, 0).min(1).max(-1);
     if (logs.maxCoeff() - logs.minCoeff() < kSettled) break;
-    proportions.array() *= (-g * logs.transpose()).array().exp();
+    proportions.array() *= outer_product(-g, logs).array().exp();
     proportions.array().colwise() /= proportions.rowwise().sum().eval().array();
   }
   return proportions;
@@ -72,7 +69,7 @@ UndoneEffect::UndoneEffect(const Traits& traits, const Matrix& axes)
   const Matrix x = features(tested_shares(traits.phenotypes().shares->proportions));
   Matrix gram = parallel_product(x.transpose(), x);
   gram.diagonal().array() += kRidge;
-  axes_mixing_ = LuFactors(gram).solve(x.transpose() * axes);
+  axes_mixing_ = LuFactors(gram).solve(cross_product(x, axes));
 }
 
 Matrix UndoneEffect::tested_shares(const Matrix& proportions) const {
@@ -87,9 +84,7 @@ Matrix UndoneEffect::tested_shares(const Matrix& proportions) const {
 }
 
 Matrix UndoneEffect::features(const Matrix& shares) const {
-  Matrix both(shares.rows(), 2 * shares.cols());
-  both << normal_scores(shares), shares.cwiseSqrt();
-  return unit_residuals(both, traits_.basis()).first;
+  return unit_residuals(side_by_side(normal_scores(shares), shares.cwiseSqrt()), traits_.basis()).first;
 }
 
 std::array<Matrix, 2> UndoneEffect::columns(const Vector& centred_dosages) const {
@@ -102,7 +97,7 @@ std::array<Matrix, 2> UndoneEffect::columns(const Vector& centred_dosages) const
     }
   }
   const Matrix x = features(shares);
-  return {x * axes_mixing_, x.leftCols(shares.cols()) * profile_mixing_};
+  return {matrix_product(x, axes_mixing_), matrix_product(x.leftCols(shares.cols()), profile_mixing_)};
 }
 
 }  // namespace composcan::stats

@@ -143,18 +143,15 @@ bool Population::needs_model(const stats::Traits& traits) const {
 
 double Population::alpha_for(const stats::Traits& traits) const {
   const auto space_at = [&, phi = kinship_.without("")](double alpha) {
-    return stats::dense_space(phi, alpha, traits.basis());
+    return stats::dense_covariance(phi.cast<double>(), alpha, traits.basis());
   };
   return stats::fit_kinship(space_at, stats::kAlphas, traits.profile().columns(), Matrix()).alpha;
 }
 
-std::shared_ptr<const stats::KinshipSpace> Population::space(const std::string& chromosome, double alpha,
-                                                             const Matrix& basis) const {
+stats::SharedCovariance Population::space(const std::string& chromosome, double alpha, const Matrix& basis) const {
   const std::scoped_lock lock(mutex_);
   auto& space = spaces_[{chromosome, alpha}];
-  if (!space)
-    space = std::make_shared<stats::KinshipSpace>(
-        stats::with_shared_environment(kinship_.without(chromosome).cast<double>(), alpha), basis);
+  if (!space) space = stats::dense_covariance(kinship_.without(chromosome).cast<double>(), alpha, basis);
   return space;
 }
 
@@ -174,7 +171,8 @@ Rates Population::rejection_rates(int n_studies, const std::vector<double>& leve
     for (const auto& [contigs, variants] : panel.groups()) {
       const std::string& chromosome = contigs[0];
       if (!is_even(chromosome)) continue;
-      SimulatedScan scan(traits, tests, mixed ? space(chromosome, alpha, traits.basis()) : nullptr);
+      SimulatedScan scan(traits, tests,
+                         mixed ? space(chromosome, alpha, traits.basis()) : stats::independent_samples());
       for (const Index variant : variants) {
         scan.add(dosages(variant));
         if (variant % 4 == 0) unadjusted.add(dosages(variant));
@@ -205,7 +203,8 @@ std::pair<double, double> Population::power(int n_studies, double factor) const 
     }
     const stats::Phenotypes phenotypes = phenotypes_of(compositions(true, cause, factor, random)(kept, Eigen::all));
     const stats::Traits traits(phenotypes, {{"sex", covariates_[0].values(kept), {}}}, std::ssize(kept));
-    SimulatedScan scan(traits, default_tests(), everybody ? space("2", alpha_for(traits), traits.basis()) : nullptr);
+    SimulatedScan scan(traits, default_tests(),
+                       everybody ? space("2", alpha_for(traits), traits.basis()) : stats::independent_samples());
     scan.add(cause(kept));
     return scan.finish().at("p_value")[0] < std::log(5e-8);
   };

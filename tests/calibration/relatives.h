@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "stats/covariance/mixed_covariance.h"
 #include "stats/kinship/close_pairs.h"
 #include "stats/kinship/panel_kinship.h"
 #include "tests/calibration/simulated_scan.h"
@@ -41,8 +42,7 @@ class Population {
   [[nodiscard]] Matrix compositions(bool heritable, const Vector& cause, double factor, Random& random) const;
   [[nodiscard]] bool needs_model(const stats::Traits& traits) const;
   [[nodiscard]] double alpha_for(const stats::Traits& traits) const;
-  [[nodiscard]] std::shared_ptr<const stats::KinshipSpace> space(const std::string& chromosome, double alpha,
-                                                                 const Matrix& basis) const;
+  [[nodiscard]] stats::SharedCovariance space(const std::string& chromosome, double alpha, const Matrix& basis) const;
 
   stats::PanelKinship kinship_;
   stats::Panel check_panel_;
@@ -51,7 +51,7 @@ class Population {
   Vector ancestry_;
   std::vector<stats::Covariate> covariates_;
   mutable std::mutex mutex_;
-  mutable std::map<std::pair<std::string, double>, std::shared_ptr<const stats::KinshipSpace>> spaces_;
+  mutable std::map<std::pair<std::string, double>, stats::SharedCovariance> spaces_;
 };
 
 }  // namespace composcan::test

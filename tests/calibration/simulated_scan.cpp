@@ -52,7 +52,7 @@ const std::vector<std::string>& default_tests() {
 }
 
 SimulatedScan::SimulatedScan(const stats::Traits& traits, const std::vector<std::string>& tests,
-                             std::shared_ptr<const stats::KinshipSpace> kinship)
+                             stats::SharedCovariance kinship)
     : suite_(traits, {stats::test_kinds(tests)}, std::move(kinship)), tester_(suite_) {}
 
 void SimulatedScan::add(const Vector& dosages) {

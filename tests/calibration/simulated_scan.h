@@ -24,7 +24,7 @@ using LogPs = std::map<std::string, std::vector<double>>;
 class SimulatedScan {
  public:
   SimulatedScan(const stats::Traits& traits, const std::vector<std::string>& tests,
-                std::shared_ptr<const stats::KinshipSpace> kinship = nullptr);
+                stats::SharedCovariance kinship = stats::independent_samples());
 
   // A variant with one dosage for everybody is left out.
   void add(const Vector& dosages);

@@ -9,7 +9,7 @@ namespace composcan::test {
 namespace {
 
 TEST(Leads, AreThinnedBestFirstWithinAChromosome) {
-  const std::vector<stats::Locus> loci{{1, 1000}, {1, 1500}, {1, 1501}, {2, 1000}, {1, 499}, {1, 2001}};
+  const std::vector<stats::Site> loci{{1, 1000}, {1, 1500}, {1, 1501}, {2, 1000}, {1, 499}, {1, 2001}};
   EXPECT_THAT(stats::thin_to_leads(loci, 500), ::testing::ElementsAre(0, 2, 3, 4));
 }
 

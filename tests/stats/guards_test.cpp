@@ -2,6 +2,7 @@
 
 #include "stats/centring.h"
 #include "stats/composition/distances.h"
+#include "stats/covariance/mixed_covariance.h"
 #include "stats/traits/undone_effect.h"
 #include "tests/calibration/simulated_scan.h"
 #include "tests/stats/naive.h"
@@ -26,7 +27,7 @@ TEST(AncestryGuard, TheKinshipTellsWhoVariesMore) {
   for (Vector& g : variants) g = (g.array() + 1.2).min(2).max(0);
 
   const stats::TestSuite suite(traits, {stats::test_kinds({"effects"})},
-                               std::make_shared<stats::KinshipSpace>(kinship, traits.basis()));
+                               stats::dense_covariance(kinship, 0, traits.basis()));
   int n_guarded = 0;
   int n_unguarded = 0;
   for (const ValuesByColumn& row : scanned(suite, variants)) {

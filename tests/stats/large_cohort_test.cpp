@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "stats/composition/distances.h"
+#include "stats/covariance/mixed_covariance.h"
 #include "stats/kinship/close_pairs.h"
 #include "stats/kinship/components.h"
 #include "stats/kinship/inflation.h"
@@ -60,7 +61,7 @@ class Carriers : public ::testing::TestWithParam<InstructionSet> {
   }
 
   [[nodiscard]] std::vector<ValuesByColumn> rows(const stats::Traits& traits, bool packed,
-                                                 std::shared_ptr<const stats::KinshipSpace> kinship = nullptr) const {
+                                                 stats::SharedCovariance kinship = stats::independent_samples()) const {
     const stats::TestSuite suite(traits, {stats::test_kinds({"distance", "kernel", "profile", "effects"})},
                                  std::move(kinship));
     const std::vector<double> values = values_of(suite, packed);
@@ -120,9 +121,9 @@ TEST_P(Carriers, InFamiliesAreWhitened) {
     logs(i + 100, 1) += 0.3 * logs(i, 1);
   }
   large.lineages = stats::lineage_traits({{"y"}, logs.col(1).array().exp()});
-  const auto kinship = std::make_shared<stats::KinshipSpace>(stats::families_of(kN, pairs).value(), 0);
+  const auto kinship = stats::family_covariance(stats::families_of(kN, pairs).value(), 0);
   const Vector y = naive.residualiser * large.lineages.values.col(0);
-  const double h2 = stats::KinshipSpace::heritability(kinship->fit(kinship->rotated(y))[0]);
+  const double h2 = stats::heritability_of(kinship->fit(y)[0]);
   EXPECT_NEAR(h2, 0.55, 0.3);
   const stats::Eigensystem v = stats::symmetric_eigensystem(h2 * phi + (1 - h2) * Matrix::Identity(kN, kN));
   const Matrix whitener = v.vectors * v.values.cwiseSqrt().cwiseInverse().asDiagonal() * v.vectors.transpose();

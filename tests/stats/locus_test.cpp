@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "stats/centring.h"
+#include "stats/covariance/mixed_covariance.h"
 #include "stats/locus/fold_change.h"
 #include "stats/locus/signals.h"
 #include "stats/meta/pooled_profile.h"
@@ -12,7 +13,7 @@ namespace {
 TEST(CredibleSet, HoldsTheBestVariantsAndAllThatTieWithTheLast) {
   // Bayes factors go as 1 / (p log p): the best has 90%, and one more would make 95%.
   const Vector log_p = Vector{{2e-9, 1e-10, 1e-6, 2e-9, std::nan("")}}.array().log();
-  const std::vector<stats::CredibleVariant> set = stats::credible_set(log_p);
+  const std::vector<stats::CredibleMember> set = stats::credible_set(log_p);
   ASSERT_EQ(set.size(), 3);
   EXPECT_EQ(set[0].variant, 1);
   const auto factor = [](double p) { return -1 / (p * std::log(p)); };
@@ -62,15 +63,15 @@ TEST(FoldChange, IntervalsCoverThePlantedFactorAmongRelatives) {
 
   const stats::Phenotypes none;
   const stats::Traits traits(none, {}, kN);
-  const auto coverage = [&](const std::shared_ptr<const stats::KinshipSpace>& space) {
+  const auto coverage = [&](const stats::SharedCovariance& space) {
     const std::vector<stats::RatioEstimate> folds = stats::fold_changes(stats::NullModel(traits, space), shares, g);
     return static_cast<double>(
                std::ranges::count_if(folds, [](const auto& f) { return f.low() < 1.7 && 1.7 < f.high(); })) /
            kStudies;
   };
-  EXPECT_NEAR(coverage(std::make_shared<stats::KinshipSpace>(kinship, traits.basis())), 0.95,
+  EXPECT_NEAR(coverage(stats::dense_covariance(kinship, 0, traits.basis())), 0.95,
               0.027);  // three standard errors
-  EXPECT_LT(coverage(nullptr), 0.9);
+  EXPECT_LT(coverage(stats::independent_samples()), 0.9);
 }
 
 // The second study lacks the last lineage, and has other correlations.

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "stats/composition/distances.h"
+#include "stats/covariance/mixed_covariance.h"
 #include "stats/distributions/permutation_moments.h"
 #include "stats/distributions/ratio_tail.h"
 #include "stats/kinship/close_pairs.h"
@@ -98,9 +99,9 @@ class MixedModel : public ::testing::Test {
   [[nodiscard]] std::vector<ValuesByColumn> rows(const std::vector<std::string>& tests) const {
     const stats::Traits traits(phenotypes, {{"age", age, {}}}, kN);
     const Matrix phi = stats::with_shared_environment(stats::PanelKinship(panel).without("2").cast<double>(), kAlpha);
-    return scanned(stats::TestSuite(traits, {stats::test_kinds(tests)},
-                                    std::make_shared<stats::KinshipSpace>(phi, traits.basis())),
-                   variants);
+    return scanned(
+        stats::TestSuite(traits, {stats::test_kinds(tests)}, stats::dense_covariance(phi, 0, traits.basis())),
+        variants);
   }
 
   // Below 0.01 the guards may raise it.
@@ -202,16 +203,15 @@ TEST_F(MixedModel, TheBestAlphaAndHeritabilitiesMaximiseTheLikelihood) {
   const Matrix phi = naive_kinship(-1);
   const Matrix profile = naive.profile(phenotypes.lineages.values);
   const stats::KinshipFit fit = stats::fit_kinship(
-      [&](double alpha) { return stats::dense_space(phi.cast<float>(), alpha, stats::orthonormal_basis(age)); },
-      stats::kAlphas, profile, logs);
+      [&](double alpha) { return stats::dense_covariance(phi, alpha, stats::orthonormal_basis(age)); }, stats::kAlphas,
+      profile, logs);
   std::map<double, double> alpha_by_likelihood;
   for (const double alpha : stats::kAlphas) {
     kinship = stats::with_shared_environment(phi, alpha);
     double sum = 0;
     for (const auto& y : profile.colwise()) sum += precision_at(0.025 * best_step(y), y).second;
     alpha_by_likelihood[sum] = alpha;
-    for (Index k = 0; k < 3 && alpha == fit.alpha; ++k)
-      EXPECT_DOUBLE_EQ(fit.heritabilities[k], 0.025 * best_step(logs.col(k)));
+    for (Index k = 0; k < 3 && alpha == fit.alpha; ++k) EXPECT_EQ(fit.steps[k], best_step(logs.col(k)));
   }
   EXPECT_EQ(fit.alpha, alpha_by_likelihood.rbegin()->second);
 }

@@ -56,14 +56,13 @@ class DistanceTest final : public VariantTest {
   [[nodiscard]] std::vector<TestColumn> columns() const override { return distance_columns(); }
 
   [[nodiscard]] Runner runner() const override {
-    return [this](VariantBatch& any, Values values) {
-      auto& batch = dynamic_cast<LaneBatch&>(any);
+    return on_lanes([this](LaneBatch& batch, Values values) {
       statistic_.compute(batch);
       for (std::size_t v = 0; v < batch.size(); ++v) {
         const NullShape null = moments_.shape(batch.centred_gap_sums(v));
         guard_.guarded(result_of(VariantBatch::at(batch.totals(), v), null), null.skew, batch, v).write(values[v]);
       }
-    };
+    });
   }
 
   [[nodiscard]] Permuter permuter(std::size_t) const override {

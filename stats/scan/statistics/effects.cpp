@@ -8,17 +8,17 @@ namespace {
 // Each sample's share of the traits' squared residuals, for all lineages alike and for the profile.
 Matrix shares_of_spread(const NullModel& model, const TraitBlock& lineages) {
   const Matrix profile = model.traits().profile().columns();
-  Matrix shares(profile.rows(), 2);
-  shares << lineages.directions.rowwise().squaredNorm(),
-      model.whitened(profile).directions.cwiseAbs2() * profile.colwise().squaredNorm().transpose();
-  return shares * shares.colwise().sum().cwiseInverse().asDiagonal();
+  const Matrix shares =
+      side_by_side(row_squares(lineages.directions),
+                   matrix_product(model.whitened(profile).directions.cwiseAbs2(), column_squares(profile)));
+  return scaled_columns(shares, shares.colwise().sum().cwiseInverse());
 }
 
 class EffectsTest final : public EachTraitTest {
  public:
   explicit EffectsTest(const TestSetup& setup)
       : EachTraitTest(setup.model, setup.model.traits().phenotypes().lineages, {"effect.", "effect_se.", "effect_p."}),
-        shares_(setup.model.space().like_variances(shares_of_spread(setup.model, regression_.traits()))) {}
+        shares_(shares_of_spread(setup.model, regression_.traits()), setup.model.space()) {}
 
   [[nodiscard]] std::vector<TestColumn> columns() const override {
     std::vector<TestColumn> columns = EachTraitTest::columns();
@@ -33,20 +33,17 @@ class EffectsTest final : public EachTraitTest {
       slopes(batch, values);
       for (std::size_t v = 0; v < batch.size(); ++v) {
         if (batch.collinear(v)) continue;
-        const Eigen::VectorXf& variances = batch.shape(v).variances;
+        const FittedVariances& variances = batch.shape(v).variances;
         double* out = values[v] + TraitRegression::kColumns * names_.size();
-        for (const auto shares : shares_.colwise()) *out++ = variances.size() > 0 ? variances.dot(shares) : 1;
+        for (const Index column : {0, 1}) out[column] = variances.empty() ? 1 : shares_.sum(variances, column);
       }
     };
   }
 
-  [[nodiscard]] Matrix correlations() const override {
-    const Matrix& directions = regression_.traits().directions;
-    return directions.transpose() * directions;
-  }
+  [[nodiscard]] Matrix correlations() const override { return cross_product(regression_.traits().directions); }
 
  private:
-  Eigen::MatrixXf shares_;
+  VarianceWeights shares_;
 };
 
 }  // namespace

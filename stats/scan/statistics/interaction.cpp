@@ -36,7 +36,7 @@ struct Contrast {
     if (curve.squaredNorm() > kLeastCurvature * residual.squaredNorm())
       x -= curve * (curve.dot(x) / curve.squaredNorm());
     x.normalize();
-    variances = x.array().square() / (1 - basis.rowwise().squaredNorm().array() - main.array().square()).max(1e-6);
+    variances = x.array().square() / (1 - row_squares(basis).array() - main.array().square()).max(1e-6);
   }
 };
 
@@ -57,17 +57,19 @@ class Part {
         narrow_(y.cast<float>()),
         row_squares_(narrow_.rowwise().squaredNorm()),
         row_fourth_powers_(narrow_.cwiseAbs2().rowwise().squaredNorm()),
-        kept_shares_((1 - basis.rowwise().squaredNorm().array()).cast<float>()),
+        kept_shares_((1 - row_squares(basis).array()).cast<float>()),
         packed_(y),
         packed_squares_(y.cwiseAbs2()) {}
 
-  [[nodiscard]] Matrix without_main_effect(const Vector& main) const { return y_ - main * (main.transpose() * y_); }
+  [[nodiscard]] Matrix without_main_effect(const Vector& main) const {
+    return y_ - outer_product(main, cross_product(y_, main));
+  }
 
   // Roughly, from two moments.
   [[nodiscard]] double main_effect_log_p(const Vector& main) const {
-    const Vector squares = y_.colwise().squaredNorm();
+    const Vector squares = column_squares(y_);
     const double scale = squares.sum() / squares.squaredNorm();
-    return log_chi_square_tail((y_.transpose() * main).squaredNorm() * kept_shares_.sum() * scale,
+    return log_chi_square_tail(cross_product(y_, main).squaredNorm() * kept_shares_.sum() * scale,
                                squares.sum() * scale);
   }
 
@@ -118,7 +120,7 @@ class Part {
       squares += multiplicity * value * value;
     }
     const double own_terms = y.rowwise().squaredNorm().cwiseProduct(weights).squaredNorm();
-    const double t = (y_.transpose() * contrast.x).squaredNorm() * static_cast<double>(y.rows());
+    const double t = cross_product(y_, contrast.x).squaredNorm() * static_cast<double>(y.rows());
     const double scaled = mean + (t - mean) / std::sqrt(std::max(1 - own_terms / squares, kLeastShare));
     const double log_p = log_approximate_tail(spectrum, 0, scaled);
     return exact || log_p > kLogRoughP ? log_p : this->log_p(contrast, true);
@@ -164,8 +166,7 @@ class Part {
 
 class InteractionTest final : public VariantTest {
  public:
-  explicit InteractionTest(const TestSetup& setup)
-      : model_(setup.model), space_(setup.model.space()), kinship_(setup.model.kinship()) {
+  explicit InteractionTest(const TestSetup& setup) : model_(setup.model), space_(setup.model.space()) {
     const Traits& traits = setup.model.traits();
     const Vector& e = *traits.phenotypes().interaction;
     e_ = ((e.array() - e.mean()).matrix().normalized() * std::sqrt(e.size())).cast<float>();
@@ -173,39 +174,34 @@ class InteractionTest final : public VariantTest {
     for (const Matrix& y : {traits.axes(setup.source), traits.profile().columns()}) {
       if (y.cols() == 0) continue;
       const TraitBlock block = setup.model.whitened(y);
-      const Vector lengths = y.colwise().norm();
-      parts_.emplace_back(block.directions * lengths.asDiagonal(), traits.basis());
+      const Vector lengths = column_squares(y).cwiseSqrt();
+      parts_.emplace_back(scaled_columns(block.directions, lengths), traits.basis());
       for (Index k = 0; k < std::ssize(block.steps); ++k)
         mean_step += static_cast<double>(block.steps[k]) * lengths[k] * lengths[k] / lengths.squaredNorm();
     }
     if (traits.phenotypes().shares && traits.phenotypes().lineages.n_tested > 0 && traits.profile().mixing.size() > 0)
       undone_.emplace(traits, traits.axes(setup.source));
-    if (kinship_ != nullptr && !parts_.empty()) {
-      roots_ =
-          kinship_->inverse_variances().col(std::lround(mean_step / static_cast<double>(parts_.size()))).cwiseSqrt();
-      if (kinship_->has_families()) return;
-      const Eigen::MatrixXf scaled = kinship_->vectors() * roots_.cast<float>().asDiagonal();
-      whitening_.emplace((scaled * kinship_->vectors().transpose()).cast<double>());
-    }
+    if (!parts_.empty())
+      whitener_ = model_.covariance()->lane_whitener(std::lround(mean_step / static_cast<double>(parts_.size())));
   }
 
   [[nodiscard]] std::vector<TestColumn> columns() const override { return {{{"interaction_p", ColumnKind::p_value}}}; }
 
   [[nodiscard]] Runner runner() const override {
-    return [this, scratch = std::make_shared<Scratch>(space_, roots_.size() > 0)](VariantBatch& batch, Values values) {
-      for (std::size_t first = 0; first < batch.size(); first += kLanes)
-        test_group(terms_of(batch, first, *scratch), *scratch, {values[first], values.stride});
-    };
+    return
+        [this, scratch = std::make_shared<Scratch>(space_, whitener_ != nullptr)](VariantBatch& batch, Values values) {
+          for (std::size_t first = 0; first < batch.size(); first += kLanes)
+            test_group(terms_of(batch, first, *scratch), *scratch, {values[first], values.stride});
+        };
   }
 
   // Over the signs of x, of the part with the larger cube-root score (Wilson and Hilferty).
   [[nodiscard]] Permuter permuter(std::size_t) const override {
     return [this](const Vector& dosages, Splitting splitting) {
-      const Matrix terms = (Matrix(dosages.size(), 3) << dosages, dosages.cwiseAbs2(),
-                            residuals_of(dosages, space_.basis).cwiseProduct(e_.cast<double>()))
-                               .finished();
-      const Matrix residuals = residuals_of(terms, space_.basis);
-      const Contrast contrast(residuals.col(0), residuals.col(1), residuals.col(2), space_.basis);
+      const auto residual = [&](const Vector& x) { return residuals_of(x, space_.basis); };
+      const Vector r = residual(dosages);
+      const Contrast contrast(r, residual(dosages.cwiseAbs2()), residual(r.cwiseProduct(e_.cast<double>())),
+                              space_.basis);
       struct Scale {
         Index first, count;
         double mean, degrees;
@@ -214,10 +210,9 @@ class InteractionTest final : public VariantTest {
       Matrix columns(dosages.size(), 0);
       for (const Part& part : parts_) {
         const Matrix y = part.without_main_effect(contrast.main);
-        const Matrix m = y.transpose() * contrast.x.cwiseAbs2().asDiagonal() * y;
+        const Matrix m = cross_product(scaled_rows(y, contrast.x));
         scales.push_back({columns.cols(), y.cols(), m.trace(), m.trace() * m.trace() / m.squaredNorm()});
-        columns.conservativeResize(Eigen::NoChange, columns.cols() + y.cols());
-        columns.rightCols(y.cols()) = y;
+        append_columns(columns, y);
       }
       const auto statistic = [&scales](const Vector& projections) {
         double largest = -std::numeric_limits<double>::infinity();
@@ -261,14 +256,7 @@ class InteractionTest final : public VariantTest {
       for (Index i = 0; i < e_.size(); ++i) scratch.row[i] = r[i].of[lane] * e_[i];
       terms[2].add({scratch.row.data(), space_.n}, 0);
     }
-    for (std::size_t k = 3; k < terms.size(); ++k) {
-      if (whitening_) terms[k].assign_products(*whitening_, terms[k - 3]);
-      while (terms[k].size() < terms[0].size()) {
-        const Matrix rotated = kinship_->rotated(terms[k - 3].residual(terms[k].size()));
-        terms[k].add(
-            {(scratch.row = kinship_->unrotated(roots_.asDiagonal() * rotated).cast<float>()).data(), space_.n}, 0);
-      }
-    }
+    for (std::size_t k = 3; k < terms.size(); ++k) terms[k].assign_whitened(whitener_, terms[k - 3]);
     return {&terms.end()[-3], &terms.end()[-2], &terms.end()[-1]};
   }
 
@@ -320,7 +308,7 @@ class InteractionTest final : public VariantTest {
     CauchyCombination again;
     for (const Matrix& y :
          undone_->columns(Eigen::Map<const Eigen::VectorXf>(dosages.data(), e_.size()).cast<double>())) {
-      const Part part(model_.whitened(y).directions * y.colwise().norm().asDiagonal(), space_.basis);
+      const Part part(scaled_columns(model_.whitened(y).directions, column_squares(y).cwiseSqrt()), space_.basis);
       again.add(part.log_p(contrast, false));
     }
     return std::max(log_p, again.log_p());
@@ -351,12 +339,11 @@ class InteractionTest final : public VariantTest {
 
   const NullModel& model_;
   const SampleSpace& space_;
-  const KinshipSpace* kinship_;
+
   Eigen::VectorXf e_;  // standardised
   std::vector<Part> parts_;
   std::optional<UndoneEffect> undone_;
-  Vector roots_;                            // of 1 / v, under a mixed model
-  std::optional<PackedColumns> whitening_;  // without families, Q diag(roots) Q'
+  LaneWhitener whitener_;
 };
 
 }  // namespace

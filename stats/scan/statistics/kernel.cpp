@@ -30,8 +30,7 @@ class KernelTest final : public VariantTest {
   [[nodiscard]] std::vector<TestColumn> columns() const override { return kernel_columns(); }
 
   [[nodiscard]] Runner runner() const override {
-    return [this](VariantBatch& any, Values values) {
-      auto& batch = dynamic_cast<LaneBatch&>(any);
+    return on_lanes([this](LaneBatch& batch, Values values) {
       batch.loops().sum_products(triangle_.data(), batch.n_padded(), batch.residuals(), batch.n_groups(),
                                  batch.totals().data());
       for (std::size_t v = 0; v < batch.size(); ++v) {
@@ -39,7 +38,7 @@ class KernelTest final : public VariantTest {
         const double q = 2 * VariantBatch::at(batch.totals(), v) / batch.residual_squares(v);
         TestResult{q / trace_, guard_->guarded(tail_->log_p(q), q, batch, v)}.write(values[v]);
       }
-    };
+    });
   }
 
   // r' K r = sum_{i<j} -K_ij (r_i - r_j)^2, since K's rows sum to 0.
@@ -79,7 +78,7 @@ class AxesTest final : public VariantTest {
  private:
   AxesTest(const TestSetup& setup, const Matrix& axes)
       : kernel_(setup.model, Mixtures::of_columns(axes)),
-        share_of_trace_(setup.model.kinship() != nullptr
+        share_of_trace_(setup.model.covariance()->is_mixed()
                             ? 1
                             : axes.squaredNorm() / setup.model.traits().kernel_diagonal(setup.source).sum()) {}
 

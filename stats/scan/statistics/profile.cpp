@@ -8,7 +8,8 @@ namespace {
 // Under a mixed model each column has its own heritability, and so is a trait of its own.
 Mixtures factors_of(const NullModel& model) {
   const Mixtures& profile = model.traits().profile();
-  return model.kinship() != nullptr && profile.mixing.size() > 0 ? Mixtures::of_columns(profile.columns()) : profile;
+  return model.covariance()->is_mixed() && profile.mixing.size() > 0 ? Mixtures::of_columns(profile.columns())
+                                                                     : profile;
 }
 
 class ProfileTest final : public VariantTest {

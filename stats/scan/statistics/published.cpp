@@ -31,13 +31,13 @@ class PublishedTest final : public VariantTest {
   }
 
   [[nodiscard]] Runner runner() const override {
-    return [this, scratch = std::make_shared<Scratch>(Scratch{LaneBatch(space_)})](VariantBatch& any, Values values) {
-      const auto& calls = dynamic_cast<LaneBatch&>(any);
-      sum_called_pairs(calls, false, scratch->batch, values, kZ);
-      if (interaction_) sum_called_pairs(calls, true, scratch->batch, values, kInteractionZ);
-      for (std::size_t v = 0; v < calls.size(); ++v)
-        finish(null_of(calls.loops().summarise(calls.row(v).data(), space_.n), scratch->nulls), values[v]);
-    };
+    return on_lanes(
+        [this, scratch = std::make_shared<Scratch>(Scratch{LaneBatch(space_)})](const LaneBatch& calls, Values values) {
+          sum_called_pairs(calls, false, scratch->batch, values, kZ);
+          if (interaction_) sum_called_pairs(calls, true, scratch->batch, values, kInteractionZ);
+          for (std::size_t v = 0; v < calls.size(); ++v)
+            finish(null_of(calls.loops().summarise(calls.row(v).data(), space_.n), scratch->nulls), values[v]);
+        });
   }
 
   [[nodiscard]] Permuter permuter(std::size_t column) const override {

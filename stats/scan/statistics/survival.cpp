@@ -15,8 +15,7 @@ Vector beyond_composition(const Traits& traits) {
   const SurvivalPhenotype& survival = *traits.phenotypes().survival;
   const Vector& martingale = traits.null_cox().martingale_residuals();
   if (survival.composition_traits.cols() == 0) return martingale;
-  Matrix both(martingale.size(), traits.basis().cols() + survival.composition_traits.cols());
-  both << traits.basis(), survival.composition_traits;
+  Matrix both = side_by_side(traits.basis(), survival.composition_traits);
   const Strata strata(survival.outcomes);
   // The 1 keeps a column that the strata explain from being scaled up out of its rounding errors.
   for (auto column : both.colwise()) column = strata.centred(column.normalized()).array() + 1;
@@ -33,7 +32,8 @@ double guarded(const ScoreGuard& guard, double log_p, double score, double z, La
   if (!(log_p < (is_rare ? std::log(0.05) : kLogNotableP))) return log_p;
   const Vector r = lanes.residual(lane);
   const Vector dosages = Eigen::Map<const Eigen::VectorXf>(lanes.row(lane).data(), r.size()).cast<double>();
-  return std::max(log_p, (is_rare ? 1 : kSlack) * guard.log_p(score, z, {dosages, r, lanes.shape(lane).variances}));
+  return std::max(log_p,
+                  (is_rare ? 1 : kSlack) * guard.log_p(score, z, {dosages, r, lanes.shape(lane).variances.by_sample}));
 }
 
 // Residuals as a trait of the null model.
@@ -72,20 +72,11 @@ class SurvivalTest final : public VariantTest {
   }
 
   [[nodiscard]] Runner runner() const override {
-    return [this, copy = std::shared_ptr<LaneBatch>()](VariantBatch& batch, Values values) mutable {
-      auto* lanes = dynamic_cast<LaneBatch*>(&batch);
-      for (std::size_t first = 0; first < batch.size(); first += kLanes) {
-        const std::size_t count = std::min(kLanes, batch.size() - first);
-        if (lanes != nullptr) {
-          test_group(batch, first, count, *lanes, first, values);
-          continue;
-        }
-        // Among families the batch holds only each variant's carriers, and the risk sets need everybody.
-        if (!copy) copy = std::make_shared<LaneBatch>(batch.space(), 1);
-        copy->clear();
-        for (std::size_t v = first; v < first + count; ++v) copy->add(batch.centred_dosages(v), 0);
-        test_group(batch, first, count, *copy, 0, values);
-      }
+    return [this](VariantBatch& batch, Values values) {
+      batch.in_lanes([&](LaneBatch& lanes, std::size_t first) {
+        for (std::size_t lane = 0; lane < lanes.size(); lane += kLanes)
+          test_group(batch, first + lane, std::min(kLanes, lanes.size() - lane), lanes, lane, values);
+      });
     };
   }
 
@@ -99,7 +90,7 @@ class SurvivalTest final : public VariantTest {
         log_fit_p_(std::log(survival.fit_p)),
         guard_(cox_.martingale_residuals(), cox_.excess_variance() * cox_.expected_deaths(), model.traits().basis(),
                survival.outcomes) {
-    if (model.kinship() != nullptr) heritable_.emplace(model, cox_.martingale_residuals());
+    if (model.covariance()->is_mixed()) heritable_.emplace(model, cox_.martingale_residuals());
     if (!survival.has_composition_scan) return;
     const Vector left = beyond_composition(model.traits());
     beyond_.emplace(model, left);
