@@ -3,20 +3,9 @@
 #include <vector>
 
 #include "draw/canvas.h"
+#include "support/scan_point.h"
 
 namespace composcan::draw {
-
-inline constexpr double kGenomeWideSignificance = 7.30103;  // -log10(5e-8)
-
-struct ScanPoint {
-  std::uint32_t position;
-  float significance;  // -log10 p
-};
-
-struct ChromosomePoints {
-  std::string name;
-  std::vector<ScanPoint> points;  // by position
-};
 
 struct LeadLabel {
   std::size_t chromosome;

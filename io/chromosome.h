@@ -12,8 +12,8 @@ namespace composcan::io {
 // are returned point into the argument or at a constant.
 struct Karyotype {
   int autosomes = 0;        // 0 if not stated: the species is then taken to be human
-  bool plink_codes = true;  // a human's 25 and 26 in genotypes are XY and MT; false in VCF and BGEN runs of format 1
-  bool accessions = true;   // in genotypes, NC_000001.11 is chromosome 1; false in runs of formats 1 and 2
+  bool plink_codes = true;  // a human's 25 and 26 in genotypes are XY and MT
+  bool accessions = true;   // in genotypes, NC_000001.11 is chromosome 1
 
   [[nodiscard]] bool is_human() const { return autosomes == 0 || autosomes == kHumanAutosomes; }
   [[nodiscard]] int n_autosomes() const { return is_human() ? kHumanAutosomes : autosomes; }

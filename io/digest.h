@@ -10,7 +10,6 @@ namespace composcan::io {
 // Tells inputs apart without holding their values.
 class Digest {
  public:
-  // CRC-32 is for the identities that version 1 of the run directory defined.
   enum class Hash : std::uint8_t { xxh3, crc32 };
 
   explicit Digest(Hash hash = Hash::xxh3) : hash_(hash) {}

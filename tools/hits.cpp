@@ -32,7 +32,7 @@ void write_hits(Options options, Log& log) {
     throw Error("A scan of survival has its own hazard ratios. Leave out --clinical.");
   std::optional<engine::LeadHazards> hazards;
   if (!options.clinical.path.empty()) hazards.emplace(options.clinical, run.setup(), log);
-  engine::ScanPlots scan(*results, options.hits.column);
+  engine::PValueTrack scan(*results, options.hits.column);
   engine::TopRows top(*results, options.hits.column, options.hits.p);
   results->collect({scan.collector(), top.collector()});
   scan.finish(genes, log);

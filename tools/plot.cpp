@@ -27,9 +27,10 @@ void add_plot(Flags& root) {
       throw Error("There is nothing to draw. Give --manhattan FILE, --qq FILE or both.");
     const auto results = io::open_results(options->results, log);
     const io::Genes genes(options->genes, results->karyotype(), "");
-    engine::ScanPlots plots(*results, options->column);
-    results->collect({plots.collector()});
-    plots.finish(genes, log);
+    engine::PValueTrack track(*results, options->column);
+    results->collect({track.collector()});
+    track.finish(genes, log);
+    const engine::ScanPlots plots(track, genes);
     engine::write_figure(options->manhattan, plots.manhattan());
     engine::write_figure(options->qq, plots.qq());
   });

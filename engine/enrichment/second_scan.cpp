@@ -6,6 +6,7 @@
 #include "engine/scan/scan.h"
 #include "engine/setup/reopened_run.h"
 #include "engine/setup/shared_people.h"
+#include "io/results/fingerprint.h"
 #include "support/error.h"
 
 namespace composcan::engine {

@@ -36,7 +36,7 @@ std::vector<TopVariant*> rows_of(const io::Variant& variant, const Places& place
   const auto chromosome = places.find(variant.chromosome);
   if (chromosome == places.end()) return rows;
   for (auto [at, end] = chromosome->second.equal_range(variant.position); at != end; ++at) {
-    if (at->second->has_names_of(variant)) rows.push_back(at->second);
+    if (at->second->key.has_names_of(variant, variant_id(variant))) rows.push_back(at->second);
   }
   return rows;
 }
@@ -48,7 +48,7 @@ void read_dosages(const Places& places, const ReopenedRun& run) {
   run.visit(regions_of(places), wants,
             [&](const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) -> InOrder {
               std::vector<TopVariant*> rows = rows_of(variant, places);
-              std::erase_if(rows, [&](const TopVariant* row) { return !row->is(variant, prepared); });
+              std::erase_if(rows, [&](const TopVariant* row) { return !is_record_of(row->key, variant, prepared); });
               const Vector g = with_mean_for_missing(dosages);
               Vector held = Vector::NullaryExpr(n_held, [&](Index i) { return g[i * n / n_held]; });
               held.array() -= held.mean();
@@ -74,17 +74,17 @@ std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRu
   require_memory(static_cast<double>(sizeof(double) * variants.size() * n_held),
                  fmt::format("Clumping {} variants", variants.size()));
   Places places;
-  for (TopVariant& variant : variants) places[variant.chromosome()].emplace(variant.position, &variant);
+  for (TopVariant& variant : variants) places[variant.key.chromosome].emplace(variant.key.position, &variant);
   read_dosages(places, run);
   if (const auto lost = std::ranges::find(variants, nullptr, &TopVariant::stratum); lost != variants.end())
     throw Error("The variant {} is no longer in the genotypes as it was. Scan again with --overwrite.",
-                io::in_quotes(lost->id()));
+                io::in_quotes(lost->key.id));
 
   for (TopVariant& lead : variants) {
     if (lead.clump_size == 0) continue;
-    const auto& neighbours = places[lead.chromosome()];
-    for (auto at = neighbours.lower_bound(lead.position - std::min(lead.position, options.radius()));
-         at != neighbours.end() && at->first <= std::uint64_t{lead.position} + options.radius(); ++at) {
+    const auto& neighbours = places[lead.key.chromosome];
+    for (auto at = neighbours.lower_bound(lead.key.position - std::min(lead.key.position, options.radius()));
+         at != neighbours.end() && at->first <= std::uint64_t{lead.key.position} + options.radius(); ++at) {
       TopVariant& other = *at->second;
       if (&other <= &lead || other.clump_size == 0 || squared_correlation(lead.dosages, other.dosages) < options.r2)
         continue;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include "io/tables/text_output.h"
-#include "io/text.h"
 #include "stats/centring.h"
 
 namespace composcan::engine {
@@ -12,21 +10,12 @@ namespace {
 
 constexpr double kSuggestiveP = 1e-5;
 
-// The tests that cost the same for each sample, so that they can be set up again for each signal.
-std::vector<std::string> conditional_test_names(const stats::Phenotypes& phenotypes) {
-  if (phenotypes.survival) return {"survival"};
-  std::vector<std::string> names{"profile"};
-  if (phenotypes.lineages.n_tested > 0) names.emplace_back("lineages");
-  if (!phenotypes.distances.sources().empty()) names.emplace_back("spread");
-  return names;
-}
-
 }  // namespace
 
 FineMapping::FineMapping(const Locus& locus, const HeldLocus& held, const stats::TestSuite& tests,
-                         const ScanPlots& scan, double threshold)
+                         const PValueTrack& scan, double threshold)
     : locus_(locus), held_(held), tests_(tests), column_(scan.column()), log_p_(held.rows.size()) {
-  for (Index v = 0; v < log_p_.size(); ++v) log_p_[v] = io::parse_log_probability(cell(v, scan.column_place()));
+  for (Index v = 0; v < log_p_.size(); ++v) log_p_[v] = held.rows[v].log_p(scan.column_place());
   const stats::LocusEvidence evidence{
       [this](const std::vector<Index>& given) { return log_p_given(given); },
       [this](Index v, const std::vector<Index>& given) { return is_distinct(v, given); }};
@@ -40,10 +29,13 @@ FineMapping::FineMapping(const Locus& locus, const HeldLocus& held, const stats:
 
 Vector FineMapping::log_p_given(const std::vector<Index>& given) const {
   if (given.empty()) return log_p_;
-  if (column_.starts_with("interaction_") || column_.starts_with("joint_"))
+  if (column_.finds == Finds::interaction || column_.finds == Finds::joint)
     return Vector::Constant(log_p_.size(), std::nan(""));
-  const stats::ConditionalTests conditional(tests_.model(), dosages_of(given),
-                                            conditional_test_names(tests_.model().traits().phenotypes()));
+  stats::TestPlan plan{stats::test_kinds()};
+  std::erase_if(plan.kinds, [this](const stats::TestKind* kind) {
+    return !kind->conditional || !kind->has_input(tests_.model().traits().phenotypes());
+  });
+  const stats::ConditionalTests conditional(tests_.model(), dosages_of(given), plan);
   return stats::test_variants(conditional.suite(), held_.dosages).row(stats::TestSuite::kLogP);
 }
 
@@ -62,12 +54,6 @@ std::vector<const stats::HeldDosages*> FineMapping::dosages_of(const std::vector
   return dosages;
 }
 
-std::string_view FineMapping::cell(Index variant, std::size_t column) const {
-  std::string_view line = held_.rows[variant];
-  while (column-- > 0) io::take_field(line, '\t');
-  return io::take_field(line, '\t');
-}
-
 std::size_t FineMapping::closest_signal(Index variant) const {
   const Vector g = held_.dosages[variant].centred();
   const auto ld = [&](const stats::LocusSignals::Signal& s) {
@@ -79,15 +65,13 @@ std::size_t FineMapping::closest_signal(Index variant) const {
 std::vector<CredibleVariant> FineMapping::credible_set(std::size_t signal) const {
   std::vector<CredibleVariant> set;
   for (const auto& [variant, posterior] : signals()[signal].credible)
-    set.push_back({id_of(variant), held_.positions[variant], posterior});
+    set.push_back({id_of(variant), held_.rows[variant].position(), posterior});
   return set;
 }
 
 TopVariant FineMapping::row_of(Index variant) const {
-  io::RowFields fields;
-  io::split(held_.rows[variant], '\t', fields);
-  TopVariant row{.fields = {fields.begin(), fields.end()},
-                 .position = held_.positions[variant],
+  TopVariant row{.row = held_.rows[variant],
+                 .key = held_.rows[variant].key(),
                  .log_p = log_p_[variant],
                  .stratum = locus_.leads[0]->stratum,
                  .clump_size = 0};
@@ -98,11 +82,11 @@ TopVariant FineMapping::row_of(Index variant) const {
 
 draw::Region FineMapping::region(Index variant, const io::Genes& genes) const {
   const auto point_of = [&](Index v) {
-    return draw::ScanPoint{held_.positions[v], static_cast<float>(-log_p_[v] / std::numbers::ln10)};
+    return ScanPoint{held_.rows[v].position(), static_cast<float>(-log_p_[v] / std::numbers::ln10)};
   };
-  draw::Region region{.chromosome = locus_.chromosome_label, .column = column_};
+  draw::Region region{.chromosome = locus_.chromosome_label, .column = column_.name};
   const stats::LocusSignals::Signal& own = signals()[closest_signal(variant)];
-  std::vector<bool> credible(held_.positions.size());
+  std::vector<bool> credible(held_.rows.size());
   for (const stats::CredibleMember& member : own.credible)
     credible[member.variant] = own.log_p <= std::log(kSuggestiveP);
   const Vector g = held_.dosages[variant].centred();
@@ -111,11 +95,11 @@ draw::Region FineMapping::region(Index variant, const io::Genes& genes) const {
     region.variants.push_back(
         {point_of(v), static_cast<float>(squared_correlation(g, held_.dosages[v].centred())), credible[v]});
   }
-  for (const draw::ScanPoint& point : held_.not_held) region.variants.push_back({point, std::nanf(""), false});
-  region.signals.push_back({0, point_of(variant), io::from_cell(id_of(variant))});
+  for (const ScanPoint& point : held_.not_held) region.variants.push_back({point, std::nanf(""), false});
+  region.signals.push_back({0, point_of(variant), id_of(variant)});
   for (const stats::LocusSignals::Signal& signal : signals()) {
     if (signal.variant != variant && !std::isnan(log_p_[signal.variant]))
-      region.signals.push_back({0, point_of(signal.variant), io::from_cell(id_of(signal.variant))});
+      region.signals.push_back({0, point_of(signal.variant), id_of(signal.variant)});
   }
   for (const io::Gene& gene :
        genes.within(locus_.region.chromosome, locus_.points.front().position, locus_.points.back().position))

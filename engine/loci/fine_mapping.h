@@ -7,7 +7,7 @@
 namespace composcan::engine {
 
 struct CredibleVariant {
-  std::string id;  // as a cell
+  std::string id;
   std::uint32_t position = 0;
   double posterior = 0;
 };
@@ -17,7 +17,7 @@ class FineMapping {
  public:
   // The locus, its genotypes and its stratum's tests must outlive it. `scan` has the leads' column of
   // p-values, and `threshold` is their largest.
-  FineMapping(const Locus& locus, const HeldLocus& held, const stats::TestSuite& tests, const ScanPlots& scan,
+  FineMapping(const Locus& locus, const HeldLocus& held, const stats::TestSuite& tests, const PValueTrack& scan,
               double threshold);
 
   static constexpr std::size_t kMostSignals = 10;
@@ -38,15 +38,15 @@ class FineMapping {
 
  private:
   [[nodiscard]] std::vector<const stats::HeldDosages*> dosages_of(const std::vector<Index>& variants) const;
-  [[nodiscard]] std::string_view cell(Index variant, std::size_t column) const;
-  [[nodiscard]] std::string id_of(Index variant) const { return std::string(cell(variant, io::kVariantId)); }
+
+  [[nodiscard]] std::string id_of(Index variant) const { return held_.rows[variant].text(io::kVariantId); }
   [[nodiscard]] Vector log_p_given(const std::vector<Index>& given) const;
   [[nodiscard]] bool is_distinct(Index variant, const std::vector<Index>& given) const;
 
   const Locus& locus_;
   const HeldLocus& held_;
   const stats::TestSuite& tests_;
-  std::string column_;
+  const ResultColumn& column_;
   Vector log_p_;  // the scan's
   stats::LocusSignals found_;
 };

@@ -3,38 +3,28 @@
 #include <algorithm>
 #include <numeric>
 
-#include "io/tables/text_output.h"
-#include "stats/centring.h"
-#include "stats/locus/hit_anatomy.h"
-
 namespace composcan::engine {
 namespace {
 
-using Column = stats::TestSuite::Column;
-using Finds = stats::TestKind::Finds;
+// A variant's tests, each with its log p.
+using TestedColumns = std::vector<std::pair<double, const ResultColumn*>>;
 
-// Reads a hit's row by the columns of its tests.
-class HitRow {
- public:
-  HitRow(const Hit& hit, const io::Results& results, const stats::TestSuite& tests) {
-    for (const Column& column : tests.columns()) {
-      const auto place = std::ranges::find(results.columns(), column.name, &ResultColumn::name);
-      if (column.kind != ColumnKind::p_value || column.owner == nullptr || place == results.columns().end()) continue;
-      const double log_p = io::parse_log_probability(hit.variant.fields[place - results.columns().begin()]);
-      if (!std::isnan(log_p)) p_values_.emplace_back(log_p, &column);
-    }
-    std::ranges::stable_sort(p_values_, {}, &std::pair<double, const Column*>::first);
+// Of the columns that are wanted, the one with the smallest p. Null if there is none.
+const ResultColumn* best_of(const TestedColumns& tested, const std::function<bool(const ResultColumn&)>& wanted) {
+  std::pair<double, const ResultColumn*> best{1, nullptr};
+  for (const auto& own : tested) {
+    if (own.first < best.first && wanted(*own.second)) best = own;
   }
+  return best.second;
+}
 
-  // Of the columns that are wanted, the one with the smallest p. Null if there is none.
-  [[nodiscard]] const Column* best(const std::function<bool(const Column&)>& wanted) const {
-    const auto found = std::ranges::find_if(p_values_, [&](const auto& p) { return wanted(*p.second); });
-    return found == p_values_.end() ? nullptr : found->second;
-  }
-
- private:
-  std::vector<std::pair<double, const Column*>> p_values_;
-};
+// The better of the tests of both kinds tells a change in spread from a shift.
+std::optional<bool> is_spread(const TestedColumns& tested) {
+  const ResultColumn* shift = best_of(tested, [](const ResultColumn& c) { return c.finds == Finds::shift; });
+  const ResultColumn* spread = best_of(tested, [](const ResultColumn& c) { return c.finds == Finds::spread; });
+  if (shift == nullptr || spread == nullptr) return std::nullopt;
+  return best_of(tested, [&](const ResultColumn& c) { return &c == shift || &c == spread; }) == spread;
+}
 
 void name_moving_types(Hit& hit, const Composition& composition, const Vector& t) {
   constexpr double kClearT = 3;
@@ -49,41 +39,45 @@ void name_moving_types(Hit& hit, const Composition& composition, const Vector& t
   }
 }
 
-// Where tests of both kinds ran, the better one tells a change in spread from a shift.
-std::optional<bool> spread_by_tests(const HitRow& row) {
-  const auto finding = [](std::initializer_list<Finds> kinds) {
-    return [kinds](const Column& column) { return std::ranges::count(kinds, column.owner->kind->finds) > 0; };
-  };
-  if (row.best(finding({Finds::shift})) == nullptr || row.best(finding({Finds::spread})) == nullptr)
-    return std::nullopt;
-  return row.best(finding({Finds::shift, Finds::spread}))->owner->kind->finds == Finds::spread;
-}
-
 }  // namespace
 
 HitAnatomy::HitAnatomy(const stats::TestSuite& tests, const io::Results& results, std::string column,
                        const ScanCohort& cohort)
-    : tests_(tests), results_(results), column_(std::move(column)), cohort_(cohort) {
-  if (cohort.composition) t_of_types_ = tests.model().t_statistics(cohort.composition->proportions);
+    : model_(tests.model()), results_(results), column_(std::move(column)), cohort_(cohort) {
+  if (cohort.composition) t_of_types_ = model_.t_statistics(cohort.composition->proportions);
 }
 
-const Matrix& HitAnatomy::kernel(std::size_t source) const {
-  const std::scoped_lock lock(mutex_);
-  if (!kernels_.contains(source)) kernels_.emplace(source, tests_.model().traits().kernel(source));
-  return kernels_.at(source);
+std::optional<bool> HitAnatomy::spread_by_further_tests(const stats::HeldDosages& dosages) const {
+  std::call_once(has_further_tests_, [this] {
+    stats::TestPlan plan{stats::test_kinds()};
+    std::erase_if(plan.kinds, [this](const stats::TestKind* kind) {
+      return kind->use != stats::TestKind::Use::by_default || kind->finds == Finds::unspecified ||
+             !kind->has_input(cohort_.phenotypes);
+    });
+    further_tests_.emplace(model_.traits(), plan, model_.covariance());
+  });
+  const Matrix values = stats::test_variants(*further_tests_, {&dosages, 1});
+  TestedColumns tested;
+  for (const stats::TestSuite::Column& column : further_tests_->columns()) {
+    if (column.kind == ColumnKind::p_value) tested.emplace_back(values.data()[column.slot], &column);
+  }
+  return is_spread(tested);
 }
 
-void HitAnatomy::describe(Hit& hit, const Vector& centred_dosages) const {
-  if (t_of_types_) name_moving_types(hit, *cohort_.composition, t_of_types_(centred_dosages));
-  const HitRow row(hit, results_, tests_);
-  const Column* test = row.best([&](const Column& c) { return column_ == "p_value" ? c.combined : c.name == column_; });
+void HitAnatomy::describe(Hit& hit, const stats::HeldDosages& dosages) const {
+  if (t_of_types_) name_moving_types(hit, *cohort_.composition, t_of_types_(dosages.centred()));
+  TestedColumns tested;
+  for (std::size_t c = 0; c < results_.columns().size(); ++c) {
+    const ResultColumn& column = results_.columns()[c];
+    if (column.kind == ColumnKind::p_value && !column.test.empty())
+      tested.emplace_back(hit.variant.row.log_p(c), &column);
+  }
+  const ResultColumn* test =
+      best_of(tested, [&](const ResultColumn& c) { return column_ == "p_value" ? c.weight > 0 : c.name == column_; });
   if (test == nullptr) return;
   hit.test = test->name;
-  hit.spread = spread_by_tests(row);
-  if (hit.spread || cohort_.phenotypes.large || cohort_.phenotypes.distances.sources().empty()) return;
-  const Matrix& basis = tests_.model().traits().basis();
-  hit.spread =
-      stats::is_change_in_spread(kernel(test->owner->source), stats::residuals_of(centred_dosages, basis), basis);
+  hit.spread = is_spread(tested);
+  if (!hit.spread && !cohort_.phenotypes.distances.sources().empty()) hit.spread = spread_by_further_tests(dosages);
 }
 
 }  // namespace composcan::engine

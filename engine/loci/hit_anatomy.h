@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "engine/loci/hits.h"
 
 namespace composcan::engine {
@@ -11,18 +13,19 @@ class HitAnatomy {
   HitAnatomy(const stats::TestSuite& tests, const io::Results& results, std::string column, const ScanCohort& cohort);
 
   // Any thread may call it.
-  void describe(Hit& hit, const Vector& centred_dosages) const;
+  void describe(Hit& hit, const stats::HeldDosages& dosages) const;
 
  private:
-  [[nodiscard]] const Matrix& kernel(std::size_t source) const;
+  // For a run that lacked a test of shifts or of spread.
+  [[nodiscard]] std::optional<bool> spread_by_further_tests(const stats::HeldDosages& dosages) const;
 
-  const stats::TestSuite& tests_;
+  const stats::NullModel& model_;
   const io::Results& results_;
   std::string column_;
   const ScanCohort& cohort_;
   std::function<Vector(const Vector&)> t_of_types_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::size_t, Matrix> kernels_;
+  mutable std::once_flag has_further_tests_;
+  mutable std::optional<stats::TestSuite> further_tests_;
 };
 
 }  // namespace composcan::engine

@@ -26,19 +26,9 @@ struct Task {
   // In nanoseconds on a current core, roughly. It is counted and not timed, so that results do not depend on the
   // machine.
   [[nodiscard]] double cost_of_each_kept() const {
-    const stats::Traits& traits = tests->model().traits();
-    const Index n = traits.basis().rows();
-    const stats::TestKind& kind = *column->owner->kind;
-    const auto n_lineages = static_cast<double>(traits.phenotypes().lineages.n_tested);
-    double swap = 30 + 2 * static_cast<double>(traits.basis().cols());
-    if (kind.bytes_per_pair > 0 && !traits.phenotypes().large) {
-      swap += static_cast<double>(n) / 4;
-    } else if (kind.name == "lineages") {
-      swap += 8 * n_lineages;
-    } else if (column->trait.empty()) {
-      swap += stats::kMostAxes;
-    }
-    return stats::splitting_swaps(n, hit->variant.log_p) * swap;
+    const Matrix& basis = tests->model().traits().basis();
+    const double swap = 30 + 2 * static_cast<double>(basis.cols()) + column->owner->test->cost_of_swap();
+    return stats::splitting_swaps(basis.rows(), hit->variant.log_p) * swap;
   }
 };
 
@@ -61,7 +51,7 @@ void share_out(std::vector<Task>& tasks) {
 Random random_for(const TopVariant& variant, std::uint64_t seed) {
   io::Digest key(io::Digest::Hash::crc32);
   for (const std::size_t column : {io::kChromosome, io::kPosition, io::kEffectAllele, io::kOtherAllele})
-    key.add(variant.fields[column]);
+    key.add(variant.row.cell(column));
   return Random(seed, key.value());
 }
 

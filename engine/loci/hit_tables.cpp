@@ -27,8 +27,8 @@ std::string hits_table(const std::vector<Hit>& hits, const io::Results& results,
     columns.insert(columns.end() - n_last, {"hazard_ratio", "survival_p", "hazard_ratio_low", "hazard_ratio_high"});
   table.row(columns);
   for (const Hit& hit : hits) {
-    const std::span fields(hit.variant.fields);
-    for (const std::string& field : fields.first(fields.size() - n_last)) table.written(field);
+    const std::size_t last = results.columns().size() - 1;
+    table.written(hit.variant.row.cells(0, last - n_last));
     table.text(or_missing(hit.test))
         .number(hit.permutation_p)
         .integer(hit.permutation_p <= stats::kSmallestSplittingP ? 1 : 0);
@@ -40,7 +40,7 @@ std::string hits_table(const std::vector<Hit>& hits, const io::Results& results,
           .probability(hit.hazard.log_p())
           .number(hit.hazard.low())
           .number(hit.hazard.high());
-    if (n_last > 0) table.written(fields.back());
+    if (n_last > 0) table.written(hit.variant.row.cell(last));
     table.end_row();
   }
   return std::string(table.view());
@@ -54,7 +54,7 @@ std::string effects_table(const std::vector<Hit>& hits) {
     if (!hit.signal) continue;
     for (const std::size_t k : strongest_first(hit.signal->effects)) {
       const LineageEffect& e = hit.signal->effects[k];
-      table.written(hit.variant.id())
+      table.text(hit.variant.key.id)
           .text(stats::without_spaces(e.name))
           .number(e.effect)
           .number(e.se)
@@ -64,7 +64,7 @@ std::string effects_table(const std::vector<Hit>& hits) {
       for (const LineageEffect::Genotype& g : e.genotypes)
         table.written(g.n == 0 ? "NA" : fmt::format("{:.3g}", g.mean_share));
       for (const LineageEffect::Genotype& g : e.genotypes) table.integer(g.n);
-      table.written(hit.variant.fields[io::kEffectAllele]).integer(hit.locus).end_row();
+      table.text(hit.variant.key.effect_allele).integer(hit.locus).end_row();
     }
   }
   return std::string(table.view());
@@ -76,8 +76,8 @@ std::string credible_sets_table(const std::vector<Hit>& hits) {
   for (const Hit& hit : hits) {
     if (!hit.signal) continue;
     for (const CredibleVariant& member : hit.signal->credible) {
-      table.written(hit.variant.id()).written(member.id).number(member.posterior);
-      table.written(hit.variant.fields[io::kChromosome]).integer(member.position).integer(hit.locus).end_row();
+      table.text(hit.variant.key.id).text(member.id).number(member.posterior);
+      table.text(hit.variant.key.chromosome).integer(member.position).integer(hit.locus).end_row();
     }
   }
   return std::string(table.view());

@@ -26,7 +26,7 @@ class HitFinder {
     const std::vector<std::pair<const Stratum*, std::vector<std::size_t>>> strata(by_stratum.begin(), by_stratum.end());
     const auto add_stratum = [&](std::ptrdiff_t s) {
       const std::shared_ptr<const stats::TestSuite> tests = strata[s].first->tests();
-      const HitAnatomy anatomy(*tests, sources_.results, sources_.scan.column(), sources_.run.setup().cohort());
+      const HitAnatomy anatomy(*tests, sources_.results, sources_.scan.column().name, sources_.run.setup().cohort());
       const std::vector<std::size_t>& own = strata[s].second;
       parallel_for(std::ssize(own),
                    [&](std::ptrdiff_t k) { add_locus(places[own[k]], held[own[k]], *tests, anatomy); });
@@ -62,10 +62,10 @@ class HitFinder {
     for (std::size_t k = 0; k < hits.size(); ++k) {
       Hit& hit = hits[k];
       const Vector g = held.dosages[variants[k]].centred();
-      anatomy.describe(hit, g);
+      anatomy.describe(hit, held.dosages[variants[k]]);
       hit.locus = place + 1;
       hit.conditional_log_p = mapping.conditional_log_p(variants[k]);
-      if (const io::Gene* gene = sources_.genes.nearest(locus.region.chromosome, hit.variant.position))
+      if (const io::Gene* gene = sources_.genes.nearest(locus.region.chromosome, hit.variant.key.position))
         hit.nearest_gene = gene->name;
       if (sources_.hazards) hit.hazard = sources_.hazards->of(g, tests.model());
     }
@@ -80,7 +80,7 @@ class HitFinder {
       if (drawn && (s == 0 || hit.conditional_log_p <= kLogGenomeWideP))
         hit.signal->figure = locus_picture(mapping.region(variant, sources_.genes), hit.variant, hit.signal->effects);
     }
-    progress_.advance(held.positions.size(), static_cast<double>(++n_done_) / static_cast<double>(loci_.size()));
+    progress_.advance(held.rows.size(), static_cast<double>(++n_done_) / static_cast<double>(loci_.size()));
   }
 
   const HitSources& sources_;
@@ -109,7 +109,7 @@ std::size_t join_distant_copies(std::vector<Hit>& hits, Log& log) {
     const double r2 = signals.empty() ? 0 : ld(*closest);
     if (r2 >= kProxyR2) {
       log.note("{} is far from {}, but has r² = {:.2f} with it, so they {} one signal; one of them may be misplaced",
-               hit.variant.id(), (*closest)->variant.id(), r2, r2 >= kCopyR2 ? "count as" : "may be");
+               hit.variant.key.id, (*closest)->variant.key.id, r2, r2 >= kCopyR2 ? "count as" : "may be");
     }
     if (r2 < kCopyR2) {
       signals.push_back(&hit);

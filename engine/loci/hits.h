@@ -19,7 +19,7 @@ struct HitsOptions {
 };
 
 // What a hit has if it is an independent signal.
-struct Signal {
+struct SignalDetails {
   std::vector<CredibleVariant> credible;
   std::vector<LineageEffect> effects;  // given the other signals at its locus
   std::optional<draw::Figure> figure;
@@ -34,7 +34,7 @@ struct Hit {
   std::vector<std::string> types_down;
   std::size_t locus = 0;                    // from 1, best first
   double conditional_log_p = std::nan("");  // given the other signals at its locus
-  std::optional<Signal> signal;
+  std::optional<SignalDetails> signal;
   std::string nearest_gene;
   stats::RatioEstimate hazard;
 
@@ -44,7 +44,7 @@ struct Hit {
 // What the hits are found in.
 struct HitSources {
   io::Results& results;
-  const ScanPlots& scan;
+  const PValueTrack& scan;
   const ReopenedRun& run;
   const io::Genes& genes;
   const std::optional<LeadHazards>& hazards;

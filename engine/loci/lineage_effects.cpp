@@ -63,7 +63,7 @@ Lineages::Lineages(const ScanCohort& cohort) {
 std::vector<LineageEffect> Lineages::effects_of(const stats::HeldDosages& variant, const stats::NullModel& model,
                                                 const std::vector<const stats::HeldDosages*>& given) const {
   if (parents_.empty()) return {};
-  const stats::ConditionalTests tests(model, given, {"effects"});
+  const stats::ConditionalTests tests(model, given, {stats::test_kinds({"effects"})});
   const Matrix values = stats::test_variants(tests.suite(), {&variant, 1});
   const std::vector<stats::RatioEstimate> folds =
       stats::fold_changes(tests.suite().model(), shares_.values, variant.centred());

@@ -15,11 +15,11 @@ namespace {
 
 constexpr std::size_t kMostHeldDosages = std::size_t{1} << 28;
 
-using Points = std::span<const draw::ScanPoint>;
+using Points = std::span<const ScanPoint>;
 
 Points points_within(Points points, std::uint32_t first, std::uint32_t last) {
-  return {std::ranges::lower_bound(points, first, {}, &draw::ScanPoint::position),
-          std::ranges::upper_bound(points, last, {}, &draw::ScanPoint::position)};
+  return {std::ranges::lower_bound(points, first, {}, &ScanPoint::position),
+          std::ranges::upper_bound(points, last, {}, &ScanPoint::position)};
 }
 
 // Where variants are sparse, it grows to hold ten on either side.
@@ -27,35 +27,38 @@ io::Region window_of(const TopVariant& lead, Points points, const ClumpOptions& 
   constexpr std::int64_t kNarrowest = 500'000;
   constexpr std::int64_t kWidest = 2'000'000;
   constexpr std::ptrdiff_t kNeighbours = 10;
-  const std::ptrdiff_t place = points_within(points, lead.position, lead.position).data() - points.data();
+  const std::ptrdiff_t place = points_within(points, lead.key.position, lead.key.position).data() - points.data();
   const auto reach = [&](std::ptrdiff_t offset) {
     const std::int64_t neighbour =
         points[std::clamp<std::ptrdiff_t>(place + offset, 0, std::ssize(points) - 1)].position;
     return std::max<std::int64_t>(options.radius(),
-                                  std::clamp(std::abs(neighbour - lead.position), kNarrowest, kWidest));
+                                  std::clamp(std::abs(neighbour - lead.key.position), kNarrowest, kWidest));
   };
-  return {lead.chromosome(), static_cast<std::uint32_t>(std::max<std::int64_t>(lead.position - reach(-kNeighbours), 0)),
-          static_cast<std::uint32_t>(std::min<std::int64_t>(lead.position + reach(kNeighbours), io::Region().last))};
+  return {
+      lead.key.chromosome,
+      static_cast<std::uint32_t>(std::max<std::int64_t>(lead.key.position - reach(-kNeighbours), 0)),
+      static_cast<std::uint32_t>(std::min<std::int64_t>(lead.key.position + reach(kNeighbours), io::Region().last))};
 }
 
 // Whether their LD is real, and large enough to pass on a z-score of 2 from the stronger to the weaker.
 bool are_linked(const TopVariant& stronger, const TopVariant& weaker) {
   constexpr std::int64_t kFurthest = 10'000'000;
-  if (std::abs(std::int64_t{stronger.position} - weaker.position) > kFurthest) return false;
+  if (std::abs(std::int64_t{stronger.key.position} - weaker.key.position) > kFurthest) return false;
   const double r2 = squared_correlation(stronger.dosages, weaker.dosages);
   return r2 * static_cast<double>(weaker.dosages.size()) > 10 && -2 * stronger.log_p * r2 > 4;
 }
 
-void add_loci(const std::vector<const TopVariant*>& leads, const draw::ChromosomePoints& chromosome,
+void add_loci(const std::vector<const TopVariant*>& leads, const ChromosomePoints& chromosome,
               const ClumpOptions& options, std::vector<Locus>& loci) {
   std::vector<Locus> windows;
   for (const TopVariant* lead : leads) {
     io::Region region = window_of(*lead, chromosome.points, options);
     for (const TopVariant* stronger : std::span(leads).first(windows.size())) {
-      if ((stronger->position >= region.first && stronger->position <= region.last) || !are_linked(*stronger, *lead))
+      if ((stronger->key.position >= region.first && stronger->key.position <= region.last) ||
+          !are_linked(*stronger, *lead))
         continue;
-      region.first = std::min(region.first, stronger->position);
-      region.last = std::max(region.last, stronger->position);
+      region.first = std::min(region.first, stronger->key.position);
+      region.last = std::max(region.last, stronger->key.position);
     }
     windows.push_back({region, chromosome.name, {}, {lead}});
   }
@@ -75,10 +78,10 @@ void add_loci(const std::vector<const TopVariant*>& leads, const draw::Chromosom
 class LocusReader {
  public:
   LocusReader(const Locus& locus, std::size_t most, HeldLocus& held) : locus_(locus), held_(held) {
-    std::vector<draw::ScanPoint> points(locus.points.begin(), locus.points.end());
-    std::ranges::stable_sort(points, std::greater(), &draw::ScanPoint::significance);
-    for (const TopVariant* lead : locus.leads) positions_.insert(lead->position);
-    for (const draw::ScanPoint& point : points) {
+    std::vector<ScanPoint> points(locus.points.begin(), locus.points.end());
+    std::ranges::stable_sort(points, std::greater(), &ScanPoint::significance);
+    for (const TopVariant* lead : locus.leads) positions_.insert(lead->key.position);
+    for (const ScanPoint& point : points) {
       if (positions_.size() < most) positions_.insert(point.position);
       if (!positions_.contains(point.position)) held.not_held.push_back(point);
     }
@@ -90,57 +93,49 @@ class LocusReader {
     return position >= region().first && position <= region().last && positions_.contains(position);
   }
 
-  void add_row(std::uint32_t position, std::string line) { rows_.emplace(position, std::move(line)); }
+  void add_row(const io::Row& row) { rows_.emplace(row.position(), Waiting{row.key(), row}); }
 
   [[nodiscard]] InOrder take(const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) {
     const auto [first, end] = rows_.equal_range(variant.position);
-    const auto row = std::find_if(first, end, [&](const auto& candidate) {
-      TopVariant names{.position = variant.position};
-      for (std::string_view line = candidate.second; names.fields.size() <= io::kVariantId;)
-        names.fields.emplace_back(io::take_field(line, '\t'));
-      return names.is(variant, prepared);
-    });
+    const auto row =
+        std::find_if(first, end, [&](const auto& own) { return is_record_of(own.second.key, variant, prepared); });
     if (row == end) return {};
     std::vector<std::size_t> leads;
     for (std::size_t k = 0; k < locus_.leads.size(); ++k) {
-      if (locus_.leads[k]->is(variant, prepared)) leads.push_back(k);
+      if (is_record_of(locus_.leads[k]->key, variant, prepared)) leads.push_back(k);
     }
     return [this, row, leads, own = stats::HeldDosages{{dosages.begin(), dosages.end()}, prepared.summary}]() mutable {
-      if (!seen_.insert(&row->second).second) return;  // chunks of a chromosome often share the variant where they meet
-      for (const std::size_t k : leads) held_.leads[k] = std::ssize(held_.positions);
-      held_.rows.push_back(row->second);
-      held_.positions.push_back(row->first);
+      if (row->second.row.empty()) return;  // chunks of a chromosome often share the variant where they meet
+      for (const std::size_t k : leads) held_.leads[k] = std::ssize(held_.rows);
+      held_.rows.push_back(std::exchange(row->second.row, {}));
       held_.dosages.push_back(std::move(own));
     };
   }
 
  private:
+  struct Waiting {
+    io::RowKey key;
+    io::Row row;  // until its genotypes come
+  };
+
   const Locus& locus_;
   HeldLocus& held_;
   std::unordered_set<std::uint32_t> positions_;
-  std::multimap<std::uint32_t, std::string> rows_;  // by position
-  std::unordered_set<const std::string*> seen_;
+  std::multimap<std::uint32_t, Waiting> rows_;  // by position
 };
 
 void read_rows(io::Results& results, std::vector<LocusReader>& readers) {
-  std::map<std::string, std::vector<LocusReader*>, std::less<>> by_chromosome;
-  for (LocusReader& reader : readers) by_chromosome[io::as_cell(reader.region().chromosome)].push_back(&reader);
-  results.read([&](const std::string& lines) -> InOrder {
-    std::vector<std::tuple<LocusReader*, std::uint32_t, std::string>> wanted;
-    for (std::string_view rest = lines; !rest.empty();) {
-      const std::string_view line = io::take_field(rest, '\n');
-      std::string_view fields = line;
-      const auto own = by_chromosome.find(io::take_field(fields, '\t'));
-      if (own == by_chromosome.end()) continue;
-      const std::uint32_t position = io::parse_exactly<std::uint32_t>(io::take_field(fields, '\t')).value_or(0);
-      for (LocusReader* reader : own->second) {
-        if (reader->wants(position)) wanted.emplace_back(reader, position, line);
-      }
+  std::multimap<std::string, LocusReader*, std::less<>> by_chromosome;
+  for (LocusReader& reader : readers) by_chromosome.emplace(io::as_cell(reader.region().chromosome), &reader);
+  // Loci do not overlap.
+  const auto reader_at = [&](std::string_view chromosome, std::uint32_t position) -> LocusReader* {
+    for (auto [at, end] = by_chromosome.equal_range(chromosome); at != end; ++at) {
+      if (at->second->wants(position)) return at->second;
     }
-    return [wanted = std::move(wanted)]() mutable {
-      for (auto& [reader, position, line] : wanted) reader->add_row(position, std::move(line));
-    };
-  });
+    return nullptr;
+  };
+  results.pick(reader_at,
+               [&](const io::Row& row) { reader_at(row.variant().chromosome, row.position())->add_row(row); });
 }
 
 // The batch is in the order of the genome.
@@ -171,9 +166,9 @@ std::vector<HeldLocus> hold(const std::vector<Locus>& loci, const std::vector<st
 
 }  // namespace
 
-std::vector<Locus> loci_of(const std::vector<TopVariant>& leads, const ScanPlots& scan, const ClumpOptions& options) {
+std::vector<Locus> loci_of(const std::vector<TopVariant>& leads, const PValueTrack& scan, const ClumpOptions& options) {
   std::map<std::string, std::vector<const TopVariant*>> by_chromosome;
-  for (const TopVariant& lead : leads) by_chromosome[lead.chromosome()].push_back(&lead);
+  for (const TopVariant& lead : leads) by_chromosome[lead.key.chromosome].push_back(&lead);
   std::vector<Locus> loci;
   for (const auto& [name, own] : by_chromosome) add_loci(own, scan.of_chromosome(name), options, loci);
   std::ranges::sort(loci, {}, [](const Locus& locus) { return locus.leads[0]; });
@@ -183,8 +178,8 @@ std::vector<Locus> loci_of(const std::vector<TopVariant>& leads, const ScanPlots
 void for_each_batch_of_loci(
     const std::vector<Locus>& loci, const ReopenedRun& run, io::Results& results,
     const std::function<void(const std::vector<std::size_t>&, const std::vector<HeldLocus>&)>& use) {
-  // In dosages: a cell of a row has about ten characters, and is held twice.
-  const std::size_t size_of_variant = run.setup().cohort().samples.size() + 5 * results.columns().size();
+  // In dosages: a cell of a row has about ten characters, and two pointers.
+  const std::size_t size_of_variant = run.setup().cohort().samples.size() + 7 * results.columns().size();
   const std::size_t most = kMostHeldDosages / size_of_variant;
   std::vector<std::size_t> order(loci.size());
   std::iota(order.begin(), order.end(), 0);

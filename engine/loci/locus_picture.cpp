@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "io/tables/text_output.h"
-
 namespace composcan::engine {
 namespace {
 
@@ -31,8 +29,8 @@ std::vector<draw::TreeRow> tree_rows(const std::vector<LineageEffect>& effects, 
 }
 
 draw::SharesByGenotype shares_of(const LineageEffect& effect, const TopVariant& lead) {
-  const std::string& own = lead.fields[io::kEffectAllele];
-  const std::string& other = lead.fields[io::kOtherAllele];
+  const std::string& own = lead.key.effect_allele;
+  const std::string& other = lead.key.other_allele;
   const bool letters = own.size() == 1 && other.size() == 1;
   const std::array<std::string, 3> names{letters ? other + other : "0", letters ? other + own : "1",
                                          letters ? own + own : "2"};
@@ -54,7 +52,7 @@ draw::Figure locus_picture(draw::Region region, const TopVariant& lead, const st
   constexpr std::size_t kMostShares = 3;
   const std::vector<std::size_t> order = strongest_first(effects);
   draw::LocusPicture picture{std::move(region),
-                             io::from_cell(lead.fields[io::kEffectAllele]),
+                             lead.key.effect_allele,
                              tree_rows(effects, std::span(order).first(std::min(order.size(), draw::kMostTreeRows))),
                              effects.size(),
                              {}};

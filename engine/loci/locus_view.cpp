@@ -20,10 +20,10 @@ TopVariant the_one(std::vector<TopVariant> rows, const VariantName& name, const 
     throw Error("{}: no tested variant is named {}. Give an ID from the table of hits, or chromosome:position.",
                 results.name(), io::in_quotes(name.text()));
   if (rows.size() > 1) {
-    const std::vector<std::string>& f = rows[0].fields;
+    const io::RowKey& key = rows[0].key;
     throw Error("{}: {} variants are named {}. Name one with its alleles, such as {}_{}_{}_{}.", results.name(),
-                rows.size(), io::in_quotes(name.text()), f[io::kChromosome], f[io::kPosition], f[io::kOtherAllele],
-                f[io::kEffectAllele]);
+                rows.size(), io::in_quotes(name.text()), key.chromosome, key.position, key.other_allele,
+                key.effect_allele);
   }
   return std::move(rows[0]);
 }
@@ -31,9 +31,9 @@ TopVariant the_one(std::vector<TopVariant> rows, const VariantName& name, const 
 // The leads of the variant's chromosome, best first. The variant is one of them, whatever its p and its LD.
 std::vector<TopVariant> leads_with(const TopVariant& variant, std::vector<TopVariant> top, const ReopenedRun& run,
                                    const ClumpOptions& options) {
-  std::erase_if(top, [&](const TopVariant& other) { return other.chromosome() != variant.chromosome(); });
+  std::erase_if(top, [&](const TopVariant& other) { return other.key.chromosome != variant.key.chromosome; });
   std::vector<TopVariant> leads = clump(std::move(top), run, options);
-  if (std::ranges::count(leads, variant.fields, &TopVariant::fields) == 0)
+  if (std::ranges::count(leads, variant.key, &TopVariant::key) == 0)
     leads.insert(std::ranges::upper_bound(leads, variant.log_p, {}, &TopVariant::log_p),
                  clump({variant}, run, options)[0]);
   return leads;
@@ -54,12 +54,12 @@ std::size_t lineage_for_table(const std::vector<LineageEffect>& effects, const s
 // All variants are streamed, since a large cohort holds only the best of them.
 std::string effects_on(std::size_t lineage, const Locus& locus, const Vector& lead, const stats::NullModel& model,
                        const ReopenedRun& run) {
-  const stats::ConditionalTests tests(model, {}, {"effects"});
+  const stats::ConditionalTests tests(model, {}, {stats::test_kinds({"effects"})});
   stats::VariantTester tester(tests.suite());
   std::vector<std::pair<std::string, double>> variants;  // their leading cells, and r with the lead
   std::unordered_set<std::string> seen;
   const auto was_tested = [&](const io::Variant& variant) {
-    return std::ranges::binary_search(locus.points, variant.position, {}, &draw::ScanPoint::position);
+    return std::ranges::binary_search(locus.points, variant.position, {}, &ScanPoint::position);
   };
   run.visit({locus.region}, was_tested,
             [&](const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) -> InOrder {
@@ -105,18 +105,17 @@ void show_locus(const LocusOptions& options, Log& log) {
   const HitsOptions& hits = options.hits;
   const io::Genes genes(hits.genes, results->karyotype(), run.setup().settings().genome_build);
   const VariantName name(options.variant, results->karyotype());
-  ScanPlots scan(*results, hits.column);
+  PValueTrack scan(*results, hits.column);
   TopRows top(*results, hits.column, hits.p);
-  TopRows named(*results, hits.column, 1, [&, id = io::as_cell(options.variant)](const io::RowFields& f) {
-    return f[io::kVariantId] == id || name.is({f[io::kChromosome], false, results->position(f), f[io::kVariantId],
-                                               f[io::kEffectAllele], f[io::kOtherAllele]});
+  TopRows named(*results, hits.column, 1, [&, id = io::as_cell(options.variant)](const io::Row& row) {
+    return row.variant().id == id || name.contains(row.variant());
   });
   results->collect({scan.collector(), top.collector(), named.collector()});
   scan.finish(genes, log);
 
   const TopVariant variant = the_one(std::move(named).best_first(), name, *results);
   const std::vector<TopVariant> leads = leads_with(variant, std::move(top).best_first(), run, hits.clumps);
-  const TopVariant* lead = &*std::ranges::find(leads, variant.fields, &TopVariant::fields);
+  const TopVariant* lead = &*std::ranges::find(leads, variant.key, &TopVariant::key);
   std::vector<Locus> loci = loci_of(leads, scan, hits.clumps);
   std::erase_if(loci, [lead](const Locus& locus) { return std::ranges::count(locus.leads, lead) == 0; });
   const Locus& locus = loci[0];

@@ -30,9 +30,9 @@ bool is_repeat(const StudyLine& line, const StudyLine& earlier) {
 
 // The rows at one position, and those just after it that could be the same variants. It keeps its memory from one site
 // to the next.
-class Site {
+class SiteMatcher {
  public:
-  Site(const std::vector<std::unique_ptr<io::Results>>& studies, const Stretch& stretch)
+  SiteMatcher(const std::vector<std::unique_ptr<io::Results>>& studies, const Stretch& stretch)
       : studies_(studies), stretch_(stretch), conventions_(studies.size() * studies.size()) {}
 
   // The rows come study by study. Each goes to the earlier studies' variant that it fits best, the surest pairs first.
@@ -84,7 +84,7 @@ class Site {
       const bool shared = std::ranges::count_if(variant.rows, &MatchedRow::present) > 1;
       for (std::size_t s = 0; s < studies_.size(); ++s) {
         counts[s].shared += shared && variant.rows[s].present() ? 1 : 0;
-        variant.rows[s].fields.clear();
+        variant.rows[s].row.clear();
       }
     }
   }
@@ -109,10 +109,8 @@ class Site {
   }
 
   void place(const StudyLine& line, std::size_t study, Variant& variant, bool flipped) const {
-    MatchedRow& row = variant.rows[study];
-    io::split(line.text, '\t', row.fields);
-    if (row.fields.size() != studies_[study]->columns().size()) studies_[study]->fail_on_row(line.text);
-    row.flipped = flipped;
+    studies_[study]->parse(line.text, variant.rows[study].row);
+    variant.rows[study].flipped = flipped;
   }
 
   const std::vector<std::unique_ptr<io::Results>>& studies_;
@@ -161,7 +159,7 @@ std::vector<MatchCounts> match_variants(const std::vector<std::unique_ptr<io::Re
     for (const Lines earlier : std::span(stretch).first(s))
       counts[s].alongside.push_back(std::min(earlier.size(), stretch[s].size()));
   }
-  Site site(studies, stretch);
+  SiteMatcher site(studies, stretch);
   std::vector<std::size_t> sizes;
   for (Stretch rest = stretch;;) {
     const StudyLine* next = nullptr;

@@ -4,12 +4,12 @@
 
 namespace composcan::engine {
 
-// One study's row of a variant. It has no fields if the study lacks the variant.
+// One study's row of a variant. It is empty if the study lacks the variant.
 struct MatchedRow {
-  io::RowFields fields;
+  io::Row row;
   bool flipped = false;  // its effect allele is the first study's other allele
 
-  [[nodiscard]] bool present() const { return !fields.empty(); }
+  [[nodiscard]] bool present() const { return !row.empty(); }
 };
 
 struct MatchCounts {

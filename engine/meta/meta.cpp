@@ -20,14 +20,12 @@ namespace {
 // From each study's first row, so that a run and its merged file give the same.
 std::vector<double> sample_sizes(const Studies& studies, const Stretch& first) {
   std::vector<double> sizes;
-  io::RowFields fields;
+  io::Row row;
   for (std::size_t s = 0; s < studies.size(); ++s) {
     if (first[s].empty())
       throw Error("{}: none of its variants has a position, so none can be matched.", studies[s]->name());
-    io::split(first[s][0].text, '\t', fields);
-    if (fields.size() <= io::kCalled ||
-        !(sizes.emplace_back(io::parse_exactly<double>(fields[io::kCalled]).value_or(0)) > 2))
-      studies[s]->fail_on_row(first[s][0].text);
+    studies[s]->parse(first[s][0].text, row);
+    if (!(sizes.emplace_back(row.number(io::kCalled)) > 2)) studies[s]->fail_on_row(first[s][0].text);
   }
   return sizes;
 }
@@ -56,13 +54,6 @@ void report_matches(const Studies& studies, const std::vector<MatchCounts>& coun
     }
     log.note("{}: {}", studies[s]->name(), text);
   }
-}
-
-// NaN for NA.
-double p_value_of(std::string_view row) {
-  for (std::size_t column = 0; column < io::kLeadingColumns.size(); ++column) io::take_field(row, '\t');
-  const std::string_view cell = io::take_field(row, '\t');
-  return cell == "NA" ? std::nan("") : io::parse_exactly<double>(cell).value_or(0);
 }
 
 }  // namespace
@@ -95,9 +86,7 @@ void meta_analyse(const MetaOptions& options, Log& log) {
     std::vector<double> own_p;
     std::vector<OverlapCheck::Variant> gathered;
     std::vector<MatchCounts> own = match_variants(studies, stretch, [&](const std::vector<MatchedRow>& matched) {
-      const std::size_t row_start = rows.view().size();
-      pooling.write(matched, rows);
-      own_p.push_back(p_value_of(rows.view().substr(row_start)));
+      own_p.push_back(std::exp(pooling.write(matched, rows)));
       overlap.gather(matched, gathered);
     });
     progress.advance(own_p.size(), std::nan(""));

@@ -8,67 +8,44 @@
 namespace composcan::engine {
 namespace {
 
-std::string_view stem_of(const std::string& name) { return std::string_view(name).substr(0, name.find('.')); }
-
-// The log-ratios of --tests cell-types are left out, as each study may have had another reference type.
 bool is_pooled(const ResultColumn& column) {
-  constexpr std::array<std::string_view, 14> kStems{
-      "distance_z", "distance_p", "kernel_r2", "kernel_p", "interaction_p", "spread_beta", "spread_se",
-      "spread_p",   "profile_p",  "lineage_p", "lineage",  "effect",        "effect_se",   "effect_p"};
-  return std::ranges::count(kStems, stem_of(column.name)) > 0;
-}
-
-std::size_t own_column(const io::Results& study, std::string_view name) {
-  const auto found = std::ranges::find(study.columns(), name, &ResultColumn::name);
-  return found == study.columns().end() ? MetaColumns::kAbsent : found - study.columns().begin();
-}
-
-void require_effects(const io::Results& study) {
-  if (std::ranges::none_of(study.columns(), io::is_lineage_effect))
-    throw Error("{}: it has no signed effects, which a meta-analysis needs. Scan again with --effects.", study.name());
-  for (const ResultColumn& column : study.columns()) {
-    if (!is_pooled(column) || column.kind == ColumnKind::other || column.kind == ColumnKind::label) continue;
-    const bool of_effect = column.name.starts_with("effect") || column.name.starts_with("spread_");
-    const auto is_sibling = [&](const ResultColumn& other) {
-      return other.name[0] == column.name[0] && other.trait == column.trait && is_pooled(other);
-    };
-    if (of_effect && std::ranges::count_if(study.columns(), is_sibling) != 3)
-      throw Error(
-          "{}: the column {} lacks its slope, standard error or p-value. Write the file again with composcan merge.",
-          study.name(), io::in_quotes(column.name));
-  }
+  if (column.kind == ColumnKind::label) return column.pooling == Pooling::lineages;
+  return column.kind != ColumnKind::other && column.pooling != Pooling::none;
 }
 
 }  // namespace
 
-std::size_t MetaColumns::place_of(const std::string& name, std::size_t n_studies) {
-  const std::size_t place = std::ranges::find(columns, name, &ResultColumn::name) - columns.begin();
+std::size_t MetaColumns::place_of(const ResultColumn& column, std::size_t n_studies) {
+  const std::size_t place = std::ranges::find(columns, column.name, &ResultColumn::name) - columns.begin();
   if (place < columns.size()) return place;
-  columns.push_back(io::column_from_name(name));
+  columns.push_back(column);
   sources.emplace_back(n_studies, kAbsent);
   return place;
 }
 
 MetaColumns::MetaColumns(const std::vector<std::unique_ptr<io::Results>>& studies, Log& log) {
   for (const auto& study : studies) {
-    require_effects(*study);
-    lineage_inflation.push_back(own_column(*study, "lineage_inflation"));
-    profile_inflation.push_back(own_column(*study, "profile_inflation"));
+    if (std::ranges::none_of(study->columns(), &ResultColumn::is_lineage_effect))
+      throw Error("{}: it has no signed effects, which a meta-analysis needs. Scan again with --effects.",
+                  study->name());
+    lineage_inflation.push_back(study->find_column("lineage_inflation").value_or(kAbsent));
+    profile_inflation.push_back(study->find_column("profile_inflation").value_or(kAbsent));
   }
+  // The pooled effects give these two, whether or not a study has them.
+  const std::vector<ResultColumn> of_effects = io::columns_from_names({"lineage_p", "lineage"});
   for (const bool effects : {false, true}) {
     for (std::size_t s = 0; s < studies.size(); ++s) {
-      for (std::size_t c = io::kLeadingColumns.size(); c < studies[s]->columns().size(); ++c) {
+      for (std::size_t c = 0; c < studies[s]->columns().size(); ++c) {
         const ResultColumn& own = studies[s]->columns()[c];
-        if (!is_pooled(own) || own.name.starts_with("effect") != effects) continue;
-        const std::size_t place = place_of(own.name, studies.size());
+        if (!is_pooled(own) || (own.pooling == Pooling::lineage_effect) != effects) continue;
+        const std::size_t place = place_of(own, studies.size());
         sources[place][s] = c;
       }
     }
-    lineage_p = place_of("lineage_p", studies.size());
-    lineage = place_of("lineage", studies.size());
+    lineage_p = place_of(of_effects[0], studies.size());
+    lineage = place_of(of_effects[1], studies.size());
   }
-  classify();
-
+  classify(studies);
   for (std::size_t s = 0; s < studies.size(); ++s) {
     std::vector<std::string> alone;
     std::size_t n_shared = 0;
@@ -89,23 +66,35 @@ MetaColumns::MetaColumns(const std::vector<std::unique_ptr<io::Results>>& studie
   }
 }
 
-void MetaColumns::classify() {
-  const auto find = [this](const std::string& name) -> std::size_t {
-    return std::ranges::find(columns, name, &ResultColumn::name) - columns.begin();
-  };
+std::size_t MetaColumns::sibling(std::size_t column, ColumnKind kind) const {
+  const ResultColumn& own = columns[column];
+  const auto found = std::ranges::find_if(columns, [&](const ResultColumn& other) {
+    return other.kind == kind && other.trait == own.trait && other.test == own.test;
+  });
+  return found == columns.end() || own.trait.empty() ? kAbsent : found - columns.begin();
+}
+
+void MetaColumns::classify(const std::vector<std::unique_ptr<io::Results>>& studies) {
   for (std::size_t c = 0; c < columns.size(); ++c) {
-    const std::string_view stem = stem_of(columns[c].name);
-    const std::string suffix = columns[c].name.substr(stem.size());
-    if (stem == "effect") lineages.push_back({c, find("effect_se" + suffix), find("effect_p" + suffix)});
-    if (stem == "spread_beta") spreads.push_back({c, find("spread_se" + suffix), find("spread_p" + suffix)});
-    if (stem == "distance_p" || stem == "kernel_p" || stem == "interaction_p") unsigned_p.push_back(c);
-    if (stem == "distance_z") z_scores.push_back(c);
-    if (stem == "kernel_r2") shares.push_back(c);
-    if (stem == "profile_p") profile_p = c;
-    if (columns[c].kind != ColumnKind::p_value || stem == "effect_p" || stem == "interaction_p") continue;
-    const auto of_its_kind =
-        std::ranges::count_if(columns, [&](const ResultColumn& other) { return stem_of(other.name) == stem; });
-    parts.push_back({c, 1 / static_cast<double>(of_its_kind)});
+    const ResultColumn& column = columns[c];
+    const Trait trait{sibling(c, ColumnKind::slope), sibling(c, ColumnKind::standard_error),
+                      sibling(c, ColumnKind::p_value)};
+    const bool is_signed = trait.slope != kAbsent || trait.se != kAbsent || column.pooling == Pooling::lineage_effect;
+    for (std::size_t s = 0; s < studies.size() && is_signed; ++s) {
+      const auto has = [&](std::size_t place) { return place != kAbsent && sources[place][s] != kAbsent; };
+      if (!has(c) || (has(trait.slope) && has(trait.se) && has(trait.p))) continue;
+      throw Error(
+          "{}: the column {} lacks its slope, standard error or p-value. Write the file again with composcan merge.",
+          studies[s]->name(), io::in_quotes(column.name));
+    }
+    if (column.kind == ColumnKind::slope) (column.is_lineage_effect() ? lineages : other_slopes).push_back(trait);
+    if (column.kind == ColumnKind::z_score) z_scores.push_back(c);
+    if (column.kind == ColumnKind::share) shares.push_back(c);
+    if (column.kind == ColumnKind::p_value && column.pooling == Pooling::by_kind && !is_signed) unsigned_p.push_back(c);
+    if (column.pooling == Pooling::profile) profile_p = c;
+    if (column.weight == 0) continue;
+    const auto shares_weight = [&](const ResultColumn& other) { return other.weight > 0 && other.test == column.test; };
+    parts.push_back({c, column.weight / static_cast<double>(std::ranges::count_if(columns, shares_weight))});
   }
 }
 
@@ -114,8 +103,10 @@ std::vector<std::string> MetaColumns::header() const {
   names.insert(names.end(), {"p_value", "neg_log_10_p_value"});
   std::ranges::copy(io::names_of(columns), std::back_inserter(names));
   names.insert(names.end(), {"n_studies", "direction", "heterogeneity_p"});
-  for (const Trait& spread : spreads)
-    names.push_back("spread_heterogeneity_p" + columns[spread.p].name.substr(stem_of(columns[spread.p].name).size()));
+  for (const Trait& trait : other_slopes) {
+    std::string name = columns[trait.p].trait;
+    names.push_back(name.insert(std::min(name.find('.'), name.size()), "_heterogeneity_p"));
+  }
   return names;
 }
 

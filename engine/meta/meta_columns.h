@@ -10,11 +10,11 @@ struct MetaColumns {
 
   static constexpr std::size_t kAbsent = ~std::size_t{0};
 
-  // A lineage or a spread: the columns of its slope, standard error and p-value.
+  // The columns of a slope, its standard error and p-value.
   struct Trait {
     std::size_t slope, se, p;
   };
-  // A p-value that enters p_value. The tests of one kind share a weight of 1.
+  // A p-value that enters p_value. A test's columns share its weight.
   struct Part {
     std::size_t column;
     double weight;
@@ -23,12 +23,12 @@ struct MetaColumns {
   std::vector<ResultColumn> columns;
   std::vector<std::vector<std::size_t>> sources;  // of each column in each study, or kAbsent
   std::vector<Trait> lineages;
-  std::vector<Trait> spreads;
+  std::vector<Trait> other_slopes;
   std::vector<std::size_t> unsigned_p;  // without profile_p
   std::vector<std::size_t> z_scores;
   std::vector<std::size_t> shares;  // of variation
   std::vector<Part> parts;
-  // Each study's own columns of these names, or kAbsent before release 0.3.0.
+  // Each study's own columns of these names, or kAbsent.
   std::vector<std::size_t> lineage_inflation;
   std::vector<std::size_t> profile_inflation;
   std::size_t profile_p = kAbsent;
@@ -38,8 +38,9 @@ struct MetaColumns {
   [[nodiscard]] std::vector<std::string> header() const;
 
  private:
-  std::size_t place_of(const std::string& name, std::size_t n_studies);
-  void classify();
+  std::size_t place_of(const ResultColumn& column, std::size_t n_studies);
+  [[nodiscard]] std::size_t sibling(std::size_t column, ColumnKind kind) const;
+  void classify(const std::vector<std::unique_ptr<io::Results>>& studies);
 };
 
 }  // namespace composcan::engine

@@ -23,16 +23,16 @@ OverlapCheck::OverlapCheck(const std::vector<std::unique_ptr<io::Results>>& stud
 
 void OverlapCheck::gather(const std::vector<MatchedRow>& rows, std::vector<Variant>& gathered) const {
   const auto first = std::ranges::find_if(rows, &MatchedRow::present);
-  const std::uint32_t position = studies_[first - rows.begin()]->position(first->fields);
+  const std::uint32_t position = first->row.position();
   const int level = std::countl_zero(position * 0x9e3779b97f4a7c15);
   if (level < level_.load(std::memory_order_relaxed) || std::ranges::count_if(rows, &MatchedRow::present) < 2) return;
-  Variant& variant = gathered.emplace_back(Variant{level, std::string(first->fields[io::kChromosome]), position, {}});
+  Variant& variant = gathered.emplace_back(Variant{level, std::string(first->row.variant().chromosome), position, {}});
   variant.values.reserve(2 * rows.size() * traits_.size());
   for (std::size_t s = 0; s < rows.size(); ++s) {
     const auto number = [&](std::size_t column) {
       const std::size_t own = columns_.sources[column][s];
       if (!rows[s].present() || own == MetaColumns::kAbsent) return std::nanf("");
-      return io::parse_exactly<float>(rows[s].fields[own]).value_or(std::nanf(""));
+      return static_cast<float>(rows[s].row.quick_number(own));
     };
     for (const MetaColumns::Trait& trait : traits_)
       variant.values.push_back(rows[s].flipped ? -number(trait.slope) : number(trait.slope));

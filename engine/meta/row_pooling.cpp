@@ -4,31 +4,10 @@
 #include <array>
 #include <numbers>
 
-#include "io/bytes.h"
 #include "io/text.h"
 #include "stats/scan/variant_test.h"
 
 namespace composcan::engine {
-namespace {
-
-// A billion slopes and errors are read, and nearly all look like -0.0123457. Their digits are converted eight at once.
-// NaN for any other spelling. The cell must end at least eight bytes into its line.
-double parse_fraction(std::string_view cell) {
-  static constexpr std::array kScales{1.0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8};
-  constexpr std::uint64_t kEach = 0x0101010101010101;
-  const std::size_t sign = cell.starts_with('-') ? 1 : 0;
-  const std::size_t n_digits = cell.size() - sign - 2;
-  if (n_digits - 1 >= 8 || cell[sign] != '0' || cell[sign + 1] != '.') return std::nan("");
-  std::uint64_t digits = (io::load<std::uint64_t>(cell.end() - 8) ^ '0' * kEach) & ~std::uint64_t{0}
-                                                                                       << 8 * (8 - n_digits);
-  if (((digits | (digits + 6 * kEach)) & 0xf0 * kEach) != 0) return std::nan("");
-  digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
-  digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
-  const auto whole = static_cast<std::int32_t>(digits * 10000 + (digits >> 32));
-  return (1 - 2 * static_cast<int>(sign)) * whole * kScales[n_digits];
-}
-
-}  // namespace
 
 ProfileTests::ProfileTests(const std::vector<std::unique_ptr<io::Results>>& studies, const MetaColumns& columns,
                            const std::vector<double>& sample_sizes, Log& log) {
@@ -71,17 +50,16 @@ std::shared_ptr<const stats::PooledProfile> ProfileTests::of(const std::vector<b
 
 inline double RowPooling::number(std::size_t study, std::size_t own_column) const {
   if (own_column == MetaColumns::kAbsent) return std::nan("");
-  const io::RowFields& fields = rows_[study].fields;
-  if (const double fraction = parse_fraction(fields[own_column]); !std::isnan(fraction)) return fraction;
-  const std::optional<double> value = io::parse_exactly<double>(fields[own_column]);
-  if (!value && fields[own_column] != "NA") studies_[study]->fail_on_row({fields.front().begin(), fields.back().end()});
-  return value.value_or(std::nan(""));
+  const io::Row& row = rows_[study].row;
+  const double value = row.quick_number(own_column);
+  if (std::isnan(value) && !row.is_missing(own_column)) studies_[study]->fail_on_row(row.line());
+  return value;
 }
 
 // R and pandas write a p below 1e-308 as 0.
 double RowPooling::log_p(std::size_t study, std::size_t column) const {
   const std::size_t own = columns_.sources[column][study];
-  const double value = own == MetaColumns::kAbsent ? std::nan("") : io::parse_log_probability(rows_[study].fields[own]);
+  const double value = own == MetaColumns::kAbsent ? std::nan("") : rows_[study].row.log_p(own);
   return std::isinf(value) ? std::log(std::numeric_limits<double>::min()) : value;
 }
 
@@ -95,7 +73,7 @@ double RowPooling::inflation(std::size_t study, const std::vector<std::size_t>& 
 }
 
 std::span<const stats::StudySlope> RowPooling::slopes(const MetaColumns::Trait& trait, bool with_p) {
-  const bool is_lineage = io::is_lineage_effect(columns_.columns[trait.slope]);
+  const bool is_lineage = columns_.columns[trait.slope].is_lineage_effect();
   slopes_.clear();
   for (const std::size_t s : present_) {
     stats::StudySlope own{slope(s, trait), number(s, columns_.sources[trait.se][s]), sizes_[s]};
@@ -117,9 +95,9 @@ void RowPooling::write_variant(io::RowWriter& out) {
     frequency += sizes_[s] * (rows_[s].flipped ? 1 - number(s, io::kFrequency) : number(s, io::kFrequency));
     info += sizes_[s] * number(s, io::kInfo);
   }
-  const io::RowFields& first = rows_[present_[0]].fields;
-  out.written({first[io::kChromosome].begin(), first[io::kOtherAllele].end()});
-  out.number(frequency / n).number<12>(n).number(info / n).written(first[io::kVariantId]);
+  const io::Row& first = rows_[present_[0]].row;
+  out.written(first.cells(io::kChromosome, io::kOtherAllele));
+  out.number(frequency / n).number<12>(n).number(info / n).written(first.cell(io::kVariantId));
 }
 
 void RowPooling::pool(const MetaColumns::Trait& trait, double* profile_score) {
@@ -228,7 +206,7 @@ double RowPooling::profile_excess(std::size_t study) const {
   return std::max(profiles_.of(alone)->log_p(scores, inflation(study, columns_.profile_inflation)) / guarded - 1, 0.0);
 }
 
-void RowPooling::write(const std::vector<MatchedRow>& rows, io::RowWriter& out) {
+double RowPooling::write(const std::vector<MatchedRow>& rows, io::RowWriter& out) {
   rows_ = rows;
   present_.clear();
   for (std::size_t s = 0; s < rows.size(); ++s) {
@@ -249,7 +227,7 @@ void RowPooling::write(const std::vector<MatchedRow>& rows, io::RowWriter& out) 
   }
   values_[columns_.lineage_p] = lineages.log_p();
   if (columns_.profile_p != MetaColumns::kAbsent) values_[columns_.profile_p] = profile_log_p();
-  for (const MetaColumns::Trait& trait : columns_.spreads) pool(trait, nullptr);
+  for (const MetaColumns::Trait& trait : columns_.other_slopes) pool(trait, nullptr);
 
   stats::CauchyCombination all;
   for (const MetaColumns::Part part : columns_.parts) {
@@ -273,8 +251,9 @@ void RowPooling::write(const std::vector<MatchedRow>& rows, io::RowWriter& out) 
   out.integer(std::ssize(present_))
       .written(direction)
       .probability(best != nullptr ? heterogeneity_log_p(*best) : std::nan(""));
-  for (const MetaColumns::Trait& spread : columns_.spreads) out.probability(heterogeneity_log_p(spread));
+  for (const MetaColumns::Trait& trait : columns_.other_slopes) out.probability(heterogeneity_log_p(trait));
   out.end_row();
+  return all.log_p();
 }
 
 }  // namespace composcan::engine

@@ -35,7 +35,8 @@ class RowPooling {
              const ProfileTests& profiles)
       : studies_(studies), columns_(columns), profiles_(profiles), values_(columns.columns.size()) {}
 
-  void write(const std::vector<MatchedRow>& rows, io::RowWriter& out);
+  // Returns the log of its p_value.
+  double write(const std::vector<MatchedRow>& rows, io::RowWriter& out);
 
  private:
   // Both are NaN for NA, and for a column that the study lacks. A slope or frequency is not yet aligned.

@@ -3,25 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "io/results/correlations_file.h"
 #include "io/results/run_directory.h"
 #include "io/text.h"
 #include "support/error.h"
 
 namespace composcan::engine {
 namespace {
-
-class RenamedResults final : public io::Results {
- public:
-  RenamedResults(std::unique_ptr<io::Results> results, std::vector<ResultColumn> columns)
-      : Results(results->name(), std::move(columns), results->karyotype()), results_(std::move(results)) {}
-
-  [[nodiscard]] std::vector<double> correlations() const override { return results_->correlations(); }
-  [[nodiscard]] std::function<std::string()> next_block() override { return results_->next_block(); }
-
- private:
-  std::unique_ptr<io::Results> results_;
-};
 
 // Across genome builds, well under 1% of positions agree by chance.
 bool is_too_few(std::uint64_t shared, std::uint64_t possible) { return 20 * shared < possible; }
@@ -40,26 +27,24 @@ Studies open_studies(const std::vector<std::filesystem::path>& paths, io::Result
   for (const std::filesystem::path& path : paths) {
     reading.path = path;
     std::unique_ptr<io::Results> study = io::open_results(reading, log);
-    const io::LineageMembers members = std::filesystem::is_directory(path)
-                                           ? io::RunDirectory(path).run().lineage_members
-                                           : io::read_lineage_members(path);
-    std::vector<ResultColumn> columns = study->columns();
+    const io::LineageMembers members = study->lineage_members();
     std::vector<std::string> renamed;
-    for (ResultColumn& column : columns) {
+    for (std::size_t c = 0; c < study->columns().size(); ++c) {
+      const ResultColumn& column = study->columns()[c];
       const auto own = members.find(column.trait);
-      if (own == members.end() || !column.name.starts_with("effect")) continue;
+      if (own == members.end() || column.pooling != Pooling::lineage_effect) continue;
       std::vector<std::string>& known = meanings[column.trait];
       if (std::ranges::count(known, own->second) == 0) known.push_back(own->second);
       const auto meaning = std::ranges::find(known, own->second) - known.begin();
       if (meaning == 0) continue;
-      column = io::column_from_name(fmt::format("{}_definition_{}", column.name, meaning + 1));
+      study->add_to_name_and_trait(c, fmt::format("_definition_{}", meaning + 1));
       if (column.kind == ColumnKind::slope) renamed.push_back(column.trait);
     }
     if (!renamed.empty()) {
       log.note("{}: {} of its lineages have other members than in an earlier study, and are pooled apart, as {}",
                study->name(), renamed.size(), io::listed(renamed));
     }
-    studies.push_back(std::make_unique<RenamedResults>(std::move(study), std::move(columns)));
+    studies.push_back(std::move(study));
   }
   return studies;
 }

@@ -17,10 +17,10 @@ std::vector<Hit> leads_by_distance(const std::vector<TopVariant>& top, const io:
   std::vector<stats::Site> loci;
   loci.reserve(top.size());
   for (const TopVariant& variant : top)
-    loci.push_back({numbers.emplace(variant.chromosome(), numbers.size()).first->second, variant.position});
+    loci.push_back({numbers.emplace(variant.key.chromosome, numbers.size()).first->second, variant.key.position});
   std::vector<Hit> hits;
   for (const std::size_t lead : stats::thin_to_leads(loci, kLeadRadius)) {
-    const io::Gene* gene = genes.nearest(top[lead].chromosome(), top[lead].position);
+    const io::Gene* gene = genes.nearest(top[lead].key.chromosome, top[lead].key.position);
     hits.push_back({.variant = top[lead], .locus = hits.size() + 1, .nearest_gene = gene != nullptr ? gene->name : ""});
   }
   return hits;
@@ -30,15 +30,14 @@ std::vector<Hit> leads_by_distance(const std::vector<TopVariant>& top, const io:
 class Lambdas {
  public:
   explicit Lambdas(const io::Results& results) : results_(results), columns_(results.p_columns({})) {
-    std::erase_if(columns_, [&](std::size_t c) { return results.columns()[c].name.starts_with("effect_p."); });
+    std::erase_if(columns_, [&](std::size_t c) { return results.columns()[c].pooling == Pooling::lineage_effect; });
     totals_.resize(columns_.size());
   }
 
   [[nodiscard]] io::RowCollector collector() {
-    const auto add = [this](Counts& counts, const io::RowFields& fields) {
+    const auto add = [this](Counts& counts, const io::Row& row) {
       for (std::size_t c = 0; c < columns_.size(); ++c) {
-        if (fields[columns_[c]] != "NA")
-          counts[c].add(std::clamp(io::parse_exactly<double>(fields[columns_[c]]).value_or(0), 0.0, 1.0));
+        if (const double p = row.p(columns_[c]); !std::isnan(p)) counts[c].add(std::clamp(p, 0.0, 1.0));
       }
     };
     return io::row_collector(totals_, add, [this](const Counts& counts) {
@@ -74,7 +73,7 @@ Findings::Findings(const ReportOptions& report_options, Log& log, Depth depth)
       settings(run ? recorded_settings(run->run, run->directory) : ScanSettings()),
       results(run ? io::results_of(*run) : io::open_results(options.results, log)),
       genes(options.hits.genes, results->karyotype(), settings.genome_build),
-      plots(*results, "p_value") {
+      track(*results, "p_value") {
   options.hits.effects = true;
   options.hits.n_drawn_loci = kMostDrawnLoci;
   if (depth == Depth::with_inputs) open_inputs(log);
@@ -86,10 +85,10 @@ Findings::Findings(const ReportOptions& report_options, Log& log, Depth depth)
 
   Lambdas inflation(*results);
   TopRows top(*results, "p_value", options.hits.p);
-  std::vector<io::RowCollector> collectors{plots.collector(), inflation.collector(), top.collector()};
+  std::vector<io::RowCollector> collectors{track.collector(), inflation.collector(), top.collector()};
   std::deque<TopRows> top_interactions;
   for (const ResultColumn& own : results->columns()) {
-    if (!own.name.starts_with("interaction_p")) continue;
+    if (own.kind != ColumnKind::p_value || own.finds != Finds::interaction) continue;
     collectors.push_back(top_interactions.emplace_back(*results, own.name, options.hits.p).collector());
     interactions.push_back({own.name, {}});
   }
@@ -97,7 +96,8 @@ Findings::Findings(const ReportOptions& report_options, Log& log, Depth depth)
   if (!second_studies.empty()) collectors.push_back(enrichment.emplace(*results, options.enrichment).collector());
   results->collect(collectors);
 
-  plots.finish(genes, log);
+  track.finish(genes, log);
+  plots.emplace(track, genes);
   lambdas = inflation.by_name();
   for (const auto& [kind, second] : second_studies) {
     const bool is_own = kind == EnrichedIn::own_survival_scan;
@@ -111,7 +111,7 @@ Findings::Findings(const ReportOptions& report_options, Log& log, Depth depth)
   for (std::size_t k = 0; k < interactions.size(); ++k)
     interactions[k].second = leads_by_distance(std::move(top_interactions[k]).best_first(), genes);
   const std::vector<TopVariant> best = std::move(top).best_first();
-  hits = inputs ? find_hits(best, {*results, plots, *inputs, genes, hazards}, options.hits, log)
+  hits = inputs ? find_hits(best, {*results, track, *inputs, genes, hazards}, options.hits, log)
                 : leads_by_distance(best, genes);
 }
 
@@ -140,12 +140,6 @@ void Findings::fit_survival(Log& log) {
   const ClinicalCohort cohort(settings.cohort.distances.composition, options.clinical, log);
   survival = cell_type_cox(cohort, settings.reference_type, log);
   survival_curves = curves_figure(cohort, options.clinical, survival->best_type());
-}
-
-std::optional<std::size_t> Findings::column(std::string_view name) const {
-  const auto found = std::ranges::find(results->columns(), name, &ResultColumn::name);
-  return found == results->columns().end() ? std::nullopt
-                                           : std::optional<std::size_t>(found - results->columns().begin());
 }
 
 }  // namespace composcan::engine

@@ -40,21 +40,16 @@ std::vector<const Hit*> chosen(const std::vector<Hit>& hits, const std::function
   return found;
 }
 
-std::string field(const Hit& hit, std::size_t column) { return io::from_cell(hit.variant.fields[column]); }
+double number(const Hit& hit, std::size_t column) { return hit.variant.row.number(column); }
+std::string position_of(const Hit& hit) { return hit.variant.key.chromosome + ':' + grouped(hit.variant.key.position); }
 
-double number(const Hit& hit, std::size_t column) {
-  return io::parse_exactly<double>(hit.variant.fields[column]).value_or(std::nan(""));
-}
-
-std::string position_of(const Hit& hit) { return hit.variant.chromosome() + ':' + grouped(hit.variant.position); }
-
-const HitColumn kVariant{"Variant", [](const Hit& hit) { return field(hit, io::kVariantId); }};
+const HitColumn kVariant{"Variant", [](const Hit& hit) { return hit.variant.key.id; }};
 const HitColumn kPosition{"Position", position_of};
 const HitColumn kGene{"Nearest gene", [](const Hit& hit) { return hit.nearest_gene; }};
 const HitColumn kAlleles{"Effect / other", [](const Hit& hit) {
-                           return field(hit, io::kEffectAllele) + " / " + field(hit, io::kOtherAllele);
+                           return hit.variant.key.effect_allele + " / " + hit.variant.key.other_allele;
                          }};
-const HitColumn kFrequency{"Freq.", [](const Hit& hit) { return fmt::format("{:.2g}", number(hit, io::kFrequency)); }};
+const HitColumn kFrequency{"Freq.", [](const Hit& hit) { return fmt::format("{:.2g}", hit.variant.key.frequency); }};
 const HitColumn kP{"p", [](const Hit& hit) { return short_probability(hit.variant.log_p); }};
 
 std::string permutation_cell(const Hit& hit) {
@@ -67,7 +62,7 @@ std::string what_it_does(const Hit& hit, const Findings& f) {
     const std::optional<std::size_t> slope = f.column("spread_beta");
     return !slope ? "changes the variation" : number(hit, *slope) > 0 ? "more variation" : "less variation";
   }
-  if (!hit.signal || hit.signal->effects.empty()) return what_moved(label_columns(*f.results), hit.variant.fields);
+  if (!hit.signal || hit.signal->effects.empty()) return what_moved(label_columns(*f.results), hit.variant.row);
   const LineageEffect& best = hit.signal->effects[strongest_first(hit.signal->effects)[0]];
   if (!(best.log_p < std::log(1e-3))) return "several cell types";
   return std::isnan(best.fold.log_ratio) ? best.name : fmt::format("{} × {:.2f}", best.name, best.fold.ratio());
@@ -92,10 +87,10 @@ void add_signal(HtmlPage& page, const Hit& hit) {
   const std::vector<CredibleVariant>& set = hit.signal->credible;
   std::vector<std::string> members;
   for (const CredibleVariant& member : std::span(set).first(std::min(set.size(), kMostNamed)))
-    members.push_back(fmt::format("{} ({:.2f})", io::from_cell(member.id), member.posterior));
+    members.push_back(fmt::format("{} ({:.2f})", member.id, member.posterior));
   add_figure(page, *hit.signal->figure,
              fmt::format("{}, with the effect allele {}. Its 95% credible set, with posterior probabilities: {}{}.",
-                         kVariant.cell(hit), field(hit, io::kEffectAllele), fmt::join(members, ", "),
+                         kVariant.cell(hit), hit.variant.key.effect_allele, fmt::join(members, ", "),
                          set.size() > kMostNamed ? fmt::format(" and {} more", set.size() - kMostNamed) : ""));
   add_effects(page, hit);
 }
@@ -129,7 +124,7 @@ void add_locus_of_rows(HtmlPage& page, const Findings& f, const Hit& lead) {
   for (std::size_t c = 0; c < f.results->columns().size(); ++c) {
     const ResultColumn& column = f.results->columns()[c];
     const std::optional<std::size_t> se = f.column("effect_se." + column.trait);
-    if (!io::is_lineage_effect(column) || !se || std::isnan(number(lead, c))) continue;
+    if (!column.is_lineage_effect() || !se || std::isnan(number(lead, c))) continue;
     const double half = stats::kZ95 * number(lead, *se);
     lineages.push_back({-std::abs(number(lead, c)) / half,
                         {column.trait, fmt::format("{:.2f} ({:.2f} to {:.2f})", number(lead, c), number(lead, c) - half,
@@ -142,7 +137,7 @@ void add_locus_of_rows(HtmlPage& page, const Findings& f, const Hit& lead) {
   page.subheading(fmt::format("Locus {}: {}{}", lead.locus, kVariant.cell(lead),
                               lead.nearest_gene.empty() ? "" : ", near " + lead.nearest_gene));
   page.table({"Cell type or lineage",
-              fmt::format("Standard deviations per {} allele (95% interval)", field(lead, io::kEffectAllele))},
+              fmt::format("Standard deviations per {} allele (95% interval)", lead.variant.key.effect_allele)},
              rows);
 }
 
@@ -174,10 +169,9 @@ void add_lead_table(HtmlPage& page, const Findings& f) {
   }
   if (const auto direction = f.column("direction"), heterogeneity = f.column("heterogeneity_p");
       direction && heterogeneity) {
-    columns.push_back({"Direction", [=](const Hit& hit) { return hit.variant.fields[*direction]; }});
-    columns.push_back({"Heterogeneity p", [=](const Hit& hit) {
-                         return short_probability(io::parse_log_probability(hit.variant.fields[*heterogeneity]));
-                       }});
+    columns.push_back({"Direction", [=](const Hit& hit) { return std::string(hit.variant.row.cell(*direction)); }});
+    columns.push_back(
+        {"Heterogeneity p", [=](const Hit& hit) { return short_probability(hit.variant.row.log_p(*heterogeneity)); }});
   }
   const std::vector<const Hit*> shown = chosen(f.hits, [&](const Hit& hit) { return !f.inputs || hit.signal; });
   add_table(page, columns, shown);
@@ -194,7 +188,8 @@ void add_loci(HtmlPage& page, const Findings& f) {
     return hit.variant.log_p <= kLogGenomeWideP && hit.locus <= f.options.hits.n_drawn_loci && hit.locus > n_loci &&
            ++n_loci > 0;
   });
-  if (leads.empty() || (!f.inputs && std::ranges::none_of(f.results->columns(), io::is_lineage_effect))) return;
+  if (leads.empty() || (!f.inputs && std::ranges::none_of(f.results->columns(), &ResultColumn::is_lineage_effect)))
+    return;
   page.heading("Loci");
   if (f.inputs && f.inputs->setup().cohort().composition) {
     page.paragraph(fmt::format(

@@ -7,26 +7,14 @@
 namespace composcan::engine {
 namespace {
 
-// Under a mixed model and in a large cohort, the tests on all pairs of samples give way to their forms on traits.
-std::string_view method_of(const stats::TestKind& kind, const io::RunRecord& run) {
-  const bool on_traits = run.kinship.mixed || run.large_cohort;
-  if (on_traits && kind.name == "distance") {
-    return "Whether samples with different genotypes lie further apart was tested with the part of the statistic of "
-           "Hua et al. (2022) that comes from each sample's mean distance to the others, with a Pearson type III tail.";
-  }
-  if (on_traits && kind.name == "kernel")
-    return "Whether the genotype shifts the mean composition was tested with a kernel of the leading principal "
-           "coordinates.";
-  return kind.method;
-}
-
 std::string tests_sentences(const ScanSettings& settings, const io::RunRecord& run) {
   const stats::TestPlan plan = settings.plan();
   std::string text;
   std::vector<std::string_view> names;
   std::vector<std::string_view> combined;
   for (const stats::TestKind* kind : plan.kinds) {
-    text += fmt::format("{} ", method_of(*kind, run));
+    text += fmt::format(
+        "{} ", run.method.on_traits && !kind->method_on_traits.empty() ? kind->method_on_traits : kind->method);
     names.push_back(kind->name);
     if (plan.combines(*kind)) combined.push_back(kind->name);
   }
@@ -74,7 +62,7 @@ std::string scan_sentences(const Findings& findings) {
       "We tested {} variants for association with {} in {} samples with composcan {}. Variants "
       "needed a "
       "minor allele frequency of at least {}, a minor allele count of at least {}{} and at most {:g}% missing calls. ",
-      grouped(findings.plots.n_variants()), subject_of(findings), grouped(run.n_samples), run.program_version,
+      grouped(findings.track.n_variants()), subject_of(findings), grouped(run.n_samples), run.program_version,
       filters.maf, filters.mac,
       filters.min_info ? fmt::format(", an imputation quality of at least {}", *filters.min_info) : "",
       100 * filters.max_missing);
@@ -86,7 +74,7 @@ std::string scan_sentences(const Findings& findings) {
 }
 
 std::string file_sentences(const Findings& findings) {
-  const std::string n_variants = grouped(findings.plots.n_variants());
+  const std::string n_variants = grouped(findings.track.n_variants());
   if (!findings.is_meta_analysis())
     return fmt::format("We tested {} variants for association with {} with composcan. ", n_variants,
                        subject_of(findings));

@@ -5,6 +5,7 @@
 
 #include "engine/enrichment/enrich.h"
 #include "engine/loci/hits.h"
+#include "engine/rows/scan_plots.h"
 #include "engine/survival/cox.h"
 
 namespace composcan::engine {
@@ -33,7 +34,8 @@ struct Findings {
   ScanSettings settings;               // of the run
   std::unique_ptr<io::Results> results;
   io::Genes genes;
-  ScanPlots plots;
+  PValueTrack track;
+  std::optional<ScanPlots> plots;
   std::vector<std::pair<std::string, double>> lambdas;
   // Without the run's inputs there are no clumps or signals, and the hits are the best variants 500 kb apart.
   std::optional<ReopenedRun> inputs;
@@ -45,7 +47,7 @@ struct Findings {
   std::optional<CellTypeCox> survival;
   draw::Figure survival_curves;
 
-  [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const;
+  [[nodiscard]] std::optional<std::size_t> column(std::string_view name) const { return results->find_column(name); }
   [[nodiscard]] bool is_of_survival() const { return column("hazard_ratio").has_value(); }
   [[nodiscard]] bool is_meta_analysis() const { return column("n_studies").has_value(); }
 

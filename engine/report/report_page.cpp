@@ -24,12 +24,12 @@ void add_summary(HtmlPage& page, const Findings& f) {
                                                : fmt::format("{} loci are", loci.size());
   page.paragraph(fmt::format(
       "{} variants on chromosomes {} were tested{}. {} genome-wide significant (p ≤ 5e-8){}.",
-      grouped(f.plots.n_variants()), io::abbreviate_chromosomes(f.plots.chromosomes()),
+      grouped(f.track.n_variants()), io::abbreviate_chromosomes(f.track.chromosomes()),
       f.run ? fmt::format(" in {} samples", grouped(f.run->run.n_samples)) : "", found,
       n_signals > loci.size() ? fmt::format(", with {} independent signals at that level", n_signals) : ""));
   if (f.options.results.partial)
     page.paragraph("This report was made with --partial, so parts of the run may be absent from it.");
-  add_figure(page, f.plots.manhattan(), "Manhattan plot of p_value. The dashed line is 5e-8.");
+  add_figure(page, f.plots->manhattan(), "Manhattan plot of p_value. The dashed line is 5e-8.");
 }
 
 void add_heritabilities(HtmlPage& page, const io::KinshipRecord& kinship) {
@@ -48,7 +48,7 @@ void add_heritabilities(HtmlPage& page, const io::KinshipRecord& kinship) {
 void add_inflation(HtmlPage& page, const Findings& f) {
   page.heading(f.run ? "Relatives and inflation" : "Inflation");
   if (f.run) page.paragraph(f.run->run.kinship.summary);
-  add_figure(page, f.plots.qq(),
+  add_figure(page, f.plots->qq(),
              "QQ plot of p_value. The band holds 95% of independent null variants; with LD the true band "
              "is wider.");
   std::vector<HtmlPage::Row> rows;
@@ -81,7 +81,7 @@ void add_enrichment(HtmlPage& page, const Enrichments& enrichments) {
 }
 
 void add_survival_scan(HtmlPage& page, const Findings& scan) {
-  add_figure(page, scan.plots.manhattan(),
+  add_figure(page, scan.plots->manhattan(),
              fmt::format("The scan of survival in {} people, with a genomic λ of {:.2f}. {}",
                          grouped(scan.run->run.n_samples), scan.lambdas.front().second, scan.run->run.kinship.summary));
   if (!scan.hits.empty()) add_lead_table(page, scan);

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "io/results/results.h"
-#include "io/tables/text_output.h"
 
 namespace composcan::engine {
 
@@ -27,11 +26,11 @@ struct LabelColumn {
 
 // Every row has a best lineage, but it is worth naming only if its own test is suggestive, and has a quarter of
 // the variant's whole -log p: a strong change in spread moves some lineage a little. Empty otherwise.
-template <class Fields>
-[[nodiscard]] std::string what_moved(const std::vector<LabelColumn>& labels, const Fields& fields) {
+
+[[nodiscard]] inline std::string what_moved(const std::vector<LabelColumn>& labels, const io::Row& row) {
   for (const LabelColumn column : labels) {
-    const double bar = std::min(std::log(1e-5), io::parse_log_probability(fields[column.combined_p]) / 4);
-    if (io::parse_log_probability(fields[column.p_value]) <= bar) return std::string(fields[column.label]);
+    const double bar = std::min(std::log(1e-5), row.log_p(column.combined_p) / 4);
+    if (row.log_p(column.p_value) <= bar) return row.text(column.label);
   }
   return "";
 }

@@ -23,7 +23,8 @@ void merge_results(const MergeOptions& options, Log& log) {
     return [&out, bytes = out.encode(ssf ? ssf->convert(lines) : std::move(lines))] { out.write(bytes); };
   });
   out.commit(io::CompressedOutput::Index::table);
-  if (!ssf) io::write_correlations(options.out, results->columns(), results->correlations(), run.run.lineage_members);
+  if (!ssf)
+    io::write_correlations(options.out, results->columns(), results->correlations(), results->lineage_members());
   results->note_repeats(log);
   if (ssf) ssf->finish(options.out, run.run, log);
 }

@@ -2,34 +2,24 @@
 
 #include <algorithm>
 
-#include "io/tables/text_output.h"
-#include "io/text.h"
+#include "engine/variants/variant_ids.h"
 #include "support/error.h"
 
 namespace composcan::engine {
 
-std::string TopVariant::chromosome() const { return io::from_cell(fields[io::kChromosome]); }
-
-bool TopVariant::has_names_of(const io::Variant& variant) const {
-  return position == variant.position && fields[io::kEffectAllele] == io::as_cell(variant.effect_allele) &&
-         fields[io::kOtherAllele] == io::as_cell(variant.other_allele) && id() == io::as_cell(variant_id(variant));
-}
-
-bool TopVariant::is(const io::Variant& variant, const Prepared& prepared) const {
-  const double frequency = io::parse_exactly<double>(fields[io::kFrequency]).value_or(-1);
-  return has_names_of(variant) && std::abs(frequency - allele_frequency(prepared.summary)) <= 1e-5;
+bool is_record_of(const io::RowKey& key, const io::Variant& variant, const Prepared& prepared) {
+  return key.has_names_of(variant, variant_id(variant)) && key.has_frequency(allele_frequency(prepared.summary));
 }
 
 TopRows::TopRows(const io::Results& results, const std::string& column, double threshold,
-                 std::function<bool(const io::RowFields&)> wanted)
+                 std::function<bool(const io::Row&)> wanted)
     : results_(results), column_(results.p_column(column)), threshold_(threshold), wanted_(std::move(wanted)) {}
 
 io::RowCollector TopRows::collector() {
   static constexpr std::size_t kMostRows = 1'000'000;
-  const auto add = [this](std::vector<TopVariant>& found, const io::RowFields& fields) {
-    const std::string_view p = fields[column_];
-    if (p == "NA" || (wanted_ ? !wanted_(fields) : io::parse_exactly<double>(p).value_or(0) > threshold_)) return;
-    found.push_back({{fields.begin(), fields.end()}, results_.position(fields), io::parse_log_probability(p)});
+  const auto add = [this](std::vector<TopVariant>& found, const io::Row& row) {
+    if (wanted_ ? !row.is_missing(column_) && wanted_(row) : row.p(column_) <= threshold_)
+      found.push_back({row.kept(), row.key(), row.log_p(column_)});
   };
   return io::row_collector(std::vector<TopVariant>(), add, [this](std::vector<TopVariant>& found) {
     std::ranges::move(found, std::back_inserter(rows_));

@@ -4,12 +4,12 @@
 #include <deque>
 #include <utility>
 
-#include "engine/genotypes/job_identity.h"
 #include "engine/genotypes/variant_lookup.h"
 #include "engine/model/setup_cache.h"
 #include "engine/scan/block_scanner.h"
 #include "engine/scan/result_row.h"
 #include "io/input_file.h"
+#include "io/results/fingerprint.h"
 #include "stats/blas_setup.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -43,7 +43,7 @@ class Job {
         source_(source),
         log_(log),
         directory_(options.out),
-        record_(describe_job(source, options.selection, run.id)) {
+        record_(io::describe_job(source, options.selection, run.id)) {
     record_.n_files = static_cast<std::uint32_t>(options.sources.size());
     record_.unchecked = run.kinship.unchecked;
   }

@@ -4,8 +4,9 @@
 #include <map>
 #include <set>
 
-#include "engine/genotypes/job_identity.h"
 #include "engine/genotypes/variant_lookup.h"
+#include "io/results/fingerprint.h"
+#include "io/results/migration.h"
 #include "support/error.h"
 #include "support/progress.h"
 
@@ -92,7 +93,7 @@ void ReopenedRun::find_sources(const io::FinishedRun& run) {
     job.source = run.directory.locate(job.source);
     std::string& content = contents[job.source.path];
     if (content.empty()) {
-      content = io::content_part(genotype_fingerprint(job.source, run.run.format_version));
+      content = io::content_as_in(run.run, job.source);
       sources_.push_back(job.source);
     }
     if (content != io::content_part(job.fingerprint)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/kinship_file.h"
+#include "io/results/migration.h"
 #include "io/text.h"
 #include "support/error.h"
 
@@ -128,9 +129,8 @@ struct Restorer {
   void operator()(const char* flag, Number& value) const {
     for (const std::string& text : of(run.settings, flag)) value = io::parse_exactly<Number>(text).value_or(value);
   }
-  // A run from before there was a mixed model has no such setting.
+
   void operator()(const char* flag, Kinship& kinship) const {
-    kinship = Kinship::none;
     for (const std::string& text : of(run.settings, flag)) kinship = kinship_of(text);
   }
   void operator()(const char* flag, std::optional<double>& value) const {
@@ -217,13 +217,16 @@ ScanSettings validated(ScanSettings settings) {
 
 void record_settings(ScanSettings settings, io::RunRecord& run) { for_each_setting(settings, Recorder{run}); }
 
-ScanSettings recorded_settings(const io::RunRecord& run, const io::RunDirectory& directory) {
+ScanSettings recorded_settings(io::RunRecord run, const io::RunDirectory& directory) {
+  io::EarlierRules earlier = io::earlier_rules(run);
+  run.settings.merge(earlier.implied);
   ScanSettings settings;
   for_each_setting(settings, Restorer{run, directory});
   settings.no_screen = !run.large_cohort;
-  // Earlier revisions kept totals, traces, near ties and codes such as -999, and the run's ID depends on them.
+
   CohortOptions& cohort = settings.cohort;
-  cohort.distances.composition.table.literal = cohort.covariates.literal = cohort.clinical.literal = run.numerics < 4;
+  cohort.distances.composition.table.literal = cohort.covariates.literal = cohort.clinical.literal =
+      earlier.literal_tables;
   return settings;
 }
 

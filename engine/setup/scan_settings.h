@@ -61,6 +61,6 @@ struct ScanSettings {
 
 // To and from a run's record.
 void record_settings(ScanSettings settings, io::RunRecord& run);
-[[nodiscard]] ScanSettings recorded_settings(const io::RunRecord& run, const io::RunDirectory& directory);
+[[nodiscard]] ScanSettings recorded_settings(io::RunRecord run, const io::RunDirectory& directory);
 
 }  // namespace composcan::engine

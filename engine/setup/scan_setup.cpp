@@ -3,12 +3,13 @@
 #include <cmath>
 
 #include "engine/composition/lineage_shares.h"
-#include "engine/genotypes/job_identity.h"
 #include "engine/genotypes/sex_chromosome.h"
 #include "engine/model/setup_cache.h"
 #include "engine/setup/conditioning.h"
 #include "engine/setup/shared_people.h"
 #include "io/chromosome.h"
+#include "io/results/fingerprint.h"
+#include "io/results/migration.h"
 #include "io/text.h"
 #include "stats/kinship/hardy_weinberg.h"
 #include "support/error.h"
@@ -89,7 +90,7 @@ ScanSetup::ScanSetup(ScanSettings settings, const std::vector<io::SampleId>& gen
       covariates.push_back({fmt::format("genotype PC{}", k + 1), components.col(k), {}});
     return make_traits(std::move(covariates));
   };
-  kinship_.emplace(settings_, cohort_, absolute_sources(files.panel), kinship_cache(files.panel));
+  kinship_.emplace(settings_, cohort_, io::absolute_sources(files.panel), kinship_cache(files.panel));
   const std::shared_ptr<const stats::Traits> traits = kinship_->settle(with_components, decided, log);
   log_least_hwe_p_ = std::log(settings_.filters.hwe.value_or(kinship().tolerated_excess > 0 ? kDefaultHwe : 0));
   commons_.emplace(plan_, *kinship_);
@@ -107,7 +108,7 @@ SetupCache ScanSetup::kinship_cache(const std::vector<io::GenotypeSource>& panel
   record_settings(settings_, run);
   inputs.add(std::to_string(stats::kNumericsRevision));
   add_tables_to(inputs, run.settings);
-  for (const io::GenotypeSource& source : panel) inputs.add(genotype_fingerprint(source));
+  for (const io::GenotypeSource& source : panel) inputs.add(io::genotype_fingerprint(source));
   return {settings_.cache, inputs, log_};
 }
 
@@ -158,6 +159,10 @@ io::RunRecord ScanSetup::record(const std::filesystem::path& directory) const {
                     .n_samples = cohort_.samples.size(),
                     .n_shared = n_shared_,
                     .large_cohort = cohort_.phenotypes.large,
+                    .method = {!kinship().mixed       ? "independent"
+                               : kinship_->is_dense() ? "dense"
+                                                      : "families",
+                               kinship().mixed || cohort_.phenotypes.large},
                     .notes = notes_,
                     .kinship = kinship(),
                     .lineage_members = lineage_members_};
@@ -167,8 +172,7 @@ io::RunRecord ScanSetup::record(const std::filesystem::path& directory) const {
 }
 
 std::string ScanSetup::identity(const io::RunRecord& run) const {
-  io::Digest digest(run.format_version == 1 ? io::Digest::Hash::crc32 : io::Digest::Hash::xxh3);
-  if (run.format_version > 1) digest.add(std::to_string(run.numerics));
+  io::Digest digest = io::start_identity(run);
   add_tables_to(digest, run.settings);
   kinship_->add_to(digest);
   return digest.text();

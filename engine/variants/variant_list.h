@@ -45,7 +45,6 @@ class VariantName : public VariantList {
   [[nodiscard]] const std::string& text() const { return text_; }
   // Where the variant must lie, if the name starts with what could be a chromosome and a position.
   [[nodiscard]] const std::optional<io::Region>& region() const { return region_; }
-  [[nodiscard]] bool is(const io::Variant& variant) const { return contains(variant); }
 
  private:
   std::string text_;

@@ -11,6 +11,7 @@
 #include "io/chromosome.h"
 #include "io/handle.h"
 #include "io/input_file.h"
+#include "io/results/migration.h"
 #include "io/text.h"
 #include "support/error.h"
 
@@ -247,7 +248,7 @@ ReportOptions StudyPlan::finished_parts(Log& log) const {
   const std::optional<ScanOptions> survival = of_survival(study);
   if (!survival) return report;
   if (const io::RunRecord& run = report.study_run->run;
-      run.numerics != stats::kNumericsRevision && !fs::exists(survival->out)) {
+      io::earlier_rules(run).may_lack_survival_scan && !fs::exists(survival->out)) {
     log.note("the report has no scan of survival, as the run of composcan {} has none", run.program_version);
     return report;
   }
@@ -269,8 +270,8 @@ void StudyPlan::finish(Log& log) const {
   const auto tables = tables_of(findings);
 
   merge_results({report_.results, out / "results.tsv.gz"}, log);
-  write_figure(out / "manhattan.png", findings.plots.manhattan());
-  write_figure(out / "qq.png", findings.plots.qq());
+  write_figure(out / "manhattan.png", findings.plots->manhattan());
+  write_figure(out / "qq.png", findings.plots->qq());
   for (const auto& [name, text] : tables)
     text ? io::write_file(out / name, *text) : io::RunDirectory(out).set_aside(out / name);
   for (const auto& [kind, enrichments] : findings.enrichments) log.note("{}", enrichment_verdict(enrichments));

@@ -4,8 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "engine/genotypes/job_identity.h"
 #include "io/chromosome.h"
+#include "io/results/fingerprint.h"
+#include "io/results/migration.h"
 #include "support/error.h"
 
 namespace composcan::engine {
@@ -68,8 +69,8 @@ std::vector<std::string> chromosomes_beyond(const io::GenotypeSource& source, Re
 // A job may have found nothing to test, so the jobs count here, and not their rows.
 class GenotypeCheck {
  public:
-  GenotypeCheck(const ScanOptions& study, const std::vector<std::string>& expected, int format_version)
-      : study_(study), format_version_(format_version), allowed_(study.selection.regions) {
+  GenotypeCheck(const ScanOptions& study, const std::vector<std::string>& expected, const io::RunRecord& run)
+      : study_(study), autosomes_alone_(io::earlier_rules(run).autosomes_alone), allowed_(study.selection.regions) {
     for (const std::string& chromosome : expected) {
       const std::size_t n_before = wanted_.size();
       std::ranges::copy_if(allowed_, std::back_inserter(wanted_),
@@ -77,8 +78,7 @@ class GenotypeCheck {
       if (wanted_.size() == n_before) wanted_.push_back({chromosome});
     }
     if (!allowed_.empty()) allowed_.insert(allowed_.end(), wanted_.begin(), wanted_.end());
-    for (const io::GenotypeSource& source : study.sources)
-      by_content_.emplace(io::content_part(genotype_fingerprint(source, format_version)), source);
+    for (const io::GenotypeSource& source : study.sources) by_content_.emplace(io::content_as_in(run, source), source);
   }
 
   // The study's file with the contents that the job read.
@@ -104,7 +104,7 @@ class GenotypeCheck {
   }
 
   void refuse_unscanned_variants(const std::vector<io::JobRecord>& jobs) const {
-    if (format_version_ == 1 && wanted_.empty()) return;  // its jobs were for the autosomes alone
+    if (autosomes_alone_ && wanted_.empty()) return;
     std::vector<std::string> missing;
     for (const auto& [content, source] : by_content_) {
       Regions scanned;
@@ -126,7 +126,7 @@ class GenotypeCheck {
 
  private:
   const ScanOptions& study_;
-  int format_version_;
+  bool autosomes_alone_;
   Regions wanted_;   // none for all
   Regions allowed_;  // none for all
   std::map<std::string, io::GenotypeSource> by_content_;
@@ -160,8 +160,7 @@ io::FinishedRun finished_scan(const ScanOptions& study, const StudyKeys& keys, i
         "study with --overwrite.",
         study.out.string(), fmt::join(changed, " and "));
   }
-  const GenotypeCheck genotypes(study, results.expect,
-                                jobs.empty() ? io::kRunFormatVersion : directory.run().format_version);
+  const GenotypeCheck genotypes(study, results.expect, jobs.empty() ? io::RunRecord() : directory.run());
   genotypes.refuse_other_variants(jobs);
   genotypes.refuse_unscanned_variants(jobs);
 

@@ -8,36 +8,67 @@
 namespace composcan::io {
 namespace {
 
-using Spelling = std::pair<std::string_view, ColumnKind>;
+// A name is STEM or STEM.SUFFIX. Most stems are TEST_ENDING, and stand for a test that p_value combines.
+constexpr std::array<std::pair<std::string_view, ColumnKind>, 5> kEndings{{{"_beta", ColumnKind::slope},
+                                                                           {"_se", ColumnKind::standard_error},
+                                                                           {"_p", ColumnKind::p_value},
+                                                                           {"_z", ColumnKind::z_score},
+                                                                           {"_r2", ColumnKind::share}}};
 
-// STEM.TRAIT
-constexpr std::array<Spelling, 7> kStems{{{"p_value", ColumnKind::p_value},
-                                          {"beta", ColumnKind::slope},
-                                          {"se", ColumnKind::standard_error},
-                                          {"p", ColumnKind::p_value},
-                                          {"effect", ColumnKind::slope},
-                                          {"effect_se", ColumnKind::standard_error},
-                                          {"effect_p", ColumnKind::p_value}}};
+// The stems that do not follow that rule, or say more. The suffix is added to the trait.
+const std::vector<ResultColumn> kStems{
+    {kHweColumn},
+    {"p_value", ColumnKind::p_value},
+    {"heterogeneity_p", ColumnKind::p_value},
+    {"kernel_r2", ColumnKind::share, "", "kernel", 0, Pooling::by_kind, Finds::shift},
+    {"kernel_p", ColumnKind::p_value, "", "kernel", 1, Pooling::by_kind, Finds::shift},
+    {"spread_beta", ColumnKind::slope, "spread", "spread", 0, Pooling::by_kind, Finds::spread},
+    {"spread_se", ColumnKind::standard_error, "spread", "spread", 0, Pooling::by_kind, Finds::spread},
+    {"spread_p", ColumnKind::p_value, "spread", "spread", 1, Pooling::by_kind, Finds::spread},
+    {"interaction_p", ColumnKind::p_value, "", "interaction", 0, Pooling::by_kind, Finds::interaction},
+    {"joint_p", ColumnKind::p_value, "", "interaction", 0, Pooling::none, Finds::joint},
+    {"profile_p", ColumnKind::p_value, "", "profile", 1, Pooling::profile},
+    {"lineage_p", ColumnKind::p_value, "lineage", "lineages", 1, Pooling::lineages, Finds::shift},
+    {"lineage", ColumnKind::label, "lineage", "lineages", 0, Pooling::lineages, Finds::shift},
+    {"beta", ColumnKind::slope, "", "cell-types", 0, Pooling::none, Finds::shift},
+    {"se", ColumnKind::standard_error, "", "cell-types", 0, Pooling::none, Finds::shift},
+    {"p", ColumnKind::p_value, "", "cell-types", 0, Pooling::none, Finds::shift},
+    {"effect", ColumnKind::slope, "", "effects", 0, Pooling::lineage_effect},
+    {"effect_se", ColumnKind::standard_error, "", "effects", 0, Pooling::lineage_effect},
+    {"effect_p", ColumnKind::p_value, "", "effects", 0, Pooling::lineage_effect},
+    {"standard_error", ColumnKind::standard_error, "survival", "survival"},
+    {"hazard_ratio", ColumnKind::other, "", "survival"},
+    {"beyond_composition_p", ColumnKind::p_value, "", "survival"}};
 
-// TRAIT_ENDING, or TRAIT_ENDING.DISTANCE
-constexpr std::array<Spelling, 3> kEndings{
-    {{"_beta", ColumnKind::slope}, {"_se", ColumnKind::standard_error}, {"_p", ColumnKind::p_value}}};
+ResultColumn column_from_name(const std::string& name) {
+  if (name == "beta") return {name, ColumnKind::slope, "survival", "survival"};
+  std::string_view suffix = name;
+  const std::string_view stem = take_field(suffix, '.');
+  if (stem.ends_with("_heterogeneity_p")) return {name, ColumnKind::p_value};
+  if (const auto known = std::ranges::find(kStems, stem, &ResultColumn::name); known != kStems.end()) {
+    ResultColumn column = *known;
+    column.name = name;
+    column.trait += column.trait.empty() ? suffix : std::string_view(name).substr(stem.size());
+    return column;
+  }
+  for (const auto& [ending, kind] : kEndings) {
+    if (!stem.ends_with(ending)) continue;
+    const std::string test(stem.substr(0, stem.size() - ending.size()));
+    return {name, kind, test + name.substr(stem.size()), test, kind == ColumnKind::p_value ? 1.0 : 0, Pooling::by_kind};
+  }
+  return {name};
+}
 
 }  // namespace
 
-ResultColumn column_from_name(std::string_view name) {
-  if (name == kHweColumn) return {kHweColumn};
-  std::string_view suffix = name;
-  const std::string_view stem = take_field(suffix, '.');
-  for (const auto& [spelling, kind] : kStems) {
-    if (stem == spelling) return {std::string(name), kind, std::string(suffix)};
-  }
-  const std::string trait_suffix(name.substr(stem.size()));
-  for (const auto& [ending, kind] : kEndings) {
-    if (stem.ends_with(ending))
-      return {std::string(name), kind, std::string(stem.substr(0, stem.size() - ending.size())) + trait_suffix};
-  }
-  return name == "lineage" ? ResultColumn{"lineage", ColumnKind::label, "lineage"} : ResultColumn{std::string(name)};
+std::vector<ResultColumn> columns_from_names(const std::vector<std::string>& names) {
+  std::vector<ResultColumn> columns;
+  std::ranges::transform(names, std::back_inserter(columns), column_from_name);
+  if (std::ranges::any_of(columns, &ResultColumn::weight)) return columns;
+  // With no other test, p_value combines the cell types'.
+  for (ResultColumn& column : columns)
+    column.weight = column.kind == ColumnKind::p_value && column.test == "cell-types" ? 1 : 0;
+  return columns;
 }
 
 std::vector<std::string> names_of(const std::vector<ResultColumn>& columns) {

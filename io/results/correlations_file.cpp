@@ -6,7 +6,7 @@
 #include "io/input_file.h"
 #include "io/line_reader.h"
 #include "io/output_file.h"
-#include "io/results/column_names.h"
+#include "io/results/manifest.h"
 #include "io/tables/text_output.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -17,13 +17,14 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kMembersMark = "#members";
+constexpr std::string_view kColumnMark = "#column\t";
 
 fs::path path_beside(const fs::path& table) { return table.string() + ".correlations"; }
 
 std::vector<std::string> effect_names(const std::vector<ResultColumn>& columns) {
   std::vector<std::string> names;
   for (const ResultColumn& column : columns) {
-    if (is_lineage_effect(column)) names.push_back(column.name);
+    if (column.is_lineage_effect()) names.push_back(column.name);
   }
   return names;
 }
@@ -45,6 +46,10 @@ void write_correlations(const fs::path& table, const std::vector<ResultColumn>& 
     if ((k + 1) % names.size() == 0) rows.end_row();
   }
   for (const auto& [lineage, digest] : members) rows.written(kMembersMark).text(lineage).written(digest).end_row();
+  for (const ResultColumn& column : columns) {
+    if (!column.test.empty() && column.pooling != Pooling::lineage_effect)
+      rows.written(std::string(kColumnMark) + to_json_text(column)).end_row();
+  }
   write_file(path_beside(table), rows.view());
 }
 
@@ -60,7 +65,7 @@ std::vector<double> read_correlations(const fs::path& table, const std::vector<R
   std::vector<std::string_view> cells;
   if (!lines.next_words(cells) || !std::ranges::equal(cells, names, {}, from_cell)) refuse();
   std::vector<double> correlations;
-  while (lines.next_words(cells) && cells[0] != kMembersMark) {
+  while (lines.next_words(cells) && !cells[0].starts_with('#')) {
     for (const std::string_view cell : cells) {
       if (!(std::abs(correlations.emplace_back(parse_exactly<double>(cell).value_or(2))) <= 1)) refuse();
     }
@@ -77,6 +82,17 @@ LineageMembers read_lineage_members(const fs::path& table) {
     if (cells.size() == 3 && cells[0] == kMembersMark) members.emplace(from_cell(cells[1]), cells[2]);
   }
   return members;
+}
+
+std::vector<ResultColumn> with_stored_columns(const fs::path& table, std::vector<ResultColumn> columns) {
+  if (!fs::exists(path_beside(table))) return columns;
+  LineReader lines(path_beside(table));
+  for (std::string_view line; lines.next(line);) {
+    if (!line.starts_with(kColumnMark)) continue;
+    const auto stored = parse_record<ResultColumn>(std::string(line.substr(kColumnMark.size())), path_beside(table));
+    std::ranges::replace(columns, stored.name, stored, &ResultColumn::name);
+  }
+  return columns;
 }
 
 }  // namespace composcan::io

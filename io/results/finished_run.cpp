@@ -4,6 +4,7 @@
 #include <set>
 
 #include "io/chromosome.h"
+#include "io/results/fingerprint.h"
 #include "io/results/scan_inflation.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -177,11 +178,11 @@ class RunCheck {
            "Run it with --range " + range + ", leave out --expect");
   }
 
-  // A BGEN has no list of its chromosomes that could have shown this earlier. Runs of format 1 open as they are.
+  // A BGEN has no list of its chromosomes that could have shown this earlier.
   void check_species() const {
     std::vector<std::string> names = run_.chromosomes;
     if (run_.variants().skipped.contains("x_without_sex")) names.emplace_back("23");
-    if (run_.run.format_version > 1) source_.karyotype.refuse_other_species(names, source_.path.string());
+    source_.karyotype.refuse_other_species(names, source_.path.string());
   }
 
   ResultsSource source_;

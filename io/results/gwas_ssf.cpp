@@ -114,10 +114,10 @@ GwasSsf::GwasSsf(const FinishedRun& run, const Results& results, std::string cel
   se_column_ = results.column_of(ColumnKind::standard_error, traits[*trait]).value();
   p_column_ =
       of_survival ? results.p_column("p_value") : results.column_of(ColumnKind::p_value, traits[*trait]).value();
-  const std::string& slope = results.columns()[beta_column_].name;
-  cell_type_ += of_survival                  ? ", log hazard ratio"
-                : slope.starts_with("beta.") ? ", log-ratio to a reference cell type"
-                                             : ", normal score";
+  const std::string& test = results.columns()[beta_column_].test;
+  cell_type_ += of_survival            ? ", log hazard ratio"
+                : test == "cell-types" ? ", log-ratio to a reference cell type"
+                                       : ", normal score";
 }
 
 std::vector<std::string> GwasSsf::columns() {
@@ -137,20 +137,24 @@ std::vector<std::string> GwasSsf::columns() {
 
 std::string GwasSsf::convert(std::string_view lines) {
   RowWriter rows;
-  results_.for_each_row(lines, [&](const std::vector<std::string_view>& f) {
-    const unsigned chromosome = parse_exactly<unsigned>(f[kChromosome]).value_or(0);
-    if (chromosome < 1 || chromosome > 25 || f[kPosition] == "0" || !is_bases(f[kEffectAllele]) ||
-        !is_bases(f[kOtherAllele]) || f[beta_column_] == "NA") {
+  results_.for_each_row(lines, [&](const Row& row) {
+    const Variant variant = row.variant();
+    const unsigned chromosome = parse_exactly<unsigned>(variant.chromosome).value_or(0);
+    if (chromosome < 1 || chromosome > 25 || variant.position == 0 || !is_bases(variant.effect_allele) ||
+        !is_bases(variant.other_allele) || row.is_missing(beta_column_)) {
       ++n_left_out_;
       return;
     }
-    const std::string effect = upper_case(f[kEffectAllele]);
-    const std::string other = upper_case(f[kOtherAllele]);
-    rows.written(f[kChromosome]).written(f[kPosition]).written(effect).written(other);
-    rows.written(f[beta_column_]).written(f[se_column_]).written(f[kFrequency]).written(f[p_column_]);
-    rows.written(reference_known_ ? fmt::format("{}_{}_{}_{}", f[kChromosome], f[kPosition], other, effect) : "#NA");
-    rows.written(rsid_in(f[kVariantId]));
-    rows.number(std::clamp(parse_exactly<double>(f[kInfo]).value_or(1), 0.0, 1.0)).written(f[kCalled]).end_row();
+    const std::string effect = upper_case(variant.effect_allele);
+    const std::string other = upper_case(variant.other_allele);
+    rows.written(row.cells(kChromosome, kPosition)).written(effect).written(other);
+    for (const std::size_t column : {beta_column_, se_column_, std::size_t{kFrequency}, p_column_})
+      rows.written(row.cell(column));
+    rows.written(reference_known_ ? fmt::format("{}_{}_{}_{}", chromosome, variant.position, other, effect) : "#NA");
+    rows.written(rsid_in(variant.id))
+        .number(std::fmax(std::fmin(row.number(kInfo), 1), 0))
+        .written(row.cell(kCalled))
+        .end_row();
   });
   return std::string(rows.view());
 }

@@ -33,6 +33,12 @@ struct KinshipRecord {
   std::vector<GenotypeSource> panel;  // the files of the model's panel, if it has one
 };
 
+// How the variants were tested.
+struct MethodRecord {
+  std::string covariance;  // "independent", "families" or "dense"
+  bool on_traits = false;  // and not on all pairs of samples
+};
+
 struct RunRecord {
   std::string id;  // a digest of the settings, the samples and their values
   int format_version = kRunFormatVersion;
@@ -42,8 +48,9 @@ struct RunRecord {
   Settings inputs;                  // absolute paths
   std::filesystem::path directory;  // where the run was, should it move together with its inputs
   std::uint64_t n_samples = 0;
-  std::uint64_t n_shared = 0;      // with the run of --beyond
-  bool large_cohort = false;       // the tests were defined by traits, and not on all pairs of samples
+  std::uint64_t n_shared = 0;  // with the run of --beyond
+  bool large_cohort = false;   // distances were taken to anchor samples
+  MethodRecord method;
   std::vector<std::string> notes;  // how the samples and covariates were chosen
   KinshipRecord kinship;
   std::map<std::string, std::string> lineage_members;  // for each inner node of the tree, a digest of its types
@@ -64,11 +71,6 @@ struct JobRecord {
   // The flags that would run it again, quoted for a shell.
   [[nodiscard]] std::string flags() const;
 };
-
-// A fingerprint without its times of change, which copying a file alters.
-[[nodiscard]] inline std::string content_part(const std::string& fingerprint) {
-  return fingerprint.substr(0, fingerprint.find(' '));
-}
 
 struct RowTally {
   std::uint64_t n_rows = 0;
@@ -116,6 +118,7 @@ struct ShardRecord {
 
 [[nodiscard]] std::string to_json_text(const RunRecord& run);
 [[nodiscard]] std::string to_json_text(const KinshipRecord& kinship);
+[[nodiscard]] std::string to_json_text(const ResultColumn& column);  // on one line, without its end
 [[nodiscard]] std::string to_json_text(const JobRecord& job);
 [[nodiscard]] std::string to_json_text(const ShardRecord& shard, const RunRecord& run);
 

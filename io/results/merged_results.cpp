@@ -11,7 +11,7 @@
 namespace composcan::io {
 namespace {
 
-std::vector<ResultColumn> read_header(LineReader& lines) {
+std::vector<ResultColumn> read_header(LineReader& lines, const std::filesystem::path& table) {
   std::string_view line;
   std::vector<std::string_view> names;
   if (lines.next(line)) split(line, '\t', names);
@@ -20,21 +20,22 @@ std::vector<ResultColumn> read_header(LineReader& lines) {
     throw Error("{}, line 1: these are not a scan's columns. Give a run directory, or a file from composcan merge.",
                 lines.name());
   }
-  std::vector<ResultColumn> columns;
-  std::ranges::transform(names, std::back_inserter(columns),
-                         [](std::string_view name) { return column_from_name(from_cell(name)); });
-  return columns;
+  std::vector<std::string> texts;
+  std::ranges::transform(names, std::back_inserter(texts), from_cell);
+  return with_stored_columns(table, columns_from_names(texts));
 }
 
 class MergedResults final : public Results {
  public:
   MergedResults(ResultsSource source, std::unique_ptr<LineReader> lines, Log& log)
-      : Results(lines->name(), read_header(*lines), source.karyotype),
+      : Results(lines->name(), read_header(*lines, source.path), source.karyotype),
         source_(std::move(source)),
         lines_(std::move(lines)),
         log_(log) {}
 
-  [[nodiscard]] std::vector<double> correlations() const override { return read_correlations(source_.path, columns()); }
+  [[nodiscard]] std::vector<double> correlations() const override { return read_correlations(source_.path, header_); }
+
+  [[nodiscard]] LineageMembers lineage_members() const override { return read_lineage_members(source_.path); }
 
   [[nodiscard]] std::function<std::string()> next_block() override {
     if (std::string block; fetch(block)) return [lines = std::move(block)]() mutable { return std::move(lines); };
@@ -72,6 +73,7 @@ class MergedResults final : public Results {
     last_position_ = *position;
   }
 
+  std::vector<ResultColumn> header_ = columns();  // before any is renamed
   ResultsSource source_;
   std::unique_ptr<LineReader> lines_;
   Log& log_;

@@ -10,6 +10,11 @@
 
 namespace composcan::io {
 
+std::optional<std::size_t> Results::find_column(std::string_view name) const {
+  const auto found = std::ranges::find(columns_, name, &ResultColumn::name);
+  return found == columns_.end() ? std::nullopt : std::optional<std::size_t>(found - columns_.begin());
+}
+
 std::size_t Results::p_column(const std::string& wanted) const {
   const std::vector<std::size_t> chosen = p_columns({wanted});
   if (chosen.size() > 1) {
@@ -29,8 +34,7 @@ std::vector<std::size_t> Results::p_columns(const std::vector<std::string>& want
     const bool exact = std::ranges::count(all, name) > 0;
     const std::size_t before = chosen.size();
     for (const std::string& candidate : all) {
-      if (exact ? candidate == name : candidate.starts_with(name + '.'))
-        chosen.push_back(std::ranges::find(columns_, candidate, &ResultColumn::name) - columns_.begin());
+      if (exact ? candidate == name : candidate.starts_with(name + '.')) chosen.push_back(*find_column(candidate));
     }
     if (chosen.size() == before) {
       throw Error("{}: there is no column of p-values named {}. Choose among {}.", name_, in_quotes(name),
@@ -61,8 +65,8 @@ void Results::collect(const std::vector<RowCollector>& collectors) {
     std::vector<RowPart> parts;
     for (const RowCollector& collector : collectors) parts.push_back(collector());
     std::uint64_t n_rows = 0;
-    for_each_row(lines, [&](const RowFields& fields) {
-      for (const RowPart& part : parts) part.add(fields);
+    for_each_row(lines, [&](const Row& row) {
+      for (const RowPart& part : parts) part.add(row);
       ++n_rows;
     });
     progress.advance(n_rows, std::nan(""));
@@ -72,20 +76,25 @@ void Results::collect(const std::vector<RowCollector>& collectors) {
   });
 }
 
-void Results::for_each_row(std::string_view lines, const std::function<void(const RowFields&)>& use) const {
-  RowFields fields;
-  while (!lines.empty()) {
-    const std::string_view line = take_field(lines, '\n');
-    split(line, '\t', fields);
-    if (fields.size() != columns_.size()) fail_on_row(line);
-    use(fields);
-  }
+void Results::pick(const std::function<bool(std::string_view, std::uint32_t)>& wanted,
+                   const std::function<void(const Row&)>& use) {
+  read([&](const std::string& lines) -> InOrder {
+    std::vector<Row> picked;
+    Row row;
+    for (std::string_view rest = lines; !rest.empty();) {
+      const std::string_view line = take_field(rest, '\n');
+      std::string_view cells = line;
+      const std::string_view chromosome = take_field(cells, '\t');
+      if (!wanted(chromosome, parse_exactly<std::uint32_t>(take_field(cells, '\t')).value_or(0))) continue;
+      parse(line, row);
+      picked.push_back(row.kept());
+    }
+    return [&use, picked = std::move(picked)] { std::ranges::for_each(picked, use); };
+  });
 }
 
-std::uint32_t Results::position(const RowFields& fields) const {
-  const auto value = parse_exactly<std::uint32_t>(fields[kPosition]);
-  if (!value) fail_on_row({fields.front().begin(), fields.back().end()});
-  return *value;
+void Results::for_each_row(std::string_view lines, const std::function<void(const Row&)>& use) const {
+  for (Row row; !lines.empty(); use(row)) parse(take_field(lines, '\n'), row);
 }
 
 void Results::fail_on_row(std::string_view line) const {

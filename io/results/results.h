@@ -2,9 +2,9 @@
 
 // A scan's results as one table in genome order, from a run directory or a merged file.
 
-#include <array>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +13,7 @@
 
 #include "io/chromosome.h"
 #include "io/results/column_names.h"
+#include "io/results/row.h"
 #include "support/log.h"
 #include "support/pipeline.h"
 
@@ -26,36 +27,22 @@ struct ResultsSource {
   Karyotype karyotype;              // of a merged file
 };
 
-// Every results table starts with these columns.
-enum LeadingColumn : std::uint8_t {
-  kChromosome,
-  kPosition,
-  kEffectAllele,
-  kOtherAllele,
-  kFrequency,
-  kCalled,
-  kInfo,
-  kVariantId
-};
-inline constexpr std::array<const char*, 8> kLeadingColumns{
-    "chromosome", "base_pair_location", "effect_allele", "other_allele", "effect_allele_frequency", "n",
-    "info",       "variant_id"};
-
-using RowFields = std::vector<std::string_view>;
+// For each inner node of the tree, a digest of its cell types.
+using LineageMembers = std::map<std::string, std::string>;
 
 // What one reader of the rows does with one block: `add` gets each row on a worker, and `finish` then runs in order.
 struct RowPart {
-  std::function<void(const RowFields&)> add;
+  std::function<void(const Row&)> add;
   InOrder finish;
 };
 using RowCollector = std::function<RowPart()>;
 
-// Each block starts from a copy of `empty`, and goes through add(part, fields) and then merge(part).
+// Each block starts from a copy of `empty`, and goes through add(part, row) and then merge(part).
 template <class Part, class Add, class Merge>
 [[nodiscard]] RowCollector row_collector(Part empty, Add add, Merge merge) {
   return [=] {
     const auto part = std::make_shared<Part>(empty);
-    return RowPart{[=](const RowFields& fields) { add(*part, fields); }, [=] { merge(*part); }};
+    return RowPart{[=](const Row& row) { add(*part, row); }, [=] { merge(*part); }};
   };
 }
 
@@ -70,6 +57,12 @@ class Results {
   [[nodiscard]] const Karyotype& karyotype() const { return karyotype_; }
   [[nodiscard]] const std::vector<ResultColumn>& columns() const { return columns_; }
 
+  [[nodiscard]] std::optional<std::size_t> find_column(std::string_view name) const;
+  void add_to_name_and_trait(std::size_t column, const std::string& suffix) {
+    columns_[column].name += suffix;
+    columns_[column].trait += suffix;
+  }
+
   // The named columns of p-values, or all if none is named. "distance_p" also names every "distance_p.NAME".
   [[nodiscard]] std::vector<std::size_t> p_columns(const std::vector<std::string>& wanted) const;
 
@@ -81,6 +74,7 @@ class Results {
 
   // Between the columns of --effects, row by row. Empty if they are not known.
   [[nodiscard]] virtual std::vector<double> correlations() const = 0;
+  [[nodiscard]] virtual LineageMembers lineage_members() const = 0;
 
   // What gives the next block's lines, on any thread; nothing at the end. A merged file can be read once, and a run
   // directory many times.
@@ -88,12 +82,18 @@ class Results {
   // Both read all blocks.
   void read(const BlockTask& task);
   void collect(const std::vector<RowCollector>& collectors);
+
+  // Gives `use`, in order, a kept copy of each row at a wanted place. It is quick where those are few.
+  void pick(const std::function<bool(std::string_view chromosome, std::uint32_t position)>& wanted,
+            const std::function<void(const Row&)>& use);
   // Says how many rows of the last reading repeated a variant, if any did.
   virtual void note_repeats(Log&) const {}
 
-  // Gives the fields of each line of a block, having checked that it has every column.
-  void for_each_row(std::string_view lines, const std::function<void(const RowFields&)>& use) const;
-  [[nodiscard]] std::uint32_t position(const RowFields& fields) const;
+  // Both check that a line has every column.
+  void for_each_row(std::string_view lines, const std::function<void(const Row&)>& use) const;
+  void parse(std::string_view line, Row& row) const {
+    if (!row.assign(line, columns_.size())) fail_on_row(line);
+  }
   [[noreturn]] void fail_on_row(std::string_view line) const;
 
  protected:

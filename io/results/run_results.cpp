@@ -24,7 +24,7 @@ struct Window {
   std::vector<std::size_t> shards;
 };
 
-struct Row {
+struct PlacedLine {
   Key key;
   std::string_view line;  // with its line end
   const ShardRecord* shard;
@@ -47,6 +47,8 @@ class RunResults final : public Results {
   }
 
   [[nodiscard]] std::vector<double> correlations() const override { return run_.shards.front().correlations; }
+
+  [[nodiscard]] LineageMembers lineage_members() const override { return run_.run.lineage_members; }
 
   [[nodiscard]] std::function<std::string()> next_block() override {
     if (next_window_ == 0) n_dropped_ = n_kept_twice_ = 0;
@@ -108,23 +110,23 @@ class RunResults final : public Results {
 
   [[nodiscard]] std::string text_of(const Window& window) {
     std::vector<std::string> texts(window.shards.size());
-    std::vector<Row> rows;
+    std::vector<PlacedLine> rows;
     for (std::size_t i = 0; i < texts.size(); ++i) collect(run_.shards[window.shards[i]], window, texts[i], rows);
-    const bool sorted = std::ranges::is_sorted(rows, {}, &Row::key);
-    if (!sorted) std::ranges::stable_sort(rows, {}, &Row::key);
+    const bool sorted = std::ranges::is_sorted(rows, {}, &PlacedLine::key);
+    if (!sorted) std::ranges::stable_sort(rows, {}, &PlacedLine::key);
     const bool all_kept = drop_repeats(rows) == 0;
     if (sorted && all_kept && texts.size() == 1) return std::move(texts[0]);
     std::size_t size = 0;
     for (const std::string& text : texts) size += text.size();
     std::string merged;
     merged.reserve(size);
-    for (const Row& row : rows) merged += row.line;
+    for (const PlacedLine& row : rows) merged += row.line;
     return merged;
   }
 
   // Leaves in `kept` just the shard's rows that lie in the window.
-  void collect(const ShardRecord& shard, const Window& window, std::string& kept, std::vector<Row>& rows) const {
-    if (shard.columns != columns()) {
+  void collect(const ShardRecord& shard, const Window& window, std::string& kept, std::vector<PlacedLine>& rows) const {
+    if (shard.columns != run_.shards.front().columns) {
       throw Error("{}: the shards of job {} have other columns than the rest. Rerun it with {} --overwrite.", name(),
                   shard.job.name, shard.job.flags());
     }
@@ -153,35 +155,35 @@ class RunResults final : public Results {
     if (kept.capacity() < 2 * size) return;
     kept.shrink_to_fit();  // an unsorted run has a little of every shard in each window
     std::size_t offset = 0;
-    for (Row& row : std::span(rows).subspan(first_row)) {
+    for (PlacedLine& row : std::span(rows).subspan(first_row)) {
       row.line = {&kept[offset], row.line.size()};
       offset += row.line.size();
     }
   }
 
-  std::size_t drop_repeats(std::vector<Row>& rows) {
-    std::map<std::pair<std::string_view, std::string_view>, std::vector<const Row*>> at_position;  // by alleles
+  std::size_t drop_repeats(std::vector<PlacedLine>& rows) {
+    std::map<std::pair<std::string_view, std::string_view>, std::vector<const PlacedLine*>> at_position;  // by alleles
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const bool starts_position = i == 0 || rows[i - 1].key != rows[i].key;
       if (starts_position && (i + 1 == rows.size() || rows[i + 1].key != rows[i].key)) continue;
       if (starts_position) at_position.clear();
-      std::vector<const Row*>& earlier = at_position[sorted_alleles(rows[i].line)];
+      std::vector<const PlacedLine*>& earlier = at_position[sorted_alleles(rows[i].line)];
       // Unplaced variants all have position 0, so only the latest few are compared.
       const auto latest = std::span(earlier).last(std::min<std::size_t>(earlier.size(), 16));
-      if (std::ranges::any_of(latest, [&](const Row* other) { return repeats(rows[i], *other); })) {
+      if (std::ranges::any_of(latest, [&](const PlacedLine* other) { return repeats(rows[i], *other); })) {
         rows[i].line = {};
         continue;
       }
       n_kept_twice_ += earlier.empty() ? 0 : 1;
       earlier.push_back(&rows[i]);
     }
-    const std::size_t count = std::erase_if(rows, [](const Row& row) { return row.line.empty(); });
+    const std::size_t count = std::erase_if(rows, [](const PlacedLine& row) { return row.line.empty(); });
     n_dropped_ += count;
     return count;
   }
 
   // Of two rows with one position and the same alleles. Chunks of a chromosome often share the variant where they meet.
-  [[nodiscard]] bool repeats(const Row& row, const Row& earlier) const {
+  [[nodiscard]] bool repeats(const PlacedLine& row, const PlacedLine& earlier) const {
     const JobRecord& a = earlier.shard->job;
     const JobRecord& b = row.shard->job;
     if (a.name == b.name || are_parts_of_one_split(a, b)) return row.line == earlier.line;

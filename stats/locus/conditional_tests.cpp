@@ -32,9 +32,9 @@ Matrix test_variants(const TestSuite& tests, std::span<const HeldDosages> varian
 }
 
 ConditionalTests::ConditionalTests(const NullModel& model, const std::vector<const HeldDosages*>& given,
-                                   const std::vector<std::string>& test_names)
+                                   const TestPlan& plan)
     : traits_(model.traits().phenotypes(), with_variants(model.traits().covariates(), given),
               model.traits().basis().rows()),
-      suite_(traits_, {test_kinds(test_names)}, model.covariance()) {}
+      suite_(traits_, plan, model.covariance()) {}
 
 }  // namespace composcan::stats

@@ -19,8 +19,7 @@ struct HeldDosages {
 // Tests like those of a stratum, with some variants added to the covariates. They keep the stratum's kinship.
 class ConditionalTests {
  public:
-  ConditionalTests(const NullModel& model, const std::vector<const HeldDosages*>& given,
-                   const std::vector<std::string>& test_names);
+  ConditionalTests(const NullModel& model, const std::vector<const HeldDosages*>& given, const TestPlan& plan);
 
   [[nodiscard]] const TestSuite& suite() const { return suite_; }
 

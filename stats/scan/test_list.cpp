@@ -4,13 +4,26 @@
 
 namespace composcan::stats {
 
-extern const TestKind kPublished, kDistance, kKernel, kInteraction, kCellTypes, kSpread, kProfile, kLineages, kEffects,
-    kSurvival;
+// Declares a test that a file in statistics/ defines, and lists it.
+#define COMPOSCAN_TEST(kind)  \
+  extern const TestKind kind; \
+  kinds.push_back(&(kind))
 
-// Add new tests at the end: users' scripts count columns.
 const std::vector<const TestKind*>& test_kinds() {
-  static const std::vector<const TestKind*> kAll{&kPublished, &kDistance, &kKernel,   &kInteraction, &kCellTypes,
-                                                 &kSpread,    &kProfile,  &kLineages, &kEffects,     &kSurvival};
+  static const std::vector<const TestKind*> kAll = [] {
+    std::vector<const TestKind*> kinds;
+    COMPOSCAN_TEST(kPublished);
+    COMPOSCAN_TEST(kDistance);
+    COMPOSCAN_TEST(kKernel);
+    COMPOSCAN_TEST(kInteraction);
+    COMPOSCAN_TEST(kCellTypes);
+    COMPOSCAN_TEST(kSpread);
+    COMPOSCAN_TEST(kProfile);
+    COMPOSCAN_TEST(kLineages);
+    COMPOSCAN_TEST(kEffects);
+    COMPOSCAN_TEST(kSurvival);
+    return kinds;  // add new tests at the end: users' scripts count columns
+  }();
   return kAll;
 }
 
@@ -18,6 +31,12 @@ std::vector<const TestKind*> test_kinds(const std::vector<std::string>& names) {
   std::vector<const TestKind*> kinds = test_kinds();
   std::erase_if(kinds, [&](const TestKind* kind) { return std::ranges::count(names, kind->name) == 0; });
   return kinds;
+}
+
+bool TestKind::has_input(const Phenotypes& phenotypes) const {
+  if (phenotypes.survival) return input == Input::outcomes;
+  if (input == Input::each_distance) return !phenotypes.distances.sources().empty();
+  return input == Input::composition ? phenotypes.lineages.n_tested > 0 : input == Input::composition_or_distances;
 }
 
 std::string without_spaces(std::string name) {

@@ -52,20 +52,23 @@ void TestSuite::add_columns(std::span<const TestKind* const> kinds, std::size_t 
     for (TestColumn& column : placed.test->columns()) {
       column.name += suffix;
       if (!column.trait.empty()) column.trait += suffix;
-      const bool combined = column.is_main_p && plan.combines(*placed.kind);
-      columns_.push_back({std::move(column), slot++, &placed, combined});
+      column.test = placed.kind->name;
+      column.weight = column.is_main_p && plan.combines(*placed.kind) ? placed.kind->weight : 0;
+      column.pooling = placed.kind->pooling;
+      if (column.finds == Finds::unspecified) column.finds = placed.kind->finds;
+      columns_.push_back({std::move(column), slot++, &placed});
     }
   }
 }
 
-// Each kind of test has the same weight, which its distinct p-values share.
+// A test's distinct p-values share its weight.
 void TestSuite::weigh_parts() {
   std::map<const TestKind*, double> counts;
   std::map<std::size_t, const TestKind*> kind_of_slot;
   for (const Column& column : columns_) {
-    if (column.combined && kind_of_slot.emplace(column.slot, column.owner->kind).second) ++counts[column.owner->kind];
+    if (column.weight > 0 && kind_of_slot.emplace(column.slot, column.owner->kind).second) ++counts[column.owner->kind];
   }
-  for (const auto& [slot, kind] : kind_of_slot) parts_.push_back({slot, 1 / counts[kind]});
+  for (const auto& [slot, kind] : kind_of_slot) parts_.push_back({slot, kind->weight / counts[kind]});
 }
 
 void TestSuite::combine(double* values, bool collinear) const {

@@ -31,7 +31,6 @@ class TestSuite {
   struct Column : TestColumn {
     std::size_t slot = 0;
     const PlacedTest* owner = nullptr;  // none for the combined p
-    bool combined = false;              // into p_value
   };
 
   // The traits must outlive it.

@@ -54,6 +54,8 @@ class EachTraitTest : public VariantTest {
     return regression_.permuter(static_cast<Index>(column / TraitRegression::kColumns));
   }
 
+  [[nodiscard]] double cost_of_swap() const override { return 0; }
+
  protected:
   std::vector<std::string> names_;
   Prefixes prefixes_;

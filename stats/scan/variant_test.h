@@ -6,6 +6,7 @@
 #include <memory>
 #include <string_view>
 
+#include "stats/low_rank.h"
 #include "stats/scan/null_model.h"
 #include "support/random.h"
 #include "support/result_column.h"
@@ -64,7 +65,10 @@ class VariantTest {
   [[nodiscard]] virtual Runner runner() const = 0;
 
   // For one of its columns of p-values; empty if that has no permutation p. It is never asked under a mixed model.
-  [[nodiscard]] virtual Permuter permuter(std::size_t column) const = 0;
+  [[nodiscard]] virtual Permuter permuter(std::size_t /*column*/) const { return {}; }
+
+  // What its statistic adds to a swap of two samples in a permutation, in nanoseconds, roughly.
+  [[nodiscard]] virtual double cost_of_swap() const { return kMostAxes; }
 
   // Between its slopes at a null variant, if a meta-analysis needs them.
   [[nodiscard]] virtual Matrix correlations() const { return {}; }
@@ -82,19 +86,23 @@ struct TestKind {
     by_own_flag  // in p_value only if it is a whole method
   };
   enum class Input : std::uint8_t { each_distance, composition, composition_or_distances, outcomes };
-  enum class Finds : std::uint8_t { unspecified, shift, spread };
 
   std::string_view name;
   Use use;
   Input input;
   std::unique_ptr<VariantTest> (*make)(const TestSetup&);
-  std::string_view method;           // a sentence for a paper
-  Finds finds = Finds::unspecified;  // where it finds that alone
-  bool guarded = false;              // see guards.h
-  int bytes_per_pair = 0;            // of memory that it keeps for each distance, unless the cohort is large
-
+  std::string_view method;            // a sentence for a paper
+  std::string_view method_on_traits;  // if it has another form there
+  double weight = 1;                  // in p_value
+  Pooling pooling = Pooling::by_kind;
+  Finds finds = Finds::unspecified;
+  bool guarded = false;      // see guards.h
+  bool conditional = false;  // its set-up is cheap enough to repeat for each signal of a locus
+  int bytes_per_pair = 0;    // of memory that it keeps for each distance, unless the cohort is large
   // It takes rounded calls as they are, missing ones included, and deals with the covariates itself.
   bool takes_hard_calls = false;
+
+  [[nodiscard]] bool has_input(const Phenotypes& phenotypes) const;
 };
 
 // All tests, in the order of their columns.

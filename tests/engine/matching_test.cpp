@@ -106,7 +106,7 @@ TEST(Matching, NamesOfChromosomes) {
 
 TEST(Matching, NamesOfVariants) {
   const auto names = [](const std::string& name, const io::Variant& variant) {
-    return engine::VariantName(name, {}).is(variant);
+    return engine::VariantName(name, {}).contains(variant);
   };
   const io::Variant listed{"23", false, 500, "rs10;rs999", "G", "A"};
   for (const char* name : {"rs10", "rs999", "rs5,rs999", "rs10;rs999", "X:500", "chrX_500", "23:500:A:G", "x:500:g:a",

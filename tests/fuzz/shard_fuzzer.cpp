@@ -28,8 +28,7 @@ void composcan::fuzz::parse(std::string_view input) {
   Log log;
   const auto results = io::open_results({input[0] == 'm' ? write_scratch("merged.tsv", rest) : directory.path()}, log);
   results->read([&](const std::string& lines) -> InOrder {
-    results->for_each_row(
-        lines, [&](const std::vector<std::string_view>& fields) { static_cast<void>(results->position(fields)); });
+    results->for_each_row(lines, [&](const io::Row& row) { static_cast<void>(row.key()); });
     return {};
   });
 }

@@ -205,15 +205,19 @@ TEST_F(ScanStatistics, EveryColumnHasAPermutationP) {
 
 TEST_F(ScanStatistics, AMergedFileSpellsOutTheKindsOfItsColumns) {
   phenotypes.distances.add("other", {stats::euclidean_distances(logs.leftCols(3))});
+  phenotypes.interaction = age;
   const stats::Traits traits(phenotypes, covariates, kN);
   stats::TestPlan plan{stats::test_kinds()};
-  std::erase_if(plan.kinds,
-                [](const stats::TestKind* kind) { return kind->input == stats::TestKind::Input::outcomes; });
+  std::erase_if(plan.kinds, [](const stats::TestKind* kind) {
+    return kind->input == stats::TestKind::Input::outcomes || kind->takes_hard_calls;
+  });
   const stats::TestSuite suite(traits, plan);
-  for (const ResultColumn& column : suite.columns()) {
-    const ResultColumn spelt = io::column_from_name(column.name);
-    EXPECT_EQ(spelt.kind, column.kind) << column.name;
-    EXPECT_TRUE(column.trait.empty() || spelt.trait == column.trait) << column.name;
+  const std::vector<ResultColumn> columns(suite.columns().begin(), suite.columns().end());
+  const std::vector<ResultColumn> spelt = io::columns_from_names(io::names_of(columns));
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    ResultColumn own = columns[c];
+    if (own.trait.empty()) own.trait = spelt[c].trait;
+    EXPECT_TRUE(own.kind == ColumnKind::other ? spelt[c].kind == own.kind : spelt[c] == own) << own.name;
   }
 }
 

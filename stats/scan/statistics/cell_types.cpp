@@ -18,7 +18,8 @@ extern const TestKind kCellTypes{
     .input = TestKind::Input::composition,
     .make = make_cell_types,
     .method = "Each cell type's log-ratio to a reference type was regressed on the dosage.",
-    .finds = TestKind::Finds::shift,
+    .pooling = Pooling::none,  // each study may have had another reference type
+    .finds = Finds::shift,
     .guarded = true};
 
 }  // namespace composcan::stats

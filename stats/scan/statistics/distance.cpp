@@ -18,7 +18,9 @@ TestResult result_of(double s, NullShape null) {
   return {z, tabulated_log_pearson3_tail(z, null.skew)};
 }
 
-std::vector<TestColumn> distance_columns() { return {{{"distance_z"}}, {{"distance_p", ColumnKind::p_value}, true}}; }
+std::vector<TestColumn> distance_columns() {
+  return {{{"distance_z", ColumnKind::z_score}}, {{"distance_p", ColumnKind::p_value}, true}};
+}
 
 // Most of S is sum a_i h_i, of A's row effects and each sample's mean gap in dosage. Permutations understate its
 // variance where the covariates or ancestry mark samples in which both vary more. Where that is clear, a p below 0.01
@@ -70,6 +72,8 @@ class DistanceTest final : public VariantTest {
       return splitting_p(a, dosages, Gap::absolute, splitting);
     };
   }
+
+  [[nodiscard]] double cost_of_swap() const override { return static_cast<double>(traits_.basis().rows()) / 4; }
 
  private:
   DistanceTest(const TestSetup& setup, const Matrix& adjusted)
@@ -133,6 +137,9 @@ extern const TestKind kDistance{
     .method =
         "Whether samples with different genotypes lie further apart was tested with the statistic of Hua et al. "
         "(2022), using its exact permutation moments and a Pearson type III tail.",
+    .method_on_traits =
+        "Whether samples with different genotypes lie further apart was tested with the part of the statistic of "
+        "Hua et al. (2022) that comes from each sample's mean distance to the others, with a Pearson type III tail.",
     .bytes_per_pair = 2};
 
 }  // namespace composcan::stats

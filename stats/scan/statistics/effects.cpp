@@ -53,6 +53,7 @@ extern const TestKind kEffects{
     .use = TestKind::Use::by_own_flag,
     .input = TestKind::Input::composition,
     .make = make_test<EffectsTest>,
-    .method = "Effects on cell types and lineages are in standard deviations of their normal scores for each allele."};
+    .method = "Effects on cell types and lineages are in standard deviations of their normal scores for each allele.",
+    .pooling = Pooling::lineage_effect};
 
 }  // namespace composcan::stats

@@ -356,6 +356,7 @@ extern const TestKind kInteraction{
     .method =
         "Interaction was tested, given the variant's main effect, on the principal coordinates and on the whitened "
         "normal scores, with a variance that lets samples differ in spread. Where the composition was given, a small "
-        "p-value was computed again with the variant's fold changes undone, and the larger one kept."};
+        "p-value was computed again with the variant's fold changes undone, and the larger one kept.",
+    .finds = Finds::interaction};
 
 }  // namespace composcan::stats

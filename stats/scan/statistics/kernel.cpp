@@ -9,7 +9,9 @@
 namespace composcan::stats {
 namespace {
 
-std::vector<TestColumn> kernel_columns() { return {{{"kernel_r2"}}, {{"kernel_p", ColumnKind::p_value}, true}}; }
+std::vector<TestColumn> kernel_columns() {
+  return {{{"kernel_r2", ColumnKind::share}}, {{"kernel_p", ColumnKind::p_value}, true}};
+}
 
 class KernelTest final : public VariantTest {
  public:
@@ -50,6 +52,8 @@ class KernelTest final : public VariantTest {
       return splitting_p(a, residuals_of(dosages, traits_.basis()), Gap::squared, splitting);
     };
   }
+
+  [[nodiscard]] double cost_of_swap() const override { return static_cast<double>(traits_.basis().rows()) / 4; }
 
  private:
   const Traits& traits_;
@@ -96,7 +100,10 @@ extern const TestKind kKernel{
     .method =
         "Whether the genotype shifts the mean composition was tested with a kernel statistic that is equivalent to "
         "PERMANOVA's pseudo-F.",
-    .finds = TestKind::Finds::shift,
+    .method_on_traits =
+        "Whether the genotype shifts the mean composition was tested with a kernel of the leading principal "
+        "coordinates.",
+    .finds = Finds::shift,
     .guarded = true,
     .bytes_per_pair = 2};
 

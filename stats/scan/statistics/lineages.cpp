@@ -58,6 +58,8 @@ class LineagesTest final : public VariantTest {
     });
   }
 
+  [[nodiscard]] double cost_of_swap() const override { return 8 * static_cast<double>(names_.size()); }
+
  private:
   LineagesTest(NullModel& model, NamedColumns lineages)
       : model_(model),
@@ -101,7 +103,9 @@ extern const TestKind kLineages{
     .method =
         "The normal score of each cell type's and lineage's share was regressed on the dosage, and these tests were "
         "combined into one.",
-    .finds = TestKind::Finds::shift,
-    .guarded = true};
+    .pooling = Pooling::lineages,
+    .finds = Finds::shift,
+    .guarded = true,
+    .conditional = true};
 
 }  // namespace composcan::stats

@@ -42,6 +42,8 @@ extern const TestKind kProfile{
     .method =
         "Joint changes were tested with a kernel of the whitened normal scores of all cell types and lineages or, "
         "without a composition, of the leading principal coordinates.",
-    .guarded = true};
+    .pooling = Pooling::profile,
+    .guarded = true,
+    .conditional = true};
 
 }  // namespace composcan::stats

@@ -22,11 +22,15 @@ class PublishedTest final : public VariantTest {
       : PublishedTest(setup.model, setup.model.traits().phenotypes().distances.sources()[setup.source].matrix) {}
 
   [[nodiscard]] std::vector<TestColumn> columns() const override {
-    std::vector<TestColumn> columns{
-        {{"distance_z"}}, {{"distance_p", ColumnKind::p_value}, true}, {{"distance_skew"}}, {{"distance_kurtosis"}}};
+    std::vector<TestColumn> columns{{{"distance_z", ColumnKind::z_score}},
+                                    {{"distance_p", ColumnKind::p_value}, true},
+                                    {{"distance_skew"}},
+                                    {{"distance_kurtosis"}}};
     if (!interaction_) return columns;
     columns.insert(columns.end(),
-                   {{{"interaction_z"}}, {{"interaction_p", ColumnKind::p_value}}, {{"joint_p", ColumnKind::p_value}}});
+                   {{{"interaction_z", ColumnKind::z_score}},
+                    {{.name = "interaction_p", .kind = ColumnKind::p_value, .finds = Finds::interaction}},
+                    {{.name = "joint_p", .kind = ColumnKind::p_value, .finds = Finds::joint}}});
     return columns;
   }
 
@@ -46,6 +50,8 @@ class PublishedTest final : public VariantTest {
       return splitting_p(residuals_, dosages, Gap::absolute, splitting);
     };
   }
+
+  [[nodiscard]] double cost_of_swap() const override { return static_cast<double>(space_.n) / 4; }
 
  private:
   struct Null {
@@ -135,6 +141,7 @@ extern const TestKind kPublished{
     .input = TestKind::Input::each_distance,
     .make = make_test<PublishedTest>,
     .method = "Each variant was tested as in MicrobiomeGWAS (Hua et al. 2022), on hard calls.",
+    .pooling = Pooling::none,
     .bytes_per_pair = 64,  // it keeps whole matrices, and multiplies several
     .takes_hard_calls = true};
 

@@ -17,6 +17,8 @@ class SpreadTest final : public VariantTest {
   [[nodiscard]] Runner runner() const override { return regression_.runner(); }
   [[nodiscard]] Permuter permuter(std::size_t) const override { return regression_.permuter(0); }
 
+  [[nodiscard]] double cost_of_swap() const override { return 0; }
+
  private:
   TraitRegression regression_;
 };
@@ -31,7 +33,8 @@ extern const TestKind kSpread{
     .method =
         "Changes in the variation between people were tested by regressing the normal score of each sample's distance "
         "from its fitted centroid on the dosage.",
-    .finds = TestKind::Finds::spread,
-    .guarded = true};
+    .finds = Finds::spread,
+    .guarded = true,
+    .conditional = true};
 
 }  // namespace composcan::stats

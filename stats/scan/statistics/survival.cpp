@@ -80,8 +80,6 @@ class SurvivalTest final : public VariantTest {
     };
   }
 
-  [[nodiscard]] Permuter permuter(std::size_t) const override { return {}; }
-
  private:
   enum Column : std::uint8_t { kLogP, kBeta, kSe, kHazardRatio, kFullFit, kBeyond };
 
@@ -155,6 +153,8 @@ extern const TestKind kSurvival{.name = "survival",
                                 .method =
                                     "Survival was tested with the score test of a Cox model, with Efron's method for "
                                     "ties. Beyond two standard deviations, the p-value is the larger of two "
-                                    "saddlepoint approximations, for Poisson events and for permuted genotypes."};
+                                    "saddlepoint approximations, for Poisson events and for permuted genotypes.",
+                                .pooling = Pooling::none,
+                                .conditional = true};
 
 }  // namespace composcan::stats
