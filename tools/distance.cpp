@@ -1,6 +1,6 @@
 #include "engine/composition/write_distances.h"
+#include "engine/setup/setting_lists.h"
 #include "tools/commands.h"
-#include "tools/distance_flags.h"
 
 namespace composcan::tools {
 
@@ -15,9 +15,9 @@ void add_distance(Flags& root) {
   Flags flags = root.command("distance", "Write the distances between samples' compositions",
                              "composcan distance --composition cibersort.csv --tree lm22 --out unifrac.tsv");
   flags.add("--out", options->out, "The labelled square matrix").output();
-  add_composition_flags(flags, options->composition).required();
-  flags.add("--metric", options->metric, kMetricHelp);
-  add_id_flags(flags, options->ids, "their donors'");
+  flags.add("Composition", engine::composition_settings(options->composition)).required();
+  flags.add("--metric", options->metric, engine::kMetricHelp);
+  flags.add(engine::id_settings(options->ids, "their donors'"));
   flags.on_run([options](Log& log) {
     engine::write_distances(options->composition, options->ids, options->metric, options->out, log);
   });

@@ -13,7 +13,7 @@ Flag add_enrichment_flags(Flags& flags, engine::EnrichOptions& options) {
                            .add("--against", options.against.path,
                                 "Summary statistics of a second GWAS, or the directory of survival scan")
                            .input();
-  flags.add_switch("--disjoint", options.disjoint, "State that the two studies share no people");
+  flags.add("--disjoint", options.disjoint, "State that the two studies share no people");
   flags.add("--top", options.top, "How many of the scan's best variants to look up").within(1, 1e9);
   flags.add("--alpha", options.alpha, "A p-value below this counts as significant in the second study")
       .within(1e-12, 0.999);

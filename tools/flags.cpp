@@ -85,6 +85,17 @@ Flag Flags::add(const std::string& name, T& target, const std::string& help) {
   } else if constexpr (std::is_same_v<T, std::vector<fs::path>>) {
     const auto assign = [&target](const std::vector<std::string>& texts) { target.assign(texts.begin(), texts.end()); };
     return Flag(app_->add_option_function<std::vector<std::string>>(name, assign, help));
+  } else if constexpr (std::is_same_v<T, std::vector<NamedFile>>) {
+    const auto assign = [&target](const std::vector<std::string>& texts) {
+      for (const std::string& text : texts) {
+        const auto [own_name, path] = split_named_file(text);
+        target.push_back(
+            {own_name.empty() ? (path.extension() == ".gz" ? path.stem() : path).stem().string() : own_name, path});
+      }
+    };
+    return Flag(app_->add_option_function<std::vector<std::string>>(name, assign, help));
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return Flag(app_->add_flag(name, target, help));
   } else {
     CLI::Option* option = app_->add_option(name, target, help);
     if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) option->capture_default_str();
@@ -92,6 +103,7 @@ Flag Flags::add(const std::string& name, T& target, const std::string& help) {
   }
 }
 
+template Flag Flags::add(const std::string&, bool&, const std::string&);
 template Flag Flags::add(const std::string&, int&, const std::string&);
 template Flag Flags::add(const std::string&, std::int64_t&, const std::string&);
 template Flag Flags::add(const std::string&, double&, const std::string&);
@@ -102,8 +114,24 @@ template Flag Flags::add(const std::string&, std::vector<double>&, const std::st
 template Flag Flags::add(const std::string&, std::vector<std::string>&, const std::string&);
 template Flag Flags::add(const std::string&, std::vector<fs::path>&, const std::string&);
 
-Flag Flags::add_switch(const std::string& name, bool& target, const std::string& help) {
-  return Flag(app_->add_flag(name, target, help));
+Flag Flags::add(const SettingList& settings) {
+  for (const Setting& setting : settings) {
+    if (setting.help.empty()) continue;
+    Flag flag = std::visit([&](auto* value) { return add("--" + setting.name, *value, setting.help); }, setting.target);
+    const Setting::Rules& rules = setting.rules;
+    if (std::holds_alternative<Setting::Texts*>(setting.target)) flag.comma_separated();
+    if (rules.may_name_file || setting.names_files()) flag.input();
+    if (rules.within) flag.within(rules.within->front(), rules.within->back());
+    if (!rules.one_of.empty()) flag.one_of(rules.one_of);
+    if (!rules.needs.empty()) flag.needs("--" + rules.needs);
+    if (!rules.excludes.empty()) flag.excludes("--" + rules.excludes);
+  }
+  return Flag(app_->get_option("--" + settings.front().name));
+}
+
+Flag Flags::add(const std::string& title, const SettingList& settings) {
+  section(title);
+  return add(settings);
 }
 
 Flag Flags::add_seed(std::uint64_t& seed) {

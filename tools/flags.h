@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "support/log.h"
+#include "support/setting.h"
 
 namespace CLI {
 class App;
@@ -51,10 +52,14 @@ class Flags {
   // Heads the flags that follow in the help.
   void section(const std::string& title);
 
-  // A name without dashes is positional. The target's value is the default, and it must outlive the action.
+  // A name without dashes is positional, and a bool is a switch. The target's value is the default, and it must outlive
+  // the action.
   template <class T>
   Flag add(const std::string& name, T& target, const std::string& help);
-  Flag add_switch(const std::string& name, bool& target, const std::string& help);
+  // Returns the first.
+  Flag add(const SettingList& settings);
+  Flag add(const std::string& title, const SettingList& settings);
+
   Flag add_seed(std::uint64_t& seed);
 
   void on_run(std::function<void(Log&)> action);

@@ -6,17 +6,12 @@ namespace composcan::tools {
 
 using io::GenotypeFormat;
 
-void add_list_flags(Flags& flags, engine::SampleLists& lists) {
-  flags.add("--keep", lists.keep, "List of samples to keep").input();
-  flags.add("--remove", lists.remove, "List of samples to leave out").input();
-}
-
 void GenotypeFlags::declare(Flags& flags) {
   flags.section("Genotypes");
   flags.add("--vcf", vcf_, "VCF or BCF files, compressed or not; - for a pipe").input();
   flags.add("--bgen", bgen_, "BGEN files").input().excludes("--vcf");
   flags.add("--sample", sample_, "The BGEN's .sample file").input().needs("--bgen");
-  flags.add_switch("--ref-last", ref_last_, "The BGEN's last allele is the reference").needs("--bgen");
+  flags.add("--ref-last", ref_last_, "The BGEN's last allele is the reference").needs("--bgen");
   flags.add("--bfile", bfile_, "Prefixes of PLINK .bed, .bim and .fam files")
       .input()
       .excludes("--vcf")

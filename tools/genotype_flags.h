@@ -1,12 +1,9 @@
 #pragma once
 
-#include "engine/samples/sample_join.h"
 #include "io/genotypes/genotype_file.h"
 #include "tools/flags.h"
 
 namespace composcan::tools {
-
-void add_list_flags(Flags& flags, engine::SampleLists& lists);
 
 class GenotypeFlags {
  public:

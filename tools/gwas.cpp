@@ -1,11 +1,11 @@
 #include "tools/gwas.h"
 
 #include "engine/genotypes/variant_lookup.h"
+#include "engine/setup/setting_lists.h"
 #include "io/chromosome.h"
 #include "io/text.h"
 #include "support/error.h"
 #include "tools/commands.h"
-#include "tools/survival.h"
 
 namespace composcan::tools {
 namespace {
@@ -30,112 +30,35 @@ io::Selection selection_of(const GwasFlags& flags) {
   return selection;
 }
 
-void add_kinship_flags(Flags& flags, GwasFlags& gwas) {
-  flags.section("Relatives and structure");
-  flags
-      .add("--kinship", gwas.kinship,
-           "auto: a mixed model if a check finds the need; always; none; or a matrix from GCTA or plink2")
-      .input();
-  flags.add("--kinship-from", gwas.kinship_from, "Genotype files of the whole genome, for a job that scans a part")
-      .input();
-  flags.add("--pcs", gwas.settings.pcs, "Add this many principal components of the genotypes to the covariates")
-      .within(0, 200);
-}
-
-void add_sample_flags(Flags& flags, engine::CohortOptions& cohort) {
-  flags.section("Samples");
-  engine::CovariateOptions& covariates = cohort.covariates;
-  flags.add("--covar", covariates.files, "Tables of covariates").input();
-  flags.add("--covar-name", covariates.names, "Covariate columns to use (default: all)").comma_separated();
-  flags.add("--categorical", covariates.categorical, "Numeric columns to treat as categories").comma_separated();
-  flags.add("--sex", covariates.sex_column, "Covariate column of sex, for chromosome X (default: one named sex)");
-  add_list_flags(flags, cohort.lists);
-  add_id_flags(flags, cohort.ids, "the genotypes'");
-}
-
-void add_variant_flags(Flags& flags, GwasFlags& gwas) {
-  engine::FilterSettings& filters = gwas.settings.filters;
-  flags.section("Variants");
-  flags.add("--maf", filters.maf, "Lowest minor allele frequency").within(0, 0.5);
-  flags.add("--mac", filters.mac, "Lowest minor allele count").within(0, 1e9);
-  flags.add("--max-missing", filters.max_missing, "Highest share of missing calls").within(0, 1);
-  flags.add("--min-info", filters.min_info, "Lowest imputation quality").within(0, 1);
-  flags
-      .add("--hwe", filters.hwe,
-           "Lowest hwe_p, which tests for too many heterozygotes (default: 1e-10, given a whole genome)")
-      .within(0, 1);
-  flags.add("--extract", filters.extract, "List of variant IDs to test").input();
-  flags.add("--exclude", filters.exclude, "List of variant IDs to leave out").input();
-  flags.add("--chr", gwas.chromosomes, "Chromosomes, such as 7,8 or 1-22").comma_separated();
-  flags.add("--range", gwas.ranges, "Positions, such as 7:1-5000000").excludes("--chr");
-  flags.add("--shard", gwas.shard, "K/N: the K-th of N near-equal parts of the input");
-}
-
-void add_test_flags(Flags& flags, engine::ScanSettings& settings) {
-  flags.section("Tests");
-  std::vector<std::string> tests;
-  for (const stats::TestKind* kind : stats::test_kinds()) {
-    if (kind->use != stats::TestKind::Use::by_own_flag) tests.emplace_back(kind->name);
-  }
-  flags.add("--tests", settings.tests, "Tests to run (default: all that the inputs allow, except cell-types)")
-      .comma_separated()
-      .one_of(tests);
-  flags.add_switch("--effects", settings.effects,
-                   "Add each cell type's and lineage's slope, standard error and p-value; meta needs them");
-  flags.add("--method", settings.method, "microbiomegwas reproduces the results of MicrobiomeGWAS")
-      .one_of({"exact", "microbiomegwas"});
-  flags.add("--reference-type", settings.reference_type, "Denominator of the cell types' log-ratios");
-  flags.add("--interaction", settings.interaction, "Also test the interaction with this covariate");
-  flags.add_switch("--no-screen", settings.no_screen,
-                   "From 1,000 samples on, keep the slower tests on all pairs of samples");
-}
-
-// The last sections of both kinds of scan.
-void add_run_flags(Flags& flags, GwasFlags& gwas) {
-  flags.add("--condition", gwas.settings.condition, "Variants to adjust for, by ID or chrom:pos").comma_separated();
-  add_kinship_flags(flags, gwas);
-  flags.section("Output");
-  flags.add("--out", gwas.out, "The run's directory; jobs of one run share it").output().required();
-  flags.add_switch("--overwrite", gwas.overwrite, "Replace a run that has other settings, or else redo this job");
-  flags.add("--cache", gwas.settings.cache, "A private folder in which jobs share their costly set-up").output();
-}
-
-void add_genotype_flags(Flags& flags, GwasFlags& gwas) {
-  gwas.genotypes.declare(flags);
-  flags.add("--genome-build", gwas.settings.genome_build, "GRCh37 or GRCh38, for X's pseudo-autosomal regions");
-}
-
 }  // namespace
 
-void GwasFlags::declare(Flags& flags) {
-  add_genotype_flags(flags, *this);
-  distances.declare(flags);
-  add_sample_flags(flags, settings.cohort);
-  add_variant_flags(flags, *this);
-  add_test_flags(flags, settings);
-  add_run_flags(flags, *this);
-}
-
-void GwasFlags::declare_for_survival(Flags& flags) {
-  add_genotype_flags(flags, *this);
-  add_clinical_flags(flags, settings.cohort.clinical).required();
-  add_risk_set_flags(flags, settings.cohort.clinical);
-  add_sample_flags(flags, settings.cohort);
-  add_variant_flags(flags, *this);
-  flags.section("Test");
-  flags.add("--fit-p", settings.fit_p, "Below this p-value, a variant's Cox model is fitted in full").within(0, 1);
-  flags
-      .add("--beyond", settings.beyond,
-           "A run of gwas on some of the same people: add the p-value that enrich needs for it")
-      .input();
-  add_run_flags(flags, *this);
+void GwasFlags::declare(Flags& flags, bool of_survival) {
+  genotypes.declare(flags);
+  flags.add(engine::genome_settings(settings));
+  if (of_survival) {
+    flags.add("Survival", engine::outcome_settings(settings.cohort.clinical)).required();
+  } else {
+    flags.add("Composition", engine::distance_settings(settings.cohort.distances));
+  }
+  flags.add("Samples", engine::sample_settings(settings.cohort));
+  flags.add("Variants", engine::filter_settings(settings.filters));
+  flags.add("--chr", chromosomes, "Chromosomes, such as 7,8 or 1-22").comma_separated();
+  flags.add("--range", ranges, "Positions, such as 7:1-5000000").excludes("--chr");
+  flags.add("--shard", shard, "K/N: the K-th of N near-equal parts of the input");
+  flags.add("Tests", of_survival ? engine::survival_test_settings(settings) : engine::test_settings(settings));
+  flags.add("Known variants, relatives and structure", engine::adjustment_settings(settings));
+  flags.add("--kinship-from", kinship_from, "Genotype files of the whole genome, for a job that scans a part").input();
+  flags.section("Output");
+  flags.add("--out", out, "The run's directory; jobs of one run share it").output().required();
+  flags.add("--overwrite", overwrite, "Replace a run that has other settings, or else redo this job");
+  flags.add("--cache", settings.cache, "A private folder in which jobs share their costly set-up").output();
 }
 
 engine::ScanOptions GwasFlags::options() const {
   engine::ScanOptions options{settings, genotypes.sources(), selection_of(*this), out, overwrite};
-  options.settings.cohort.distances = distances.options();
+
   options.settings.karyotype = genotypes.karyotype();
-  options.settings.set_kinship(kinship);
+
   options.kinship_sources = genotypes.sources_by_name(kinship_from);
   return options;
 }

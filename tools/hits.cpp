@@ -1,12 +1,11 @@
 #include "tools/hits.h"
 
 #include "engine/loci/hit_tables.h"
+#include "engine/setup/setting_lists.h"
 #include "io/output_file.h"
 #include "support/error.h"
 #include "tools/commands.h"
-#include "tools/distance_flags.h"
 #include "tools/results_flags.h"
-#include "tools/survival.h"
 
 namespace composcan::tools {
 namespace {
@@ -24,14 +23,14 @@ void write_hits(Options options, Log& log) {
   const io::FinishedRun finished = io::check_run(options.results, log);
   const engine::ReopenedRun run(finished);
   options.hits.effects = !options.effects.empty();
-  if (options.hits.effects && !run.setup().cohort().composition)
+  if (options.hits.effects && !run.scan().cohort().composition)
     throw Error("--effects needs cell types, and this run had no composition. Scan with --composition.");
   const auto results = io::results_of(finished);
-  const io::Genes genes(options.hits.genes, results->karyotype(), run.setup().settings().genome_build);
-  if (!options.clinical.path.empty() && run.setup().cohort().phenotypes.survival)
+  const io::Genes genes(options.hits.genes, results->karyotype(), run.scan().settings().genome_build);
+  if (!options.clinical.path.empty() && run.scan().cohort().phenotypes.survival)
     throw Error("A scan of survival has its own hazard ratios. Leave out --clinical.");
   std::optional<engine::LeadHazards> hazards;
-  if (!options.clinical.path.empty()) hazards.emplace(options.clinical, run.setup(), log);
+  if (!options.clinical.path.empty()) hazards.emplace(options.clinical, run.scan(), log);
   engine::PValueTrack scan(*results, options.hits.column);
   engine::TopRows top(*results, options.hits.column, options.hits.p);
   results->collect({scan.collector(), top.collector()});
@@ -61,8 +60,7 @@ void add_hit_flags(Flags& flags, engine::HitsOptions& options, engine::ClinicalO
            "Give this many leads a precise permutation p (default: what a few seconds allow)")
       .within(0, 1e9);
   flags.add_seed(options.seed);
-  add_clinical_flags(flags, clinical);
-  add_risk_set_flags(flags, clinical);
+  flags.add("Survival", engine::outcome_settings(clinical));
   flags.add("--clinical-covar-name", clinical.covariate_names, "Clinical columns to adjust survival for")
       .comma_separated();
 }
@@ -77,7 +75,7 @@ void add_hits(Flags& root) {
   flags.add("--credible", options->credible, "Table of each signal's 95% credible set").output();
   flags.add("--column", options->hits.column, "The column of p-values that chooses the leads");
   add_hit_flags(flags, options->hits, options->clinical);
-  add_id_flags(flags, options->clinical.ids, "the clinical table's (default: the run's map)");
+  flags.add(engine::id_settings(options->clinical.ids, "the clinical table's (default: the run's map)"));
   flags.on_run([options](Log& log) { write_hits(*options, log); });
 }
 

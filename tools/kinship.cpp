@@ -1,5 +1,6 @@
 #include "engine/figure_file.h"
 #include "engine/kinship/relatives.h"
+#include "engine/setup/setting_lists.h"
 #include "support/error.h"
 #include "tools/commands.h"
 #include "tools/genotype_flags.h"
@@ -17,8 +18,7 @@ void add_kinship(Flags& root) {
       root.command("kinship", "Find close relatives and duplicates, and principal components of ancestry",
                    "composcan kinship --bfile cohort --pairs pairs.tsv --pcs 10 --out pcs.tsv --plot pcs.pdf");
   options->genotypes.declare(flags);
-  flags.section("Samples");
-  add_list_flags(flags, options->relatives.lists);
+  flags.add("Samples", engine::list_settings(options->relatives.lists));
   flags.section("Output");
   flags.add("--pairs", options->pairs, "The table of close pairs (default: standard output)").output();
   flags.add("--pcs", options->relatives.pcs, "How many principal components to write").within(1, 200);

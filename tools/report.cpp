@@ -1,8 +1,8 @@
 #include "tools/report.h"
 
+#include "engine/setup/setting_lists.h"
 #include "io/output_file.h"
 #include "tools/commands.h"
-#include "tools/distance_flags.h"
 #include "tools/enrich.h"
 #include "tools/hits.h"
 #include "tools/results_flags.h"
@@ -22,7 +22,7 @@ void add_report(Flags& root) {
   add_results_flags(flags, options->results, "A run's directory, or a file from merge or meta");
   flags.add("--out", *out, "The page").output().required();
   add_report_flags(flags, *options);
-  add_id_flags(flags, options->clinical.ids, "the clinical table's (default: the run's map)");
+  flags.add(engine::id_settings(options->clinical.ids, "the clinical table's (default: the run's map)"));
   flags.on_run(
       [options, out](Log& log) { io::write_file(*out, engine::report_page(engine::Findings(*options, log))); });
 }

@@ -12,7 +12,7 @@ inline void add_reading_flags(Flags& flags, io::ResultsSource& results) {
       .add("--autosomes", results.karyotype.autosomes,
            "For a merged file of another species: the number that gwas was given")
       .within(1, 1000);
-  flags.add_switch("--partial", results.partial, "Use the finished part of an unfinished run");
+  flags.add("--partial", results.partial, "Use the finished part of an unfinished run");
 }
 
 // The same for a command that reads one scan, with the argument that names it.

@@ -48,11 +48,11 @@ void add_run(Flags& root) {
   flags.add("study", options->study, "TOML whose keys are the flags of gwas and report; its paths are relative to it")
       .input()
       .required();
-  flags.add_switch("--overwrite", options->overwrite, "Scan afresh, replacing a run with other settings");
+  flags.add("--overwrite", options->overwrite, "Scan afresh, replacing a run with other settings");
   flags.section("On a cluster");
-  flags.add_switch("--prepare", options->prepare, "Only check for relatives, once for all the jobs that follow");
+  flags.add("--prepare", options->prepare, "Only check for relatives, once for all the jobs that follow");
   flags.add("--chr", options->chromosome, "Only scan this chromosome").excludes("--prepare");
-  flags.add_switch("--finish", options->finish, "Only merge the jobs' results and write the report")
+  flags.add("--finish", options->finish, "Only merge the jobs' results and write the report")
       .excludes("--chr")
       .excludes("--prepare");
   flags.add("--print", options->print, "Print the study's chromosomes or the report's path, for a script")

@@ -1,12 +1,10 @@
-#include "tools/survival.h"
-
 #include "engine/figure_file.h"
+#include "engine/setup/setting_lists.h"
 #include "engine/survival/cox.h"
 #include "engine/survival/curves.h"
 #include "engine/survival/landmark.h"
 #include "engine/survival/predict.h"
 #include "tools/commands.h"
-#include "tools/distance_flags.h"
 #include "tools/gwas.h"
 
 namespace composcan::tools {
@@ -18,14 +16,13 @@ std::shared_ptr<engine::SurvivalOptions> add_shared_flags(Flags& flags, const st
   auto options = std::make_shared<engine::SurvivalOptions>();
   flags.add("--out", options->out, "Output table; - is standard output").output();
   flags.add("--plot", options->plot, plot).picture();
-  add_composition_flags(flags, options->composition).required();
+  flags.add("Composition", engine::composition_settings(options->composition)).required();
   flags.add("--reference-type", options->reference_type,
             "Denominator of the log-ratios (default: the type with the fewest zeros)");
-  add_clinical_flags(flags, options->clinical).required();
-  if (fits_cox) add_risk_set_flags(flags, options->clinical);
+  flags.add("Survival", engine::outcome_settings(options->clinical, fits_cox)).required();
   flags.add("--covar-name", options->clinical.covariate_names, "Columns to adjust for").comma_separated();
   flags.add("--categorical", options->clinical.categorical, "Numeric columns to treat as categories").comma_separated();
-  add_id_flags(flags, options->clinical.ids, "this table's");
+  flags.add(engine::id_settings(options->clinical.ids, "this table's"));
   flags.section("Models");
   return options;
 }
@@ -35,7 +32,7 @@ void add_scan(Flags& survival) {
   Flags flags = survival.command("scan", "Test every variant against survival, in a Cox model",
                                  "composcan survival scan --bgen imputed.bgen --clinical clinical.csv --covar pcs.tsv "
                                  "--covar-name age,PC1,PC2 --out survival");
-  scan->declare_for_survival(flags);
+  scan->declare(flags, true);
   flags.on_run([scan](Log& log) { engine::run_scan(scan->options(), log); });
 }
 
@@ -88,7 +85,7 @@ void add_landmark(Flags& survival) {
                                  std::string("composcan survival landmark") + kInputs + "--tree lm22 --years 2,5");
   const auto shared = add_shared_flags(flags, "Plot of the p-values", false);
   const auto options = std::make_shared<engine::LandmarkOptions>();
-  flags.add("--metric", shared->metrics, kMetricHelp).comma_separated();
+  flags.add("--metric", shared->metrics, engine::kMetricHelp).comma_separated();
   flags.add("--years", options->years, "Horizons (default: 1,2,5)").comma_separated().within(1e-6, 1e6);
   flags.add("--time-per-year", options->time_per_year, "12 if times are in months, 1 if in years").within(1e-6, 1e9);
   flags.add("--method", options->methods, "Tests to run (default: both)")
@@ -100,23 +97,6 @@ void add_landmark(Flags& survival) {
 }
 
 }  // namespace
-
-Flag add_clinical_flags(Flags& flags, engine::ClinicalOptions& options) {
-  flags.section("Survival");
-  const Flag clinical = flags.add("--clinical", options.path, "Table of outcomes").input();
-  flags.add("--time", options.time, "Column of follow-up times");
-  flags.add("--event", options.event, "Column of events: 0/1, false/true or alive/dead");
-  flags.add("--censored", options.censored, "In place of --event, a column that is 1 for the censored")
-      .excludes("--event");
-  return clinical;
-}
-
-void add_risk_set_flags(Flags& flags, engine::ClinicalOptions& options) {
-  flags.add("--entry", options.entry,
-            "Column of the times at which people came under observation, on the scale of --time");
-  flags.add("--strata", options.strata, "Columns whose categories each get their own baseline hazard")
-      .comma_separated();
-}
 
 void add_survival(Flags& root) {
   Flags survival =

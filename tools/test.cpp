@@ -1,21 +1,21 @@
 #include "engine/association/association.h"
+#include "engine/setup/setting_lists.h"
 #include "tools/commands.h"
-#include "tools/distance_flags.h"
 
 namespace composcan::tools {
 
 void add_test(Flags& root) {
   const auto options = std::make_shared<engine::AssociationOptions>();
-  const auto distances = std::make_shared<DistanceFlags>();
+
   Flags flags =
       root.command("test", "Test composition against a group or a number: CODAK, PERMANOVA or distance correlation",
                    "composcan test --composition counts.csv --samples samples.csv --predictor group --subject donor");
   flags.add("--out", options->out, "Output table; - is standard output").output();
-  distances->declare(flags);
+  flags.add("Composition", engine::distance_settings(options->distances));
 
   flags.section("Design");
   flags.add("--samples", options->samples, "Table of samples").input().required();
-  add_id_flags(flags, options->ids, "this table's");
+  flags.add(engine::id_settings(options->ids, "this table's"));
   flags.add("--predictor", options->predictors, "Columns to test; several get Holm's adjustment")
       .comma_separated()
       .required();
@@ -40,10 +40,7 @@ void add_test(Flags& root) {
   flags.add("--plot", options->plot, "Plot of the ranks").picture().needs("--follow-up");
   flags.add("--ordination", options->ordination, "The samples' principal coordinates, coloured by the first predictor")
       .picture();
-  flags.on_run([options, distances](Log& log) {
-    options->distances = distances->options();
-    engine::test_association(*options, log);
-  });
+  flags.on_run([options](Log& log) { engine::test_association(*options, log); });
 }
 
 }  // namespace composcan::tools

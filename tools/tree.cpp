@@ -17,7 +17,7 @@ void add_tree(Flags& root) {
   flags
       .add("--labels", options->labels, "Two columns: sample and cell type (default: a column of the expression table)")
       .input();
-  flags.add_switch("--log2", options->take_logs, "Take log2(x + 1) of the expression first");
+  flags.add("--log2", options->take_logs, "Take log2(x + 1) of the expression first");
   flags.add("--out", options->out, "The tree with its lengths").output();
   flags.on_run([options](Log& log) { engine::build_tree(*options, log); });
 }

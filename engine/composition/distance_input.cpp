@@ -90,9 +90,7 @@ void DistanceInput::add_anchored(const SampleJoin& join, const std::optional<Com
               return all(samples, Eigen::all).transpose();
             }));
   }
-  if (!analysed) return;
-  MetricDistances distances(*analysed);
-  for (const Metric& metric : metrics_) set.add(metric.name, distances.anchored(metric, order));
+  if (analysed) add_anchored_distances(*analysed, metrics_, order, set);
 }
 
 void DistanceInput::for_each(const SampleJoin& join,
@@ -108,7 +106,7 @@ void DistanceInput::for_each(const SampleJoin& join,
   const Composition analysed = *composition(join, quiet);
   MetricDistances distances(analysed);
   for (const Metric& metric : metrics_)
-    use(metric.name, {distances.distances(metric, &metric == &metrics_.back()), distances.coordinates(metric)});
+    use(metric.name, {distances.distances(metric, &metric == &metrics_.back()), coordinates_of(analysed, metric)});
 }
 
 }  // namespace composcan::engine

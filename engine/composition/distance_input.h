@@ -5,13 +5,9 @@
 #include "engine/composition/metric.h"
 #include "io/tables/distance_file.h"
 #include "stats/traits/distance_set.h"
+#include "support/setting.h"
 
 namespace composcan::engine {
-
-struct NamedFile {
-  std::string name;
-  std::filesystem::path path;
-};
 
 // Matrices in files, or else a composition with its metrics.
 struct DistanceOptions {

@@ -45,6 +45,31 @@ std::vector<std::string> with_nine_spelt_out(const std::vector<std::string>& typ
   return names;
 }
 
+stats::MetricSpace space_of(const Composition& composition, const Metric& metric) {
+  using stats::MetricSpace;
+  const Matrix& p = composition.proportions;
+  switch (metric.base) {
+    case Base::euclidean:
+    case Base::aitchison:
+      return MetricSpace::euclidean(coordinates_of(composition, {.base = metric.base}));
+    case Base::bray_curtis:
+      return MetricSpace::bray_curtis(p);
+    case Base::correlation:
+      if (Index flattest = 0; (p.rowwise().maxCoeff() - p.rowwise().minCoeff()).minCoeff(&flattest) < 1e-12) {
+        throw Error("{}, sample {}: all its cell types are equal, so it has no correlation. Use another --metric.",
+                    composition.file, io::in_quotes(composition.ids[flattest].label()));
+      }
+      return MetricSpace::correlation(p);
+    default:
+      const auto [tree, node_of_type] =
+          composition.tree->place(composition.cell_types, composition.file, CellTree::Lengths::required);
+      Matrix nodes = stats::node_proportions(tree, p, node_of_type);
+      if (metric.base == Base::unweighted_unifrac)
+        return MetricSpace::unweighted_unifrac(std::move(nodes), tree.lengths);
+      return MetricSpace::generalised_unifrac(std::move(nodes), tree.lengths, metric.alpha);
+  }
+}
+
 }  // namespace
 
 std::vector<Metric> parse_metrics(const std::vector<std::string>& typed, bool has_tree) {
@@ -67,10 +92,38 @@ std::vector<Metric> parse_metrics(const std::vector<std::string>& typed, bool ha
   return metrics;
 }
 
+Matrix coordinates_of(const Composition& composition, const Metric& metric) {
+  if (metric.neighbours > 0) return {};
+  if (metric.base == Base::aitchison) return stats::centred_log_ratios(composition.positive());
+  return metric.base == Base::euclidean ? composition.proportions : Matrix();
+}
+
+void add_anchored_distances(const Composition& composition, const std::vector<Metric>& metrics,
+                            const std::vector<Index>& order, stats::DistanceSet& set) {
+  const Index n = std::ssize(order);
+  const std::vector<Index> anchors(order.begin(), order.begin() + stats::kAnchors);
+  // Neighbours are sought among as many samples as 16 million distances allow.
+  const Index n_candidates = std::min(n, std::max(2 * stats::kAnchors, (Index{1} << 24) / n));
+  std::map<std::tuple<Base, double, Index>, Vector> known_radii;
+  for (const Metric& metric : metrics) {
+    const stats::MetricSpace space = space_of(composition, metric);
+    Vector& radii = known_radii[{metric.base, metric.alpha, metric.neighbours}];
+    if (metric.neighbours > 0 && radii.size() == 0)
+      radii = stats::neighbourhood_radii(space, {order.begin(), order.begin() + n_candidates}, metric.neighbours);
+    const Eigen::MatrixXf subset = space.subset(anchors);
+    const auto to_anchors = [&](const std::vector<Index>& samples) {
+      Matrix plain = space.to_subset(samples, subset);
+      if (metric.neighbours == 0) return plain;
+      return stats::nearest_neighbour_form(std::move(plain), radii(anchors), radii(samples), metric.sigma);
+    };
+    set.add(metric.name, stats::anchored_distances(n, anchors, to_anchors, coordinates_of(composition, metric)));
+  }
+}
+
 const Matrix& MetricDistances::base(const Metric& metric) {
   if (remembered_ == std::pair(metric.base, metric.alpha)) return base_;
   base_ = Matrix();
-  base_ = space_of(metric).all_pairs();
+  base_ = space_of(composition_, metric).all_pairs();
   remembered_ = {metric.base, metric.alpha};
   radii_neighbours_ = 0;
   return base_;
@@ -89,57 +142,6 @@ Matrix MetricDistances::distances(const Metric& metric, bool last) {
   if (!last) return plain;
   remembered_.reset();
   return std::move(base_);
-}
-
-Matrix MetricDistances::coordinates(const Metric& metric) const {
-  if (metric.neighbours > 0) return {};
-  if (metric.base == Base::aitchison) return stats::centred_log_ratios(composition_.positive());
-  return metric.base == Base::euclidean ? composition_.proportions : Matrix();
-}
-
-stats::DistanceSource MetricDistances::anchored(const Metric& metric, const std::vector<Index>& order) {
-  const Index n = std::ssize(order);
-  const stats::MetricSpace space = space_of(metric);
-  if (std::exchange(remembered_, std::pair(metric.base, metric.alpha)) != std::pair(metric.base, metric.alpha))
-    radii_neighbours_ = 0;
-  if (metric.neighbours > 0 && std::exchange(radii_neighbours_, metric.neighbours) != metric.neighbours) {
-    // Neighbours are sought among as many samples as 16 million distances allow.
-    const Index count = std::min(n, std::max(2 * stats::kAnchors, (Index{1} << 24) / n));
-    radii_ = stats::neighbourhood_radii(space, {order.begin(), order.begin() + count}, metric.neighbours);
-  }
-  const std::vector<Index> anchors(order.begin(), order.begin() + stats::kAnchors);
-  const Eigen::MatrixXf subset = space.subset(anchors);
-  const auto to_anchors = [&](const std::vector<Index>& samples) {
-    Matrix plain = space.to_subset(samples, subset);
-    if (metric.neighbours == 0) return plain;
-    return stats::nearest_neighbour_form(std::move(plain), radii_(anchors), radii_(samples), metric.sigma);
-  };
-  return stats::anchored_distances(n, anchors, to_anchors, coordinates(metric));
-}
-
-stats::MetricSpace MetricDistances::space_of(const Metric& metric) const {
-  using stats::MetricSpace;
-  const Matrix& p = composition_.proportions;
-  switch (metric.base) {
-    case Base::euclidean:
-    case Base::aitchison:
-      return MetricSpace::euclidean(coordinates({.base = metric.base}));
-    case Base::bray_curtis:
-      return MetricSpace::bray_curtis(p);
-    case Base::correlation:
-      if (Index flattest = 0; (p.rowwise().maxCoeff() - p.rowwise().minCoeff()).minCoeff(&flattest) < 1e-12) {
-        throw Error("{}, sample {}: all its cell types are equal, so it has no correlation. Use another --metric.",
-                    composition_.file, io::in_quotes(composition_.ids[flattest].label()));
-      }
-      return MetricSpace::correlation(p);
-    default:
-      const auto [tree, node_of_type] =
-          composition_.tree->place(composition_.cell_types, composition_.file, CellTree::Lengths::required);
-      Matrix nodes = stats::node_proportions(tree, p, node_of_type);
-      if (metric.base == Base::unweighted_unifrac)
-        return MetricSpace::unweighted_unifrac(std::move(nodes), tree.lengths);
-      return MetricSpace::generalised_unifrac(std::move(nodes), tree.lengths, metric.alpha);
-  }
 }
 
 }  // namespace composcan::engine

@@ -26,6 +26,13 @@ struct Metric {
 // "nine" stands for the nine distances of Huang et al. None means gunifrac with a tree, and aitchison without.
 [[nodiscard]] std::vector<Metric> parse_metrics(const std::vector<std::string>& typed, bool has_tree);
 
+// The points whose Euclidean distances the metric gives. Empty if it is not of that kind.
+[[nodiscard]] Matrix coordinates_of(const Composition& composition, const Metric& metric);
+
+// A large cohort's form of each metric, with the first samples of `order` as anchors.
+void add_anchored_distances(const Composition& composition, const std::vector<Metric>& metrics,
+                            const std::vector<Index>& order, stats::DistanceSet& set);
+
 // Distances of one composition. It remembers the last base, which the nearest-neighbour forms after it share.
 class MetricDistances {
  public:
@@ -37,14 +44,7 @@ class MetricDistances {
   // `last` lets the remembered matrix go, in place of copying it.
   [[nodiscard]] Matrix distances(const Metric& metric, bool last);
 
-  // The points whose Euclidean distances the metric gives. Empty if it is not of that kind.
-  [[nodiscard]] Matrix coordinates(const Metric& metric) const;
-  // A large cohort's form, with the first samples of `order` as anchors. Do not mix it with the calls above.
-  [[nodiscard]] stats::DistanceSource anchored(const Metric& metric, const std::vector<Index>& order);
-
  private:
-  [[nodiscard]] stats::MetricSpace space_of(const Metric& metric) const;
-
   const Composition& composition_;
   std::optional<std::pair<Metric::Base, double>> remembered_;
   Matrix base_;

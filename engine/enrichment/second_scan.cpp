@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "engine/enrichment/shared_genotypes.h"
+#include "engine/samples/id_matching.h"
 #include "engine/scan/scan.h"
+#include "engine/setup/recorded_settings.h"
 #include "engine/setup/reopened_run.h"
-#include "engine/setup/shared_people.h"
 #include "io/results/fingerprint.h"
 #include "support/error.h"
 
@@ -22,15 +23,15 @@ bool share_genotype_file(const io::FinishedRun& a, const io::FinishedRun& b) {
 
 // The same scan, as one job.
 ScanOptions options_of(const io::FinishedRun& run, const ReopenedRun& inputs) {
-  ScanOptions options{inputs.setup().settings(), inputs.sources()};
+  ScanOptions options{inputs.scan().settings(), inputs.sources()};
   for (const io::JobRecord& job : run.jobs)
     std::ranges::copy(job.regions, std::back_inserter(options.selection.regions));
   if (std::ranges::any_of(run.jobs, [](const io::JobRecord& job) { return job.regions.empty(); }))
     options.selection.regions.clear();
   for (const io::GenotypeSource& source : run.run.kinship.panel)
     options.kinship_sources.push_back(run.directory.locate(source));
-  if (options.settings.kinship != Kinship::file)
-    options.settings.kinship = run.run.kinship.mixed ? Kinship::always : Kinship::none;
+  if (options.settings.kinship_mode() != Kinship::file)
+    options.settings.kinship = run.run.kinship.mixed ? "always" : "none";
   return options;
 }
 
@@ -81,9 +82,7 @@ void SecondScan::count_by_id(Log& log) {
       return;
     }
     const ReopenedRun inputs(second);
-    const std::vector<Index> places =
-        places_among(inputs.setup().cohort().samples, ReopenedRun(first).setup().cohort().samples);
-    overlap_.n_shared = places.size() - std::ranges::count(places, -1);
+    overlap_.n_shared = match_ids(inputs.scan().cohort().samples, ReopenedRun(first).scan().cohort().samples).count;
     refuse_false_disjoint();
     if (overlap_.n_shared > 0) {
       log.note(

@@ -63,8 +63,8 @@ std::optional<std::size_t> count_shared_by_genotypes(const ReopenedRun& first, c
   constexpr double kSamePerson = 0.42;  // of kinship; with so few markers, siblings may pass the usual 0.354
   const Markers markers = choose_markers(index, shared);
   if (std::ssize(markers) < kFewestMarkers) return std::nullopt;
-  const Index n_first = std::ssize(first.setup().cohort().samples);
-  const Index n = n_first + std::ssize(second.setup().cohort().samples);
+  const Index n_first = std::ssize(first.scan().cohort().samples);
+  const Index n = n_first + std::ssize(second.scan().cohort().samples);
 
   std::map<const VariantKey*, std::vector<std::uint8_t>> calls_of_first;
   constexpr std::uint8_t kMissing = 3;

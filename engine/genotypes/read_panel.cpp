@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "engine/genotypes/variant_filter.h"
-#include "engine/setup/load_cohort.h"
+#include "engine/samples/sample_join.h"
 #include "io/chromosome.h"
 #include "io/input_file.h"
 #include "stats/loops/packed_calls.h"
@@ -105,25 +105,21 @@ void add_variants(const io::GenotypeSource& source, const std::vector<io::Sample
 
 }  // namespace
 
-Reach reach_of(const stats::Panel& panel) {
-  constexpr Index kFewestVariants = 1000;
-  constexpr Index kFewestIndependent = 500;  // a human's shortest chromosome has about twice as many
-  const std::size_t n_groups = panel.groups().size();
-  if (panel.size() < kFewestVariants) return n_groups >= 3 ? Reach::few_variants : Reach::region;
-  if (n_groups > 1) return Reach::genome;
-  return std::ssize(panel.pruned(kFewestIndependent)) == kFewestIndependent ? Reach::one_chromosome : Reach::region;
-}
-
 stats::Panel read_panel(const std::vector<io::GenotypeSource>& sources, const std::vector<io::SampleId>& samples,
-                        Index most, stats::Panel::Form form) {
+                        stats::PanelSize size) {
+  const auto [most, form] = size;
+  const double bytes_each = form == stats::Panel::Form::hard_calls ? 0.7 : 3;
+  if (most > stats::kCheckPanelVariants)
+    require_memory(bytes_each * static_cast<double>(samples.size() * most),
+                   fmt::format("The kinship of {} samples", samples.size()));
   // By name, so that the order in which a job lists the files does not matter.
   std::map<std::pair<std::filesystem::path, std::filesystem::path>, std::pair<const io::GenotypeSource*, double>> files;
   double total = 0;
   for (const io::GenotypeSource& source : sources) {
     if (io::files_of(source).empty()) continue;
     const std::filesystem::path calls = io::files_of(source).front();
-    const auto size = static_cast<double>(io::InputFile(calls).size());
-    if (files.try_emplace({calls.filename(), std::filesystem::canonical(calls)}, &source, size).second) total += size;
+    const auto bytes = static_cast<double>(io::InputFile(calls).size());
+    if (files.try_emplace({calls.filename(), std::filesystem::canonical(calls)}, &source, bytes).second) total += bytes;
   }
   stats::Panel panel(std::ssize(samples), form);
   for (const bool unplaced : {false, true}) {
@@ -133,14 +129,6 @@ stats::Panel read_panel(const std::vector<io::GenotypeSource>& sources, const st
   }
   panel.thin(most);
   return panel;
-}
-
-stats::Panel read_model_panel(const std::vector<io::GenotypeSource>& sources, const std::vector<io::SampleId>& samples,
-                              bool sparse) {
-  require_memory(static_cast<double>(samples.size()) * (sparse ? 0.7 * kSparsePanelSize : 3 * kModelPanelSize),
-                 fmt::format("The kinship of {} samples", samples.size()));
-  return sparse ? read_panel(sources, samples, kSparsePanelSize, stats::Panel::Form::hard_calls)
-                : read_panel(sources, samples, kModelPanelSize, stats::Panel::Form::dosages);
 }
 
 }  // namespace composcan::engine

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "engine/genotypes/variant_lookup.h"
-#include "engine/setup/load_cohort.h"
+#include "engine/samples/sample_join.h"
 #include "io/chromosome.h"
 #include "io/genotypes/haploid.h"
 

@@ -1,12 +1,24 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
-#include "engine/setup/scan_settings.h"
 #include "engine/variants/variant_list.h"
 #include "stats/loops/lane_loops.h"
 
 namespace composcan::engine {
+
+inline constexpr double kDefaultHwe = 1e-10;
+
+struct FilterSettings {
+  double maf = 0.05;
+  double mac = 10;
+  double max_missing = 0.1;
+  std::optional<double> min_info;
+  std::optional<double> hwe;  // unset, it is kDefaultHwe if the cohort's own excess of heterozygotes is known, else 0
+  std::filesystem::path extract;
+  std::filesystem::path exclude;
+};
 
 // Why a variant has no row. The first few are io::Untestable's.
 enum class Skip : std::uint8_t {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/setup/load_cohort.h"
+#include "engine/samples/sample_join.h"
 #include "io/chromosome.h"
 #include "io/input_file.h"
 #include "io/text.h"
@@ -51,13 +51,6 @@ void visit_variants(const io::GenotypeSource& source, const std::vector<io::Samp
     };
     return PipelineWorker{[&visitor, reader] { return !visitor.has_enough() && reader->fetch(); }, process};
   });
-}
-
-Vector with_mean_for_missing(std::span<const float> dosages) {
-  const Eigen::ArrayXd g = Eigen::Map<const Eigen::ArrayXf>(dosages.data(), std::ssize(dosages)).cast<double>();
-  const double mean =
-      g.isNaN().select(0, g).sum() / static_cast<double>(std::max<Index>(g.size() - g.isNaN().count(), 1));
-  return g.isNaN().select(mean, g);
 }
 
 std::optional<io::Region> parse_region(std::string_view text, const io::Karyotype& karyotype) {

@@ -22,8 +22,6 @@ struct VariantVisitor {
 void visit_variants(const io::GenotypeSource& source, const std::vector<io::SampleId>& samples,
                     const std::vector<io::Region>& regions, const VariantVisitor& visitor);
 
-[[nodiscard]] Vector with_mean_for_missing(std::span<const float> dosages);
-
 // "7:1-5000000", "7:12345" or "7"; nothing for other text.
 [[nodiscard]] std::optional<io::Region> parse_region(std::string_view text, const io::Karyotype& karyotype);
 

@@ -8,6 +8,8 @@
 #include "io/input_file.h"
 #include "io/tables/table.h"
 #include "io/tables/text_output.h"
+#include "stats/kinship/reach.h"
+#include "stats/sample_sizes.h"
 #include "support/error.h"
 #include "support/resources.h"
 
@@ -39,8 +41,9 @@ Relatives find_relatives(const RelativesOptions& options, Log& log) {
   if (options.pcs >= n) throw Error("--pcs {}: there are only {} samples. Ask for fewer.", options.pcs, n);
   const bool sparse = n > stats::kLargestDenseCohort;
   if (!sparse && options.pcs > 0) require_memory(16 * n * n, fmt::format("The components of {} samples", n));
-  const stats::Panel panel = read_model_panel(options.sources, relatives.samples, sparse);
-  if (reach_of(panel) == Reach::region) {
+  const stats::Panel panel =
+      read_panel(options.sources, relatives.samples, sparse ? stats::kFamilyModelPanel : stats::kDenseModelPanel);
+  if (reach_of(panel) == stats::Reach::region) {
     throw Error("{}: its {} common variants cover too little of the genome for kinship. Give all chromosomes' files.",
                 file, panel.size());
   }

@@ -6,6 +6,7 @@
 
 #include "engine/genotypes/variant_lookup.h"
 #include "io/text.h"
+#include "stats/locus/conditional_tests.h"
 #include "support/error.h"
 #include "support/resources.h"
 
@@ -42,23 +43,24 @@ std::vector<TopVariant*> rows_of(const io::Variant& variant, const Places& place
 }
 
 void read_dosages(const Places& places, const ReopenedRun& run) {
-  const Index n = std::ssize(run.setup().cohort().samples);
+  const Index n = std::ssize(run.scan().cohort().samples);
   const Index n_held = std::min(n, stats::kMostHeldSamples);
   const auto wants = [&](const io::Variant& variant) { return !rows_of(variant, places).empty(); };
-  run.visit(regions_of(places), wants,
-            [&](const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) -> InOrder {
-              std::vector<TopVariant*> rows = rows_of(variant, places);
-              std::erase_if(rows, [&](const TopVariant* row) { return !is_record_of(row->key, variant, prepared); });
-              const Vector g = with_mean_for_missing(dosages);
-              Vector held = Vector::NullaryExpr(n_held, [&](Index i) { return g[i * n / n_held]; });
-              held.array() -= held.mean();
-              return [rows = std::move(rows), held = std::move(held), stratum = prepared.stratum] {
-                for (TopVariant* row : rows) {
-                  row->stratum = stratum;
-                  row->dosages = held;
-                }
-              };
-            });
+  run.visit(
+      regions_of(places), wants,
+      [&](const io::Variant& variant, const FilteredVariant& prepared, std::span<const float> dosages) -> InOrder {
+        std::vector<TopVariant*> rows = rows_of(variant, places);
+        std::erase_if(rows, [&](const TopVariant* row) { return !is_record_of(row->key, variant, prepared); });
+        const Vector g = stats::with_mean_for_missing(dosages);
+        Vector held = Vector::NullaryExpr(n_held, [&](Index i) { return g[i * n / n_held]; });
+        held.array() -= held.mean();
+        return [rows = std::move(rows), held = std::move(held), stratum = prepared.stratum] {
+          for (TopVariant* row : rows) {
+            row->stratum = stratum;
+            row->dosages = held;
+          }
+        };
+      });
 }
 
 }  // namespace
@@ -70,7 +72,7 @@ double squared_correlation(const Vector& a, const Vector& b) {
 
 std::vector<TopVariant> clump(std::vector<TopVariant> variants, const ReopenedRun& run, const ClumpOptions& options) {
   if (variants.empty()) return variants;
-  const Index n_held = std::min(std::ssize(run.setup().cohort().samples), stats::kMostHeldSamples);
+  const Index n_held = std::min(std::ssize(run.scan().cohort().samples), stats::kMostHeldSamples);
   require_memory(static_cast<double>(sizeof(double) * variants.size() * n_held),
                  fmt::format("Clumping {} variants", variants.size()));
   Places places;

@@ -57,9 +57,9 @@ Random random_for(const TopVariant& variant, std::uint64_t seed) {
 
 }  // namespace
 
-void add_permutation_p(std::vector<Hit>& hits, const ScanSetup& setup, const HitsOptions& options) {
+void add_permutation_p(std::vector<Hit>& hits, const ScanModel& model, const HitsOptions& options) {
   // Relatives are not exchangeable, and permuting them would confirm false hits.
-  if (setup.kinship().mixed || std::ssize(setup.cohort().samples) > stats::kMostHeldSamples) return;
+  if (model.kinship().record().mixed || std::ssize(model.cohort().samples) > stats::kMostHeldSamples) return;
   const auto most = static_cast<std::size_t>(options.most_permuted.value_or(kMostByDefault));
   std::vector<Task> tasks;
   for (Hit& hit : std::span(hits).first(std::min(hits.size(), most))) {

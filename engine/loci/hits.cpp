@@ -17,7 +17,7 @@ class HitFinder {
  public:
   HitFinder(const HitSources& sources, const HitsOptions& options, const std::vector<Locus>& loci)
       : sources_(sources), options_(options), loci_(loci), hits_(loci.size()) {
-    if (options.effects && !loci.empty()) lineages_.emplace(sources.run.setup().cohort());
+    if (options.effects && !loci.empty()) lineages_.emplace(sources.run.scan().cohort());
   }
 
   void add_batch(const std::vector<std::size_t>& places, const std::vector<HeldLocus>& held) {
@@ -26,14 +26,14 @@ class HitFinder {
     const std::vector<std::pair<const Stratum*, std::vector<std::size_t>>> strata(by_stratum.begin(), by_stratum.end());
     const auto add_stratum = [&](std::ptrdiff_t s) {
       const std::shared_ptr<const stats::TestSuite> tests = strata[s].first->tests();
-      const HitAnatomy anatomy(*tests, sources_.results, sources_.scan.column().name, sources_.run.setup().cohort());
+      const HitAnatomy anatomy(*tests, sources_.results, sources_.scan.column().name, sources_.run.scan().cohort());
       const std::vector<std::size_t>& own = strata[s].second;
       parallel_for(std::ssize(own),
                    [&](std::ptrdiff_t k) { add_locus(places[own[k]], held[own[k]], *tests, anatomy); });
     };
     // Under a mixed model the time goes into each stratum's set-up, and otherwise into the loci.
-    const ScanSetup& setup = sources_.run.setup();
-    if (setup.kinship().mixed && std::ssize(setup.cohort().samples) <= stats::kMostHeldSamples) {
+    const ScanModel& model = sources_.run.scan().model();
+    if (model.kinship().record().mixed && std::ssize(model.cohort().samples) <= stats::kMostHeldSamples) {
       parallel_for(std::ssize(strata), add_stratum);
     } else {
       for (std::ptrdiff_t s = 0; s < std::ssize(strata); ++s) add_stratum(s);
@@ -151,7 +151,7 @@ std::vector<Hit> find_hits(std::vector<TopVariant> top, const HitSources& source
     if (hit.signal && ++n_signals[hit.locus] == FineMapping::kMostSignals)
       log.note("locus {} has {} signals, at which the search stops", hit.locus, FineMapping::kMostSignals);
   }
-  add_permutation_p(hits, sources.run.setup(), options);
+  add_permutation_p(hits, sources.run.scan().model(), options);
   return hits;
 }
 

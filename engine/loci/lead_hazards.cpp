@@ -7,7 +7,7 @@
 
 namespace composcan::engine {
 
-LeadHazards::LeadHazards(const ClinicalOptions& options, const ScanSetup& scan, Log& log) {
+LeadHazards::LeadHazards(const ClinicalOptions& options, const LoadedScan& scan, Log& log) {
   ClinicalTable clinical(options);
   Log quiet;
   // The ID map starts from the composition's names, whose rows are in the order of the scan's samples.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/samples/clinical_table.h"
-#include "engine/setup/scan_setup.h"
+#include "engine/setup/loaded_scan.h"
 #include "stats/ratio_estimate.h"
 
 namespace composcan::engine {
@@ -9,7 +9,7 @@ namespace composcan::engine {
 // Cox regression on a variant, among those of a scan's samples that have an outcome.
 class LeadHazards {
  public:
-  LeadHazards(const ClinicalOptions& options, const ScanSetup& scan, Log& log);
+  LeadHazards(const ClinicalOptions& options, const LoadedScan& scan, Log& log);
 
   [[nodiscard]] const stats::Outcomes& outcomes() const { return outcomes_; }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/setup/load_cohort.h"
+#include "engine/model/scan_cohort.h"
 #include "stats/locus/conditional_tests.h"
 #include "stats/ratio_estimate.h"
 

@@ -95,7 +95,8 @@ class LocusReader {
 
   void add_row(const io::Row& row) { rows_.emplace(row.position(), Waiting{row.key(), row}); }
 
-  [[nodiscard]] InOrder take(const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) {
+  [[nodiscard]] InOrder take(const io::Variant& variant, const FilteredVariant& prepared,
+                             std::span<const float> dosages) {
     const auto [first, end] = rows_.equal_range(variant.position);
     const auto row =
         std::find_if(first, end, [&](const auto& own) { return is_record_of(own.second.key, variant, prepared); });
@@ -156,7 +157,7 @@ std::vector<HeldLocus> hold(const std::vector<Locus>& loci, const std::vector<st
   };
   run.visit(
       regions, [&](const io::Variant& variant) { return reader_of(variant) != readers.end(); },
-      [&](const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) {
+      [&](const io::Variant& variant, const FilteredVariant& prepared, std::span<const float> dosages) {
         return reader_of(variant)->take(variant, prepared, dosages);
       });
   if (std::ranges::any_of(held, [](const HeldLocus& locus) { return std::ranges::count(locus.leads, -1) > 0; }))
@@ -179,7 +180,7 @@ void for_each_batch_of_loci(
     const std::vector<Locus>& loci, const ReopenedRun& run, io::Results& results,
     const std::function<void(const std::vector<std::size_t>&, const std::vector<HeldLocus>&)>& use) {
   // In dosages: a cell of a row has about ten characters, and two pointers.
-  const std::size_t size_of_variant = run.setup().cohort().samples.size() + 7 * results.columns().size();
+  const std::size_t size_of_variant = run.scan().cohort().samples.size() + 7 * results.columns().size();
   const std::size_t most = kMostHeldDosages / size_of_variant;
   std::vector<std::size_t> order(loci.size());
   std::iota(order.begin(), order.end(), 0);

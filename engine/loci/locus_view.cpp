@@ -61,18 +61,19 @@ std::string effects_on(std::size_t lineage, const Locus& locus, const Vector& le
   const auto was_tested = [&](const io::Variant& variant) {
     return std::ranges::binary_search(locus.points, variant.position, {}, &ScanPoint::position);
   };
-  run.visit({locus.region}, was_tested,
-            [&](const io::Variant& variant, const Prepared& prepared, std::span<const float> dosages) -> InOrder {
-              io::RowWriter row;
-              write_leading_cells(variant, prepared, row);
-              stats::HeldDosages held{{dosages.begin(), dosages.end()}, prepared.summary};
-              const double r = held.centred().normalized().dot(lead.normalized());
-              return [&, r, cells = std::string(row.view().substr(0, row.view().size() - 1)), held = std::move(held)] {
-                if (!seen.insert(cells).second) return;
-                variants.emplace_back(cells, r);
-                tester.add(held.values, held.summary);
-              };
-            });
+  run.visit(
+      {locus.region}, was_tested,
+      [&](const io::Variant& variant, const FilteredVariant& prepared, std::span<const float> dosages) -> InOrder {
+        io::RowWriter row;
+        write_leading_cells(variant, prepared, row);
+        stats::HeldDosages held{{dosages.begin(), dosages.end()}, prepared.summary};
+        const double r = held.centred().normalized().dot(lead.normalized());
+        return [&, r, cells = std::string(row.view().substr(0, row.view().size() - 1)), held = std::move(held)] {
+          if (!seen.insert(cells).second) return;
+          variants.emplace_back(cells, r);
+          tester.add(held.values, held.summary);
+        };
+      });
 
   io::RowWriter table;
   std::vector<std::string> header(io::kLeadingColumns.begin(), io::kLeadingColumns.end());
@@ -103,7 +104,7 @@ void show_locus(const LocusOptions& options, Log& log) {
   const ReopenedRun run(finished);
   const std::unique_ptr<io::Results> results = io::results_of(finished);
   const HitsOptions& hits = options.hits;
-  const io::Genes genes(hits.genes, results->karyotype(), run.setup().settings().genome_build);
+  const io::Genes genes(hits.genes, results->karyotype(), run.scan().settings().genome_build);
   const VariantName name(options.variant, results->karyotype());
   PValueTrack scan(*results, hits.column);
   TopRows top(*results, hits.column, hits.p);
@@ -125,7 +126,7 @@ void show_locus(const LocusOptions& options, Log& log) {
     const Index place = held[0].leads[std::ranges::find(locus.leads, lead) - locus.leads.begin()];
     const stats::HeldDosages& dosages = held[0].dosages[place];
     const std::vector<LineageEffect> effects =
-        Lineages(run.setup().cohort())
+        Lineages(run.scan().cohort())
             .effects_of(dosages, tests->model(), mapping.other_signals(mapping.closest_signal(place)));
     log.note("{}:{}-{} has {} variants", locus.region.chromosome, locus.region.first, locus.region.last,
              locus.points.size());

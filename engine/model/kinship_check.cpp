@@ -12,27 +12,25 @@ constexpr const char* kHowToCheck =
 
 }  // namespace
 
-KinshipCheck::KinshipCheck(const ScanSettings& settings, const std::vector<io::GenotypeSource>& files,
-                           const std::vector<io::SampleId>& samples)
-    : settings_(settings),
-      panel_(read_panel(
-          files, samples, kCheckPanelSize,
-          samples_pairs(std::ssize(samples)) ? stats::Panel::Form::hard_calls : stats::Panel::Form::dosages)),
+KinshipCheck::KinshipCheck(const KinshipSources& sources, Index n_samples)
+    : sources_(sources),
+      panel_(sources.panel({stats::kCheckPanelVariants, n_samples <= stats::kLargestForAllPairsCheck
+                                                            ? stats::Panel::Form::dosages
+                                                            : stats::Panel::Form::hard_calls})),
       reach_(reach_of(panel_)) {
   if (!finds_pairs()) return;
-  close_ = samples_pairs(panel_.n_samples()) ? stats::ClosePairs{stats::sampled_pairs(panel_)}
-                                             : stats::close_pairs(panel_, 2);
+  close_ = !has_all_pairs() ? stats::ClosePairs{stats::sampled_pairs(panel_)} : stats::close_pairs(panel_, 2);
 }
 
 double KinshipCheck::tolerated_excess() const {
-  return reach_ == Reach::genome && !settings_.published() ? stats::tolerated_excess(panel_) : 0;
+  return reach_ == stats::Reach::genome && !sources_.only_warn ? stats::tolerated_excess(panel_) : 0;
 }
 
 // In a pedigree or a cross, the leading components are its families, and the mixed model suits those better.
 bool KinshipCheck::tells_ancestry() const {
-  constexpr Index kMostRelativesEach = 8;
-  const Index n_people = has_all_pairs() ? panel_.n_samples() / 2 : stats::kProbes;
-  return reach_ == Reach::genome && !settings_.published() && std::ssize(close_.pairs) <= kMostRelativesEach * n_people;
+  constexpr double kMostRelativesEach = 8;
+
+  return reach_ == stats::Reach::genome && !sources_.only_warn && relatives_of_each() <= kMostRelativesEach;
 }
 
 Matrix KinshipCheck::ancestry(const Matrix& basis) const {
@@ -44,20 +42,27 @@ Matrix KinshipCheck::ancestry(const Matrix& basis) const {
   return components.leftCols(are_families ? 0 : components.cols());
 }
 
-bool KinshipCheck::finds_pairs() const { return reach_ != Reach::region && panel_.size() >= 200; }
+double KinshipCheck::relatives_of_each() const {
+  const Index n_counted =
+      has_all_pairs() ? panel_.n_samples() / 2 : stats::kProbes;  // a pair is two samples' relatives
+  return static_cast<double>(close_.pairs.size()) / static_cast<double>(n_counted);
+}
+
+bool KinshipCheck::finds_pairs() const { return reach_ != stats::Reach::region && panel_.size() >= 200; }
 
 std::optional<stats::Inflation> KinshipCheck::inflation_by(const std::vector<stats::ClosePair>& pairs,
                                                            const stats::Traits& traits) const {
-  if (!samples_pairs(panel_.n_samples())) return stats::predicted_inflation(traits, pairs);
+  if (has_all_pairs()) return stats::predicted_inflation(traits, pairs);
   const stats::Inflation at_most{"a wholly heritable trait", 1 + stats::mean_squared_relatedness(pairs)};
-  return at_most.factor > stats::kToleratedInflation && !settings_.published() ? std::optional(at_most) : std::nullopt;
+  return at_most.factor > stats::kToleratedInflation && !sources_.only_warn ? std::optional(at_most) : std::nullopt;
 }
 
 std::optional<stats::Inflation> KinshipCheck::seen(const stats::Traits& traits,
                                                    const stats::Covariance& covariance) const {
-  if (reach_ < Reach::one_chromosome) return std::nullopt;
+  if (reach_ < stats::Reach::one_chromosome) return std::nullopt;
   // Jobs of one chromosome each must all choose the same model, so a false alarm has to be rare in the whole run.
-  return stats::seen_inflation(traits, panel_, stats::kFalseAlarms / (reach_ == Reach::genome ? 1 : 50), covariance);
+  return stats::seen_inflation(traits, panel_, stats::kFalseAlarms / (reach_ == stats::Reach::genome ? 1 : 50),
+                               covariance);
 }
 
 std::string KinshipCheck::pairs_sentence() const {
@@ -67,16 +72,16 @@ std::string KinshipCheck::pairs_sentence() const {
       n_duplicates > 0
           ? fmt::format(" Among them, duplicates or identical twins: {}; composcan kinship names them.", n_duplicates)
           : "";
-  if (!samples_pairs(panel_.n_samples()))
+  if (has_all_pairs())
     return fmt::format(" Close pairs (kinship above {:.2f}): {}.{}", close_.cut, close_.pairs.size(), duplicates);
   return fmt::format(" First-degree relatives of {} samples at random: {}.{}", stats::kProbes, close_.pairs.size(),
                      duplicates);
 }
 
 io::KinshipRecord KinshipCheck::choose_model(const stats::Traits& traits) const {
-  io::KinshipRecord record{.close_pairs = samples_pairs(panel_.n_samples()) ? 0 : close_.pairs.size()};
+  io::KinshipRecord record{.close_pairs = !has_all_pairs() ? 0 : close_.pairs.size()};
   std::string finding;
-  if (settings_.kinship == Kinship::always) {
+  if (sources_.mode == Kinship::always) {
     finding = "it was asked for";
   } else if (const auto inflation = seen(traits)) {
     finding =
@@ -86,14 +91,14 @@ io::KinshipRecord KinshipCheck::choose_model(const stats::Traits& traits) const 
     finding = fmt::format("close relatives would inflate the mean statistic of {} {:.2f}-fold", predicted->test,
                           predicted->factor);
   }
-  record.mixed = !finding.empty() && !settings_.published();
-  record.unchecked = reach_ != Reach::genome && !record.mixed && !settings_.published();
+  record.mixed = !finding.empty() && !sources_.only_warn;
+  record.unchecked = reach_ != stats::Reach::genome && !record.mixed && !sources_.only_warn;
   if (record.mixed) {
     record.summary = fmt::format("A mixed model was used, because {}.", finding);
   } else if (!finding.empty()) {
     record.summary = fmt::format(
         "These p-values are too small. The published method has no mixed model (use --method exact), but {}.", finding);
-  } else if (reach_ >= Reach::one_chromosome) {
+  } else if (reach_ >= stats::Reach::one_chromosome) {
     record.summary =
         fmt::format("No mixed model was needed: a check of {} variants found no inflation by relatives or structure.",
                     panel_.size());
@@ -109,11 +114,11 @@ io::KinshipRecord KinshipCheck::choose_model(const stats::Traits& traits) const 
 
 io::KinshipRecord KinshipCheck::verify(const KinshipModel& model, const stats::Traits& traits,
                                        const std::function<const stats::Traits&()>& with_ancestry) const {
-  const std::string file = settings_.kinship_file.string();
+  const std::string file = sources_.file.string();
   constexpr const char* kRemedy = "or leave out --kinship, so that kinship comes from the genotypes.";
   // Where most samples are close kin, as in a cross, a centred matrix rightly has them at about 0.
   const Index n = panel_.n_samples();
-  const bool is_one_family = 5 * std::ssize(close_.pairs) > n * (samples_pairs(n) ? stats::kProbes : n / 2);
+  const bool is_one_family = 5 * relatives_of_each() > static_cast<double>(n);
   const std::vector<stats::ClosePair> lacking =
       is_one_family ? std::vector<stats::ClosePair>() : model.lacking(close_.pairs);
   if (const auto inflation = inflation_by(lacking, traits)) {
@@ -127,7 +132,7 @@ io::KinshipRecord KinshipCheck::verify(const KinshipModel& model, const stats::T
     if (!seen(own)) return std::nullopt;  // which saves a decomposition
     return seen(own, *model.covariances("", own.basis())(0));
   };
-  io::KinshipRecord record{.mixed = true, .unchecked = reach_ != Reach::genome};
+  io::KinshipRecord record{.mixed = true, .unchecked = reach_ != stats::Reach::genome};
   // One chromosome's components would differ from job to job. A matrix that is cut into families has lost its ancestry.
   const bool was_cut = !record.unchecked && model.has_families();
   std::optional<stats::Inflation> left = was_cut ? std::nullopt : left_in(traits);

@@ -1,19 +1,17 @@
 #pragma once
 // What a small panel of the genotypes says about relatives and structure.
 
-#include "engine/genotypes/read_panel.h"
 #include "engine/model/kinship_model.h"
+#include "io/results/manifest.h"
 #include "stats/kinship/inflation.h"
+#include "stats/kinship/reach.h"
 
 namespace composcan::engine {
 
 class KinshipCheck {
  public:
-  // Reads the panel and finds the close pairs. The settings must outlive it.
-  KinshipCheck(const ScanSettings& settings, const std::vector<io::GenotypeSource>& files,
-               const std::vector<io::SampleId>& samples);
-
-  [[nodiscard]] const stats::Panel& panel() const { return panel_; }
+  // Reads the panel and finds the close pairs. The sources must outlive it.
+  KinshipCheck(const KinshipSources& sources, Index n_samples);
 
   // Of heterozygotes, or 0 if jobs might differ in it.
   [[nodiscard]] double tolerated_excess() const;
@@ -21,7 +19,7 @@ class KinshipCheck {
   // The mixed model leaves a part of ancestry's effect, which adds up over the cohorts of a meta-analysis. So wherever
   // the panel can tell ancestry from families, its components are covariates.
   [[nodiscard]] bool tells_ancestry() const;
-  [[nodiscard]] bool has_all_pairs() const { return !samples_pairs(panel_.n_samples()); }
+  [[nodiscard]] bool has_all_pairs() const { return panel_.n_samples() <= stats::kLargestForAllPairsCheck; }
   // For a check that has all pairs.
   [[nodiscard]] Matrix ancestry(const Matrix& basis) const;
 
@@ -34,8 +32,7 @@ class KinshipCheck {
                                          const std::function<const stats::Traits&()>& with_ancestry) const;
 
  private:
-  // In a larger cohort, the search for pairs would cost more than many a scan. A few samples stand for all.
-  [[nodiscard]] static bool samples_pairs(Index n_samples) { return n_samples > stats::kLargestForAllPairsCheck; }
+  [[nodiscard]] double relatives_of_each() const;
   [[nodiscard]] bool finds_pairs() const;
   [[nodiscard]] std::optional<stats::Inflation> inflation_by(const std::vector<stats::ClosePair>& pairs,
                                                              const stats::Traits& traits) const;
@@ -43,9 +40,9 @@ class KinshipCheck {
                                                      const stats::Covariance& covariance = {}) const;
   [[nodiscard]] std::string pairs_sentence() const;
 
-  const ScanSettings& settings_;
+  const KinshipSources& sources_;
   stats::Panel panel_;
-  Reach reach_;
+  stats::Reach reach_;
   stats::ClosePairs close_;
 };
 

@@ -1,9 +1,10 @@
 #include "engine/model/kinship_model.h"
 
-#include "engine/genotypes/read_panel.h"
-#include "engine/setup/given_kinship.h"
+#include <numbers>
+
 #include "io/text.h"
 #include "stats/kinship/components.h"
+#include "stats/kinship/reach.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/resources.h"
@@ -56,9 +57,9 @@ bool KinshipModel::is_sparse() const {
   return cohort_.phenotypes.large && std::ssize(cohort_.samples) > stats::kLargestDenseCohort;
 }
 
-stats::Panel KinshipModel::read(bool sparse) const {
-  stats::Panel panel = read_model_panel(files_, cohort_.samples, sparse);
-  if (reach_of(panel) == Reach::region) {
+stats::Panel KinshipModel::read(stats::PanelSize size) const {
+  stats::Panel panel = sources_.panel(size);
+  if (reach_of(panel) == stats::Reach::region) {
     throw Error(
         "--kinship always and --pcs need more of the genome than the {} common variants in this job's files; a pipe "
         "cannot be read twice. Name all chromosomes' files with --kinship-from.",
@@ -70,76 +71,64 @@ stats::Panel KinshipModel::read(bool sparse) const {
 void KinshipModel::load_dense_panel() {
   if (panel_) return;
   const auto n = static_cast<double>(cohort_.samples.size());
-  require_memory(n * (3 * kModelPanelSize + 20 * n), fmt::format("The kinship of {} samples", n));
+  require_memory(n * (3.0 * stats::kDenseModelPanel.most_variants + 20 * n),
+                 fmt::format("The kinship of {} samples", n));
   panel_.emplace(
-      parse_panel(cache_.bytes("kinship-panel", [&] { return panel_bytes(read(false)); }), cohort_.samples.size()));
+      parse_panel(sources_.cache.bytes("kinship-panel", [&] { return panel_bytes(read(stats::kDenseModelPanel)); }),
+                  cohort_.samples.size()));
 }
 
 const stats::Panel& KinshipModel::sparse_panel() {
-  return sparse_panel_ ? *sparse_panel_ : sparse_panel_.emplace(read(true));
+  return sparse_panel_ ? *sparse_panel_ : sparse_panel_.emplace(read(stats::kFamilyModelPanel));
 }
 
 void KinshipModel::summarise_sparse_panel() {
   if (!sparse_panel_summary_.empty()) return;
-  sparse_panel_summary_ = cache_.bytes(
+  sparse_panel_summary_ = sources_.cache.bytes(
       "kinship-digest", [&] { return fmt::format("{} {}", sparse_panel().size(), digest_of(sparse_panel())); });
 }
 
-Matrix KinshipModel::components() {
+Matrix KinshipModel::principal_components() {
   const Index n = std::ssize(cohort_.samples);
-  if (settings_.pcs >= n) throw Error("--pcs {}: there are only {} samples. Ask for fewer.", settings_.pcs, n);
-  if (!asked_components_ && settings_.pcs > 0) {
-    is_sparse() ? summarise_sparse_panel() : load_dense_panel();
-    asked_components_ = cache_.matrix("components", [&] {
-      return (is_sparse() ? stats::principal_components(sparse_panel(), settings_.pcs)
-                          : stats::principal_components(panel_->without(""), settings_.pcs))
-          .scores;
-    });
-    sparse_panel_.reset();
-  }
-  Matrix both = asked_components_.value_or(Matrix(n, 0));
-  both.conservativeResize(n, both.cols() + ancestry_.cols());
-  if (ancestry_.cols() > 0) both.rightCols(ancestry_.cols()) = ancestry_;
-  return both;
+  if (sources_.pcs == 0) return {n, 0};
+  if (sources_.pcs >= n) throw Error("--pcs {}: there are only {} samples. Ask for fewer.", sources_.pcs, n);
+  is_sparse() ? summarise_sparse_panel() : load_dense_panel();
+  return sources_.cache.matrix("components", [&] {
+    return (is_sparse() ? stats::principal_components(sparse_panel(), sources_.pcs)
+                        : stats::principal_components(panel_->without(""), sources_.pcs))
+        .scores;
+  });
 }
 
 void KinshipModel::load_families() {
   if (is_given()) {
-    pairs_ = read_given_pairs(settings_.kinship_file, cohort_.samples);
+    pairs_ = sources_.pairs();
   } else {
     summarise_sparse_panel();
-    const Matrix pairs = cache_.matrix("kinship-pairs", [&] { return find_pairs(sparse_panel()); });
+    const Matrix pairs = sources_.cache.matrix("kinship-pairs", [&] { return find_pairs(sparse_panel()); });
     for (const auto pair : pairs.colwise())
       pairs_.push_back({static_cast<Index>(pair[0]), static_cast<Index>(pair[1]), pair[2]});
   }
   families_ = stats::families_of(std::ssize(cohort_.samples), pairs_);
-  if (families_ && !is_given()) add_ancestry();
-  sparse_panel_.reset();
 }
 
-void KinshipModel::add_ancestry() {
-  if (ancestry_.rows() > 0) return;
+Matrix KinshipModel::ancestry(const Matrix& basis) {
   summarise_sparse_panel();
-  ancestry_ = cache_.matrix("ancestry", [&] {
-    std::vector<stats::Covariate> known = cohort_.covariates;
-    for (const Matrix asked = components(); const auto& column : asked.colwise()) known.push_back({"", column, {}});
-    const Matrix basis = stats::orthonormal_basis(stats::design_columns(known, std::ssize(cohort_.samples)));
-    return stats::ancestry_components(sparse_panel(), basis, pairs_);
-  });
-  sparse_panel_.reset();
+  return sources_.cache.matrix("ancestry", [&] { return stats::ancestry_components(sparse_panel(), basis, pairs_); });
 }
 
 void KinshipModel::load() {
   if (std::exchange(loaded_, true)) return;
   if (is_sparse()) load_families();
   if (families_) return;
+  drop_sparse_panel();
   // Each thread may be decomposing a matrix of its own, while a few finished strata are in use.
   const auto n = static_cast<double>(cohort_.samples.size());
   require_memory(n * n * (28 * std::min(thread_count(), 4) + 40),
                  fmt::format("The mixed model of {} samples{} (see --kinship)", n,
                              is_sparse() ? " who do not fall into small families" : ""));
   if (is_given()) {
-    given_ = read_given_kinship(settings_.kinship_file, cohort_.samples);
+    given_ = sources_.matrix();
   } else {
     load_dense_panel();
   }
@@ -160,10 +149,13 @@ stats::CovarianceAtAlpha KinshipModel::covariances(const std::string& chromosome
 }
 
 std::optional<std::uint64_t> KinshipModel::close_pairs() const {
+  constexpr double kCloseRelatedness = std::numbers::sqrt2 / 8;  // between the second and the third degree
   if (families_)
     return std::ranges::count_if(pairs_,
                                  [](const stats::RelatedPair& pair) { return pair.relatedness > kCloseRelatedness; });
-  return is_given() ? std::optional(count_close_pairs(given_)) : std::nullopt;
+  if (!is_given()) return std::nullopt;
+  const float cut = static_cast<float>(kCloseRelatedness) * given_.diagonal().mean();
+  return ((given_.array() > cut).count() - (given_.diagonal().array() > cut).count()) / 2;
 }
 
 std::vector<stats::ClosePair> KinshipModel::lacking(std::vector<stats::ClosePair> pairs) const {
@@ -184,8 +176,7 @@ std::string KinshipModel::description() const {
       families_ ? fmt::format("{} samples in {} families", n_related, families_->list.size()) : "";
   if (is_given()) {
     return fmt::format("A mixed model was used, with the matrix in {} for every chromosome{}",
-                       settings_.kinship_file.filename().string(),
-                       families_ ? "; its entries above 0.05 join " + families : "");
+                       sources_.file.filename().string(), families_ ? "; its entries above 0.05 join " + families : "");
   }
   if (!families_) {
     const std::vector<stats::Panel::Group>& groups = panel_->groups();

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "engine/model/setup_cache.h"
-#include "engine/setup/scan_settings.h"
+#include "engine/model/kinship_sources.h"
+#include "engine/model/scan_cohort.h"
 #include "stats/covariance/mixed_covariance.h"
 #include "stats/kinship/close_pairs.h"
 #include "stats/kinship/panel_kinship.h"
@@ -14,20 +14,18 @@ namespace composcan::engine {
 
 class KinshipModel {
  public:
-  // `files` are those to take the panel from. The settings and the cohort must outlive it.
-  KinshipModel(const ScanSettings& settings, const ScanCohort& cohort, std::vector<io::GenotypeSource> files,
-               SetupCache cache)
-      : settings_(settings), cohort_(cohort), files_(std::move(files)), cache_(std::move(cache)) {}
+  // Both must outlive it.
+  KinshipModel(const KinshipSources& sources, const ScanCohort& cohort) : sources_(sources), cohort_(cohort) {}
 
-  // The covariates that come from the genotypes: those of --pcs, and then those of ancestry.
-  [[nodiscard]] Matrix components();
+  // Both come from the model's own panel. The first are those of --pcs; the second need load() first.
+  [[nodiscard]] Matrix principal_components();
+  [[nodiscard]] Matrix ancestry(const Matrix& basis);
+
   // What follows needs this first. A large cohort is solved family by family if it falls into families.
   void load();
-  // Finds the components of ancestry in the model's own panel.
-  void add_ancestry();
-  // Or takes them from elsewhere.
-  void set_ancestry(Matrix components) { ancestry_ = std::move(components); }
-  [[nodiscard]] Index n_ancestry() const { return ancestry_.cols(); }
+
+  // Frees the panel that families and components came from.
+  void drop_sparse_panel() { sparse_panel_.reset(); }
 
   [[nodiscard]] bool has_families() const { return families_.has_value(); }
   [[nodiscard]] bool used_panel() const { return panel_ || !sparse_panel_summary_.empty(); }
@@ -45,21 +43,19 @@ class KinshipModel {
   void add_to(io::Digest& digest, Index n_ancestry) const;
 
  private:
-  [[nodiscard]] bool is_given() const { return settings_.kinship == Kinship::file; }
+  [[nodiscard]] bool is_given() const { return sources_.mode == Kinship::file; }
   [[nodiscard]] bool is_sparse() const;
-  [[nodiscard]] stats::Panel read(bool sparse) const;
+  [[nodiscard]] stats::Panel read(stats::PanelSize size) const;
   void load_dense_panel();
   // It is read only if the cache lacks something that comes from it.
   [[nodiscard]] const stats::Panel& sparse_panel();
   void summarise_sparse_panel();
   void load_families();
 
-  const ScanSettings& settings_;
+  const KinshipSources& sources_;
   const ScanCohort& cohort_;
-  std::vector<io::GenotypeSource> files_;
-  SetupCache cache_;
+
   bool loaded_ = false;
-  std::optional<Matrix> asked_components_;
 
   std::optional<stats::PanelKinship> panel_;
   Eigen::MatrixXf given_;  // from a file
@@ -68,7 +64,6 @@ class KinshipModel {
   std::string sparse_panel_summary_;  // its size and a digest
   std::vector<stats::RelatedPair> pairs_;
   std::optional<stats::Families> families_;
-  Matrix ancestry_;
 };
 
 }  // namespace composcan::engine

@@ -1,6 +1,5 @@
 #include "engine/model/scan_kinship.h"
 
-#include "engine/model/kinship_check.h"
 #include "stats/quantiles.h"
 
 namespace composcan::engine {
@@ -22,8 +21,7 @@ NamedColumns described_traits(const stats::Traits& traits) {
   NamedColumns described{{}, Matrix(traits.basis().rows(), 0)};
   const auto add = [&](std::string name, const Vector& values) {
     described.names.push_back(std::move(name));
-    described.values.conservativeResize(Eigen::NoChange, described.values.cols() + 1);
-    described.values.rightCols<1>() = values;
+    append_columns(described.values, values);
   };
   if (phenotypes.survival) add("the martingale residuals", traits.profile().unit_inputs);
   for (Index k = 0; k < phenotypes.lineages.n_tested; ++k)
@@ -39,8 +37,9 @@ NamedColumns described_traits(const stats::Traits& traits) {
 
 }  // namespace
 
-void ScanKinship::fit(const stats::Traits& traits, io::KinshipRecord& decision) const {
-  const bool given = settings_.kinship == Kinship::file;
+void ScanKinship::fit(io::KinshipRecord& decision) const {
+  const stats::Traits& traits = *traits_;
+  const bool given = sources_.mode == Kinship::file;
   const NamedColumns described = described_traits(traits);
   const stats::KinshipFit best =
       stats::fit_kinship(model_.covariances("", traits.basis()), given ? std::vector{0.0} : stats::kAlphas,
@@ -58,67 +57,89 @@ void ScanKinship::fit(const stats::Traits& traits, io::KinshipRecord& decision) 
   decision.summary += heritability_summary(decision.heritabilities);
 }
 
-std::shared_ptr<const stats::Traits> ScanKinship::settle(const MakeTraits& make_traits,
-                                                         const io::KinshipRecord* decided, Log& log) {
-  Matrix components = model_.components();
-  std::shared_ptr<const stats::Traits> traits = make_traits(components);
-  const auto with_components = [&]() -> const stats::Traits& {
-    if (model_.components().cols() > components.cols()) traits = make_traits(components = model_.components());
-    return *traits;
-  };
-  const auto load_model = [&](bool adds_ancestry = false) -> const stats::Traits& {
-    model_.load();
-    if (adds_ancestry) model_.add_ancestry();
-    return with_components();
-  };
-  std::optional<KinshipCheck> made_check;
-  const auto check = [&]() -> const KinshipCheck& {
-    return made_check ? *made_check : made_check.emplace(settings_, files_, cohort_.samples);
-  };
-  const auto take_ancestry_from_check = [&] {
-    if (model_.n_ancestry() > 0) return;
-    model_.set_ancestry(cache_.matrix("check-ancestry", [&] { return check().ancestry(traits->basis()); }));
-    with_components();
-  };
-  const bool given = settings_.kinship == Kinship::file;
-  const auto choose_model = [&] {
-    if (check().tells_ancestry() && check().has_all_pairs()) take_ancestry_from_check();
-    io::KinshipRecord decision = check().choose_model(*traits);
-    decision.adds_ancestry = decision.mixed && check().tells_ancestry() && !check().has_all_pairs();
-    return decision;
-  };
-  const auto decide = [&] {
-    if (settings_.kinship == Kinship::always) load_model();  // which refuses too little of the genome
-    // The copy keeps the first traits alive while load_model() replaces them.
-    io::KinshipRecord decision =
-        given ? check().verify(model_, *std::shared_ptr(traits), std::bind_front(load_model, true)) : choose_model();
-    decision.tolerated_excess = check().tolerated_excess();
-    if (decision.mixed) fit(load_model(decision.adds_ancestry), decision);
-    decision.n_ancestry = model_.n_ancestry();
-    if (decision.n_ancestry > 0)
-      decision.summary +=
-          fmt::format(" Principal components of ancestry among the covariates: {}.", decision.n_ancestry);
-    return io::to_json_text(decision);
-  };
+ScanKinship::ScanKinship(const ScanCohort& cohort, KinshipSources sources, const io::KinshipRecord* decided)
+    : cohort_(cohort), sources_(std::move(sources)) {
+  add_components(model_.principal_components());
   if (decided != nullptr) {
     record_ = *decided;
-  } else if (settings_.kinship == Kinship::none) {
-    record_ = {.summary = "The samples were taken to be unrelated, as asked, without a check."};
+  } else if (sources_.mode == Kinship::none) {
+    record_.summary = "The samples were taken to be unrelated, as asked, without a check.";
   } else {
-    // The cache does not know what a kinship file holds.
-    io::Digest matrix;
-    if (given) {
-      load_model();
-      model_.add_to(matrix, 0);
-    }
-    record_ = io::parse_record<io::KinshipRecord>(
-        cache_.bytes(given ? "kinship-" + matrix.text() : "kinship-decision", decide), settings_.cache);
+    record_ = cached_decision();
   }
-  if (record_.mixed) load_model(record_.adds_ancestry);
-  if (record_.n_ancestry > 0 && !record_.adds_ancestry && !model_.has_families()) take_ancestry_from_check();
-  record_.panel = model_.used_panel() || record_.n_ancestry > 0 ? files_ : std::vector<io::GenotypeSource>();
-  log.note("kinship: {}", record_.summary);
-  return traits;
+  if (record_.mixed) model_.load();
+  if (record_.adds_ancestry || record_.n_ancestry > 0)
+    add_ancestry(record_.adds_ancestry ? PanelOf::model : PanelOf::check);
+  model_.drop_sparse_panel();
+  check_.reset();
+}
+
+const KinshipCheck& ScanKinship::check() {
+  return check_ ? *check_ : check_.emplace(sources_, std::ssize(cohort_.samples));
+}
+
+void ScanKinship::add_components(const Matrix& components) {
+  for (const auto& column : components.colwise())
+    covariates_.push_back(
+        {fmt::format("genotype PC{}", covariates_.size() - cohort_.covariates.size() + 1), column, {}});
+  if (!traits_ || components.cols() > 0) traits_ = make_traits(cohort_, covariates_);
+}
+
+void ScanKinship::add_ancestry(PanelOf panel) {
+  if (n_ancestry_) return;
+  const Matrix components =
+      panel == PanelOf::model
+          ? model_.ancestry(traits_->basis())
+          : sources_.cache.matrix("check-ancestry", [this] { return check().ancestry(traits_->basis()); });
+  n_ancestry_ = components.cols();
+  add_components(components);
+}
+
+io::KinshipRecord ScanKinship::cached_decision() {
+  std::string name = "kinship-decision";
+  if (sources_.mode == Kinship::file) {  // the cache does not know what the file holds
+    io::Digest matrix;
+    model_.load();
+    model_.add_to(matrix, 0);
+    name = "kinship-" + matrix.text();
+  }
+  return io::parse_record<io::KinshipRecord>(sources_.cache.bytes(name, [this] { return io::to_json_text(decide()); }),
+                                             name);
+}
+
+io::KinshipRecord ScanKinship::choose_model() {
+  if (sources_.mode == Kinship::always) model_.load();  // which refuses too little of the genome
+  if (check().tells_ancestry() && check().has_all_pairs()) add_ancestry(PanelOf::check);
+  io::KinshipRecord decision = check().choose_model(*traits_);
+  if (decision.mixed) model_.load();
+  // Families leave out all ancestry.
+  decision.adds_ancestry =
+      decision.mixed && (model_.has_families() || (check().tells_ancestry() && !check().has_all_pairs()));
+  return decision;
+}
+
+io::KinshipRecord ScanKinship::decide() {
+  const std::shared_ptr<const stats::Traits> without_ancestry = traits_;
+  const auto with_ancestry = [this]() -> const stats::Traits& {
+    add_ancestry(PanelOf::model);
+    return *traits_;
+  };
+  io::KinshipRecord decision =
+      sources_.mode == Kinship::file ? check().verify(model_, *without_ancestry, with_ancestry) : choose_model();
+  decision.tolerated_excess = check().tolerated_excess();
+  check_.reset();
+  if (decision.adds_ancestry) add_ancestry(PanelOf::model);
+  model_.drop_sparse_panel();
+  if (decision.mixed) fit(decision);
+  decision.n_ancestry = n_ancestry_.value_or(0);
+  if (decision.n_ancestry > 0)
+    decision.summary += fmt::format(" Principal components of ancestry among the covariates: {}.", decision.n_ancestry);
+  return decision;
+}
+
+stats::Covariance::Kind ScanKinship::kind() const {
+  using Kind = stats::Covariance::Kind;
+  return !record_.mixed ? Kind::independent : model_.has_families() ? Kind::families : Kind::dense;
 }
 
 stats::SharedCovariance ScanKinship::covariance(const std::string& chromosome, const Matrix& basis) const {

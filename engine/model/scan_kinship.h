@@ -1,44 +1,53 @@
 #pragma once
-// Decides whether a scan needs the mixed model, and gives each stratum its kinship.
 
-#include "engine/model/kinship_model.h"
+#include "engine/model/kinship_check.h"
 
 namespace composcan::engine {
 
+// Decides whether a scan needs the mixed model and which components are covariates, and gives each stratum its
+// covariance.
 class ScanKinship {
  public:
-  // Gives the traits that have these components of the genotypes among their covariates.
-  using MakeTraits = std::function<std::shared_ptr<const stats::Traits>(const Matrix& components)>;
-
-  // `files` are those to take the panel from. The settings and the cohort must outlive it.
-  ScanKinship(const ScanSettings& settings, const ScanCohort& cohort, const std::vector<io::GenotypeSource>& files,
-              const SetupCache& cache)
-      : settings_(settings), cohort_(cohort), files_(files), cache_(cache), model_(settings, cohort, files, cache) {}
-
-  // Call this before what follows. It decides, or takes over a finished run's decision, and gives the scan's traits.
-  [[nodiscard]] std::shared_ptr<const stats::Traits> settle(const MakeTraits& make_traits,
-                                                            const io::KinshipRecord* decided, Log& log);
+  // A finished run gives its decision, which is then not made again. The cohort must outlive it.
+  ScanKinship(const ScanCohort& cohort, KinshipSources sources, const io::KinshipRecord* decided);
+  ScanKinship(const ScanKinship&) = delete;
 
   [[nodiscard]] const io::KinshipRecord& record() const { return record_; }
-  [[nodiscard]] bool is_dense() const { return record_.mixed && !model_.has_families(); }
+  [[nodiscard]] bool used_panel() const { return model_.used_panel() || record_.n_ancestry > 0; }
+  [[nodiscard]] stats::Covariance::Kind kind() const;
+
+  // With the components among their covariates.
+  [[nodiscard]] const std::shared_ptr<const stats::Traits>& traits() const { return traits_; }
+
   // The groups of contigs that are left out of their own kinship, and so are strata of their own.
   [[nodiscard]] std::vector<std::vector<std::string>> groups() const {
     return record_.mixed ? model_.groups() : std::vector<std::vector<std::string>>();
   }
-  // For a contig of those, or for any other variant if it is empty. Null without the mixed model. Any thread may call
-  // it.
+
+  // For a contig of those, or for any other variant if it is empty. Any thread may call it.
   [[nodiscard]] stats::SharedCovariance covariance(const std::string& chromosome, const Matrix& basis) const;
+
   // Adds all that the rows depend on.
   void add_to(io::Digest& digest) const;
 
  private:
-  void fit(const stats::Traits& traits, io::KinshipRecord& decision) const;
+  enum class PanelOf : std::uint8_t { check, model };
 
-  const ScanSettings& settings_;
+  [[nodiscard]] const KinshipCheck& check();
+  void add_components(const Matrix& components);
+  void add_ancestry(PanelOf panel);  // once at most
+  [[nodiscard]] io::KinshipRecord cached_decision();
+  [[nodiscard]] io::KinshipRecord decide();
+  [[nodiscard]] io::KinshipRecord choose_model();
+  void fit(io::KinshipRecord& decision) const;
+
   const ScanCohort& cohort_;
-  std::vector<io::GenotypeSource> files_;
-  SetupCache cache_;
-  KinshipModel model_;
+  KinshipSources sources_;
+  KinshipModel model_{sources_, cohort_};
+  std::optional<KinshipCheck> check_;
+  std::vector<stats::Covariate> covariates_ = cohort_.covariates;
+  std::shared_ptr<const stats::Traits> traits_;
+  std::optional<Index> n_ancestry_;
   io::KinshipRecord record_;
 };
 

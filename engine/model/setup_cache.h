@@ -13,6 +13,8 @@ namespace composcan::engine {
 // is damaged or from another version is computed again. Without a folder, everything is computed.
 class SetupCache {
  public:
+  SetupCache() = default;
+
   // The log must outlive it.
   SetupCache(std::filesystem::path folder, io::Digest inputs, Log& log)
       : folder_(std::move(folder)), inputs_(inputs), log_(&log) {}
@@ -23,7 +25,7 @@ class SetupCache {
  private:
   std::filesystem::path folder_;
   io::Digest inputs_;
-  Log* log_;
+  Log* log_ = nullptr;
 };
 
 // The cache has a row for each sample, and results are made to be shared.

@@ -22,8 +22,8 @@ std::shared_ptr<const stats::TestSuite> Stratum::tests() const {
   const std::scoped_lock lock(building_);
   std::shared_ptr<const stats::TestSuite> tests = tests_.lock();
   if (tests) return tests;
-  const auto turn =
-      commons_.kinship.is_dense() ? std::unique_lock(turn_to_decompose()) : std::unique_lock<std::mutex>();
+  const auto turn = commons_.kinship.kind() == stats::Covariance::Kind::dense ? std::unique_lock(turn_to_decompose())
+                                                                              : std::unique_lock<std::mutex>();
   const auto build = [&] {
     tests = std::make_shared<stats::TestSuite>(*traits_, commons_.plan,
                                                commons_.kinship.covariance(chromosome_, traits_->basis()));

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "engine/model/scan_kinship.h"
+#include "stats/scan/test_suite.h"
 #include "support/stopwatch.h"
 
 namespace composcan::engine {

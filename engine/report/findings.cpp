@@ -2,6 +2,7 @@
 #include <map>
 
 #include "engine/report/report.h"
+#include "engine/setup/recorded_settings.h"
 #include "engine/survival/curves.h"
 #include "io/text.h"
 #include "stats/enrichment.h"
@@ -125,7 +126,7 @@ void Findings::open_inputs(Log& log) {
     return;
   }
   inputs.emplace(*run, options.cache);
-  if (!options.clinical.path.empty()) hazards.emplace(options.clinical, inputs->setup(), log);
+  if (!options.clinical.path.empty()) hazards.emplace(options.clinical, inputs->scan(), log);
 }
 
 void Findings::fit_survival(Log& log) {

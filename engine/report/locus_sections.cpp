@@ -191,7 +191,7 @@ void add_loci(HtmlPage& page, const Findings& f) {
   if (leads.empty() || (!f.inputs && std::ranges::none_of(f.results->columns(), &ResultColumn::is_lineage_effect)))
     return;
   page.heading("Loci");
-  if (f.inputs && f.inputs->setup().cohort().composition) {
+  if (f.inputs && f.inputs->scan().cohort().composition) {
     page.paragraph(fmt::format(
         "Each genome-wide significant locus is drawn, up to {}. Diamonds are the independent signals. A fold change is "
         "the factor by "

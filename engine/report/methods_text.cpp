@@ -66,7 +66,7 @@ std::string scan_sentences(const Findings& findings) {
       filters.maf, filters.mac,
       filters.min_info ? fmt::format(", an imputation quality of at least {}", *filters.min_info) : "",
       100 * filters.max_missing);
-  if (findings.inputs) text += inputs_sentences(findings.inputs->setup().cohort());
+  if (findings.inputs) text += inputs_sentences(findings.inputs->scan().cohort());
   if (findings.settings.pcs > 0)
     text +=
         fmt::format("The first {} principal components of the genotypes were covariates too. ", findings.settings.pcs);
@@ -100,7 +100,7 @@ std::string loci_sentences(const Findings& findings) {
                        : "0.01 over the locus's number of variants (between 1e-5 and 1e-4)");
   if (findings.run->run.numerics != stats::kNumericsRevision)
     text += fmt::format("Conditional tests and effects were computed with composcan {}. ", program_version());
-  if (findings.inputs->setup().cohort().composition)
+  if (findings.inputs->scan().cohort().composition)
     text += "Fold changes are those of a lineage's abundance relative to all other cells, for each effect allele. ";
   if (std::ranges::any_of(findings.hits, [](const Hit& hit) { return !std::isnan(hit.permutation_p); }))
     text += "Permutation p-values of lead variants were estimated by adaptive multilevel splitting. ";

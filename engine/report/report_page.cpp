@@ -136,7 +136,7 @@ std::string report_page(const Findings& f) {
   if (!f.enrichments.empty()) page.heading("Enrichment");
   for (const auto& [kind, enrichments] : f.enrichments) add_enrichment(page, enrichments);
   if (f.run) add_cohort(page, f);
-  if (f.inputs) add_composition(page, f.inputs->setup().cohort());
+  if (f.inputs) add_composition(page, f.inputs->scan().cohort());
   add_inflation(page, f);
   page.heading("Methods");
   page.quotation(methods_text(f));

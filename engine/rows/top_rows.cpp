@@ -7,7 +7,7 @@
 
 namespace composcan::engine {
 
-bool is_record_of(const io::RowKey& key, const io::Variant& variant, const Prepared& prepared) {
+bool is_record_of(const io::RowKey& key, const io::Variant& variant, const FilteredVariant& prepared) {
   return key.has_names_of(variant, variant_id(variant)) && key.has_frequency(allele_frequency(prepared.summary));
 }
 

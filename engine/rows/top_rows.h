@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/setup/scan_setup.h"
+#include "engine/setup/loaded_scan.h"
 #include "io/results/results.h"
 
 namespace composcan::engine {
@@ -17,7 +17,7 @@ struct TopVariant {
 };
 
 // Whether a record of the genotypes, having passed the filters, is the one with this key.
-[[nodiscard]] bool is_record_of(const io::RowKey& key, const io::Variant& variant, const Prepared& prepared);
+[[nodiscard]] bool is_record_of(const io::RowKey& key, const io::Variant& variant, const FilteredVariant& prepared);
 
 // Collects the rows whose p-value in a column is at or below a threshold.
 class TopRows {

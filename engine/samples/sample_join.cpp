@@ -158,4 +158,19 @@ Rows SampleJoin::rows(std::size_t table) const {
   return rows;
 }
 
+std::vector<std::uint32_t> genotype_columns(const std::vector<io::SampleId>& cohort,
+                                            const std::vector<io::SampleId>& genotyped,
+                                            const std::string& genotype_file) {
+  Log quiet;
+  SampleJoin join(cohort, "the first genotype file", quiet);
+  const Rows rows = join.rows(join.intersect(genotyped, genotype_file));
+  if (rows.size() != cohort.size()) {
+    const std::vector<io::SampleId> found = join.samples();
+    throw Error("{}: it lacks {} of the analysed samples, such as {}. List those that all files share with --keep.",
+                genotype_file, cohort.size() - rows.size(),
+                io::in_quotes(std::ranges::mismatch(cohort, found).in1->label()));
+  }
+  return {rows.begin(), rows.end()};
+}
+
 }  // namespace composcan::engine

@@ -66,4 +66,9 @@ class SampleJoin {
   std::vector<Rows> tables_;
 };
 
+// Where each of a cohort's samples stands in a genotype file. One that is absent is an error.
+[[nodiscard]] std::vector<std::uint32_t> genotype_columns(const std::vector<io::SampleId>& cohort,
+                                                          const std::vector<io::SampleId>& genotyped,
+                                                          const std::string& genotype_file);
+
 }  // namespace composcan::engine

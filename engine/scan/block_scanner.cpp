@@ -7,7 +7,7 @@
 
 namespace composcan::engine {
 
-io::ShardBlock BlockScanner::scan(io::BlockReader& reader) {
+void BlockScanner::start_block() {
   // A stratum's tests are freed once no thread needs them. Those of the last block's last variant may go on.
   if (!pending_.empty() && testers_.size() > 1) {
     std::swap(testers_[0], testers_[pending_.back().tester]);
@@ -16,9 +16,10 @@ io::ShardBlock BlockScanner::scan(io::BlockReader& reader) {
   pending_.clear();
   leading_.clear();
   skipped_.fill(0);
-  reader.decode(*this);
+}
 
-  io::ShardBlock block{.end = reader.end()};
+io::ShardBlock BlockScanner::finish_block(io::Cursor end) {
+  io::ShardBlock block{.end = end};
   write_rows(block);
   if (block.variants.tested > 0) block.frame = io::compress(io::Codec::zstd, rows_.view());
   for (std::size_t reason = 0; reason < skipped_.size(); ++reason) {
@@ -28,7 +29,7 @@ io::ShardBlock BlockScanner::scan(io::BlockReader& reader) {
 }
 
 bool BlockScanner::wants(const io::Variant& variant) {
-  const auto reason = setup_.filter().before_decoding(variant);
+  const auto reason = scan_.variants().before_decoding(variant);
   if (reason) count(*reason);
   return !reason;
 }
@@ -36,7 +37,7 @@ bool BlockScanner::wants(const io::Variant& variant) {
 void BlockScanner::skip(const io::Variant&, io::Untestable reason) { count(static_cast<Skip>(reason)); }
 
 void BlockScanner::take(const io::Variant& variant, const io::Calls& calls) {
-  Prepared prepared = setup_.prepare(source_, variant, calls);
+  FilteredVariant prepared = scan_.variants().prepare(source_, variant, calls);
   if (prepared.skip) return count(*prepared.skip);
   stats::DosageSummary& summary = prepared.summary;
 
@@ -51,12 +52,12 @@ void BlockScanner::take(const io::Variant& variant, const io::Calls& calls) {
 bool BlockScanner::take_packed(const io::Variant& variant, const io::HardCalls& calls) {
   if (!packed_) return false;
   const stats::DosageSummary summary = packed_->assign(calls.codes, calls.dosage_of_code);
-  const Prepared prepared = setup_.prepare(source_, variant, {}, &summary);
+  const FilteredVariant prepared = scan_.variants().prepare(source_, variant, {}, &summary);
   prepared.skip ? count(*prepared.skip) : start_row(variant, prepared).add(*packed_, summary);
   return true;
 }
 
-stats::VariantTester& BlockScanner::start_row(const io::Variant& variant, const Prepared& prepared) {
+stats::VariantTester& BlockScanner::start_row(const io::Variant& variant, const FilteredVariant& prepared) {
   write_leading_cells(variant, prepared, leading_);
   pending_.push_back({tester_of(prepared.stratum), leading_.view().size(), variant.position, prepared.log_hwe_p});
   return *testers_[pending_.back().tester].tester;
@@ -94,7 +95,8 @@ void BlockScanner::write_rows(io::ShardBlock& block) {
     row.first = row.last = variant.position;
     row.text_bytes = rows_.view().size() - start;
     row.n_nominal = values[stats::TestSuite::kLogP] < std::log(0.05) ? 1 : 0;
-    if (setup_.kinship().unchecked) row.windows = {{variant.position / io::kTallyWindow, {1, row.n_nominal}}};
+    if (scan_.model().kinship().record().unchecked)
+      row.windows = {{variant.position / io::kTallyWindow, {1, row.n_nominal}}};
     io::add_piece(block.pieces, row);
     ++block.variants.tested;
   }

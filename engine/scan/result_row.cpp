@@ -23,7 +23,7 @@ std::vector<double> effect_correlations(const stats::TestSuite& tests) {
   return {};
 }
 
-void write_leading_cells(const io::Variant& variant, const Prepared& prepared, io::RowWriter& row) {
+void write_leading_cells(const io::Variant& variant, const FilteredVariant& prepared, io::RowWriter& row) {
   row.text(variant.chromosome).integer(variant.position);
   row.text(variant.effect_allele).text(variant.other_allele);
   row.number(allele_frequency(prepared.summary)).integer(prepared.summary.n_called).number(prepared.quality);

@@ -6,6 +6,7 @@
 #include "engine/genotypes/variant_lookup.h"
 #include "io/chromosome.h"
 #include "io/text.h"
+#include "stats/locus/conditional_tests.h"
 #include "support/error.h"
 
 namespace composcan::engine {
@@ -38,7 +39,7 @@ Vector dosages_of(const io::Variant& variant, const io::Calls& calls, const io::
     }
     double_hidden_haploid_dosages(calls, sexes);
   }
-  return with_mean_for_missing(calls.dosages);
+  return stats::with_mean_for_missing(calls.dosages);
 }
 
 }  // namespace

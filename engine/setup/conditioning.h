@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/setup/load_cohort.h"
+#include "engine/model/scan_cohort.h"
 #include "engine/setup/scan_settings.h"
 #include "io/genotypes/genotype_file.h"
 #include "stats/design.h"

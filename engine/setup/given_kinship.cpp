@@ -1,7 +1,7 @@
 #include "engine/setup/given_kinship.h"
 
 #include "engine/samples/id_matching.h"
-#include "engine/setup/load_cohort.h"
+#include "engine/samples/sample_join.h"
 #include "io/kinship_file.h"
 #include "support/error.h"
 
@@ -61,11 +61,6 @@ std::vector<stats::RelatedPair> read_given_pairs(const std::filesystem::path& pa
   for (stats::RelatedPair& pair : pairs) pair.relatedness /= scale;
   std::erase_if(pairs, [](const stats::RelatedPair& pair) { return pair.relatedness < kLeast; });
   return pairs;
-}
-
-std::uint64_t count_close_pairs(const Eigen::MatrixXf& relatedness) {
-  const float cut = static_cast<float>(kCloseRelatedness) * relatedness.diagonal().mean();
-  return ((relatedness.array() > cut).count() - (relatedness.diagonal().array() > cut).count()) / 2;
 }
 
 }  // namespace composcan::engine

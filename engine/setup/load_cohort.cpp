@@ -56,7 +56,7 @@ void assign_covariates(CovariateOptions& tables, ClinicalOptions& clinical) {
   if (tables.names.empty()) tables.files.clear();
 }
 
-ScanCohort load_survival_cohort(CohortOptions options, SampleJoin& join, Log& log) {
+ScanCohort load_survival_cohort(CohortOptions options, double fit_p, SampleJoin& join, Log& log) {
   constexpr double kBytesPerSampleAndThread = 1500;
   assign_covariates(options.covariates, options.clinical);
   ClinicalTable clinical(options.clinical);
@@ -64,7 +64,7 @@ ScanCohort load_survival_cohort(CohortOptions options, SampleJoin& join, Log& lo
   const CovariateTables tables(options.covariates, join);
   const Rows rows = join.rows(handle);
   ScanCohort cohort{.samples = join.samples(), .covariates = tables.covariates(join, log), .sexes = tables.sexes(join)};
-  cohort.phenotypes.survival = {clinical.outcomes(rows)};
+  cohort.phenotypes.survival = {clinical.outcomes(rows), fit_p};
   cohort.phenotypes.large = std::ssize(cohort.samples) >= stats::kLargeCohort;
   if (const io::Column* sex = clinical.table().find("sex"); cohort.sexes.empty() && sex != nullptr)
     cohort.sexes = read_sexes(*sex, rows);
@@ -83,37 +83,68 @@ ScanCohort load_survival_cohort(CohortOptions options, SampleJoin& join, Log& lo
   return cohort;
 }
 
-}  // namespace
-
-// Computed distances may differ between CPUs in their last digit, so a composition stands for them.
-void ScanCohort::add_phenotypes_to(io::Digest& digest) const {
-  if (phenotypes.survival) {
-    for (const stats::Outcome& o : phenotypes.survival->outcomes)
-      digest.add(fmt::format("{} {} {} {}", o.time, o.died, o.entry, o.stratum));
+Vector interacting_values(const ScanSettings& settings, const std::vector<stats::Covariate>& covariates) {
+  std::vector<std::string> names;
+  std::ranges::transform(covariates, std::back_inserter(names), &stats::Covariate::name);
+  const auto place = io::find_name(names, settings.interaction);
+  const std::string name = io::in_quotes(settings.interaction);
+  if (!place) {
+    throw Error(
+        "--interaction {}: --covar has no such column, or it is constant or collinear. Name a covariate that varies.",
+        name);
   }
-  if (composition) return composition->add_to(digest);
-  for (const stats::DistanceSource& source : phenotypes.distances.sources()) {
-    digest.add_matrix(source.matrix);
-    if (phenotypes.large) digest.add_matrix(source.mean_distances);
+  const stats::Covariate* found = &covariates[*place];
+  if (found->levels.size() > 2) {
+    throw Error("--interaction {}: it has {} categories. Give a numeric covariate, or one with two.", name,
+                found->levels.size());
   }
+  if (settings.published() && !(found->values.array() == 0 || found->values.array() == 1).all()) {
+    throw Error(
+        "--interaction {}: --method microbiomegwas needs a covariate of 0 and 1. Recode it, or use --method exact.",
+        name);
+  }
+  return found->values;
 }
 
-ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::SampleId>& genotyped,
-                            const std::string& genotype_file, Log& log) {
-  SampleJoin join(genotyped, genotype_file, log, IdMap(options.ids));
-  join.select(options.lists);
-  if (options.of_survival()) return load_survival_cohort(options, join, log);
-  DistanceInput distances(options.distances, join, log);
-  const CovariateTables tables(options.covariates, join);
+void add_composition_phenotypes(const ScanSettings& settings, ScanCohort& cohort, Log& log) {
+  if (!settings.interaction.empty()) cohort.phenotypes.interaction = interacting_values(settings, cohort.covariates);
+  if (cohort.phenotypes.interaction && !cohort.composition && !settings.published()) {
+    log.note(
+        "where one group varies more, a variant's main effect can cause a small interaction_p. That is ruled out with "
+        "--composition, but distances alone do not allow it");
+  }
+  if (!cohort.composition) return;
+  static_cast<void>(reference_type(*cohort.composition, settings.reference_type));  // checks the name
+  if (settings.runs("cell-types"))
+    cohort.phenotypes.log_ratios = log_ratios(*cohort.composition, settings.reference_type, log);
+  cohort.add_lineages();
+  if (settings.runs("lineages") || settings.runs("profile"))
+    log.note("{} cell types and lineages are distinct, and in at least a fifth of the samples",
+             cohort.phenotypes.lineages.n_tested);
+}
+
+ScanCohort load_composition_cohort(const ScanSettings& settings, SampleJoin& join, Log& log) {
+  DistanceInput distances(settings.cohort.distances, join, log);
+  CovariateOptions covariates = settings.cohort.covariates;
+  std::vector<std::string>& names = covariates.names;
+  if (!settings.interaction.empty() && !names.empty() && std::ranges::count(names, settings.interaction) == 0)
+    names.insert(names.begin(), settings.interaction);
+  const CovariateTables tables(covariates, join);
   ScanCohort cohort{.samples = join.samples(), .covariates = tables.covariates(join, log), .sexes = tables.sexes(join)};
   cohort.composition = distances.composition(join, log);
-  cohort.phenotypes.large = !options.on_all_pairs && std::ssize(cohort.samples) >= stats::kLargeCohort;
-  const bool needs_distances = options.needs_distances || !cohort.composition;
+  cohort.phenotypes.large =
+      !settings.on_all_pairs && !settings.published() && std::ssize(cohort.samples) >= stats::kLargeCohort;
+  bool needs_distances = !cohort.composition;
+  int test_bytes_per_pair = 0;
+  for (const stats::TestKind* kind : settings.plan().kinds) {
+    needs_distances |= kind->input == stats::TestKind::Input::each_distance;
+    test_bytes_per_pair += kind->bytes_per_pair;
+  }
   if (cohort.phenotypes.large) {
     require_linear_room(cohort, distances);
     if (needs_distances) distances.add_anchored(join, cohort.composition, cohort.phenotypes.distances);
   } else if (needs_distances) {
-    require_room(cohort.samples.size(), distances, options.test_bytes_per_pair);
+    require_room(cohort.samples.size(), distances, test_bytes_per_pair);
     distances.for_each(join, [&](const std::string& name, stats::DistanceSource values) {
       cohort.phenotypes.distances.add(name, std::move(values));
     });
@@ -122,19 +153,16 @@ ScanCohort load_scan_cohort(const CohortOptions& options, const std::vector<io::
   return cohort;
 }
 
-std::vector<std::uint32_t> genotype_columns(const std::vector<io::SampleId>& cohort,
-                                            const std::vector<io::SampleId>& genotyped,
-                                            const std::string& genotype_file) {
-  Log quiet;
-  SampleJoin join(cohort, "the first genotype file", quiet);
-  const Rows rows = join.rows(join.intersect(genotyped, genotype_file));
-  if (rows.size() != cohort.size()) {
-    const std::vector<io::SampleId> found = join.samples();
-    throw Error("{}: it lacks {} of the analysed samples, such as {}. List those that all files share with --keep.",
-                genotype_file, cohort.size() - rows.size(),
-                io::in_quotes(std::ranges::mismatch(cohort, found).in1->label()));
-  }
-  return {rows.begin(), rows.end()};
+}  // namespace
+
+ScanCohort load_cohort(const ScanSettings& settings, const std::vector<io::SampleId>& genotyped,
+                       const std::string& genotype_file, Log& log) {
+  SampleJoin join(genotyped, genotype_file, log, IdMap(settings.cohort.ids));
+  join.select(settings.cohort.lists);
+  if (settings.cohort.of_survival()) return load_survival_cohort(settings.cohort, settings.fit_p, join, log);
+  ScanCohort cohort = load_composition_cohort(settings, join, log);
+  add_composition_phenotypes(settings, cohort, log);
+  return cohort;
 }
 
 }  // namespace composcan::engine

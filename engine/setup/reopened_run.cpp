@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/genotypes/variant_lookup.h"
+#include "engine/setup/recorded_settings.h"
 #include "io/results/fingerprint.h"
 #include "io/results/migration.h"
 #include "support/error.h"
@@ -51,8 +52,8 @@ void ReopenedRun::set_up(const io::RunDirectory& directory, const io::RunRecord&
     const auto [samples, is_new] = tried.insert(io::open_genotypes(first)->samples());
     if (!is_new) continue;
     try {
-      setup_.emplace(settings, *samples, first.path.string(), SetupFiles{sources_, panel}, &run.kinship, quiet_);
-      if (setup_->identity(run) == run.id) return;
+      scan_.emplace(settings, ScanInputs{*samples, first.path.string(), sources_, panel, &run.kinship}, quiet_);
+      if (scan_->identity(run) == run.id) return;
     } catch (const Error&) {
       failure = std::current_exception();
     }
@@ -69,14 +70,14 @@ void ReopenedRun::visit(const std::vector<io::Region>& regions, const std::funct
   Progress progress("reading genotypes");
   for (const io::GenotypeSource& source : sources_) {
     const auto passes = [&](const io::Variant& variant) {
-      return wants(variant) && !setup_->filter().before_decoding(variant);
+      return wants(variant) && !scan_->variants().before_decoding(variant);
     };
     const auto prepare = [&](const io::Variant& variant, const io::Calls& calls) -> InOrder {
       progress.advance(1, std::nan(""));
-      const Prepared prepared = setup_->prepare(source, variant, calls);
+      const FilteredVariant prepared = scan_->variants().prepare(source, variant, calls);
       return prepared.skip ? InOrder() : take(variant, prepared, calls.dosages);
     };
-    visit_variants(source, setup_->cohort().samples, regions, {passes, prepare});
+    visit_variants(source, scan_->cohort().samples, regions, {passes, prepare});
   }
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "engine/setup/scan_setup.h"
+#include "engine/setup/loaded_scan.h"
 #include "io/results/finished_run.h"
+#include "support/pipeline.h"
 
 namespace composcan::engine {
 
@@ -16,12 +17,12 @@ class ReopenedRun {
   // For the samples and traits of a run that may be unfinished, and whose jobs may yet be redone.
   ReopenedRun(const io::RunDirectory& directory, const std::filesystem::path& cache);
 
-  [[nodiscard]] const ScanSetup& setup() const { return *setup_; }
+  [[nodiscard]] const LoadedScan& scan() const { return *scan_; }
   [[nodiscard]] const std::vector<io::GenotypeSource>& sources() const { return sources_; }
 
   // Reads the wanted variants in some regions again, and gives those that pass the scan's filters to `take`, with
   // their dosages as the tests saw them. `take` runs on any thread, and what it returns runs in the files' order.
-  using Take = std::function<InOrder(const io::Variant&, const Prepared&, std::span<const float> dosages)>;
+  using Take = std::function<InOrder(const io::Variant&, const FilteredVariant&, std::span<const float> dosages)>;
   void visit(const std::vector<io::Region>& regions, const std::function<bool(const io::Variant&)>& wants,
              const Take& take) const;
 
@@ -31,7 +32,7 @@ class ReopenedRun {
 
   Log quiet_;
   std::vector<io::GenotypeSource> sources_;
-  std::optional<ScanSetup> setup_;
+  std::optional<LoadedScan> scan_;
 };
 
 }  // namespace composcan::engine

@@ -8,6 +8,7 @@
 #include "engine/figure_file.h"
 #include "engine/loci/hit_tables.h"
 #include "engine/rows/merge.h"
+#include "engine/setup/setting_lists.h"
 #include "io/chromosome.h"
 #include "io/handle.h"
 #include "io/input_file.h"
@@ -30,11 +31,7 @@ fs::path with_chromosome(const fs::path& pattern, const std::string& chromosome)
 }
 
 ScanSettings survival_settings(ScanSettings settings, const ClinicalOptions& clinical, const fs::path& main_run) {
-  settings.cohort.distances = {};
-  settings.tests = {};
-  settings.method = ScanSettings().method;
-  settings.reference_type = settings.interaction = "";
-  settings.effects = settings.no_screen = false;
+  settings = without_composition(std::move(settings));
   settings.cohort.clinical = clinical;
   settings.beyond = main_run;
   return settings;
@@ -49,7 +46,7 @@ std::map<std::string, std::optional<std::string>> tables_of(const Findings& find
   if (findings.inputs) {
     tables["hits.tsv"] = hits_table(findings.hits, *findings.results, findings.hazards.has_value());
     tables["credible_sets.tsv"] = credible_sets_table(findings.hits);
-    if (findings.inputs->setup().cohort().composition) tables["effects.tsv"] = effects_table(findings.hits);
+    if (findings.inputs->scan().cohort().composition) tables["effects.tsv"] = effects_table(findings.hits);
   }
   for (const auto& [kind, enrichments] : findings.enrichments)
     tables[kind == EnrichedIn::second_study ? "enrichment.tsv" : "enrichment_clinical.tsv"] =
@@ -91,7 +88,7 @@ void StudyPlan::take_recorded_values(Log& log) {
   }
   survival_ = survival_settings(scan_.settings, report_.clinical, scan_.out);
   if (!resumes || report_.clinical.path.empty()) return;
-  survival_ = with_recorded_values(survival_, keys_, scan_.out / "survival", log);
+  survival_ = with_recorded_values(survival_, keys_, scan_.out / kSurvivalFolder, log);
   report_.clinical = survival_.cohort.clinical;
 }
 
@@ -159,26 +156,9 @@ ScanOptions StudyPlan::with_all_files() const {
   options.sources = options.condition_sources = sources_for(named_chromosomes());
   if (options.kinship_sources.empty()) options.kinship_sources = options.sources;
   if (options.settings.cache.empty() && fs::exists(own_cache())) options.settings.cache = own_cache();
+  if (report_.clinical.path.empty() || io::files_of(options.sources.front()).empty()) return options;
+  options.survival.emplace(survival_).cache = options.settings.cache;
   return options;
-}
-
-std::optional<ScanOptions> StudyPlan::of_survival(ScanOptions job) const {
-  if (report_.clinical.path.empty() || io::files_of(job.sources.front()).empty()) return std::nullopt;
-  job.settings.cache = std::exchange(job.settings, survival_).cache;
-  job.out = scan_.out / "survival";
-  return job;
-}
-
-std::vector<std::string> StudyPlan::scan_both(const ScanOptions& job, Log& log) const {
-  std::vector<std::string> names = run_scan(job, log);
-  std::optional<ScanOptions> survival = of_survival(job);
-  if (!survival) return names;
-  // A job with --overwrite may have replaced the scan of composition, and been killed before this one.
-  const io::RunDirectory earlier(survival->out);
-  survival->replaces_others = !earlier.jobs().empty() &&
-                              recorded_settings(earlier.run(), earlier).beyond_id != io::RunDirectory(job.out).run().id;
-  std::ranges::copy(run_scan(*survival, log), std::back_inserter(names));
-  return names;
 }
 
 void StudyPlan::prepare(Log& log) const {
@@ -201,10 +181,10 @@ void StudyPlan::run(Log& log) const {
     for (const std::string& chromosome : chromosomes())
       std::ranges::copy(scan_chromosome(chromosome, log), std::back_inserter(jobs));
   } else {
-    jobs = scan_both(with_all_files(), log);
+    jobs = run_scan(with_all_files(), log);
   }
   remove_other_jobs(scan_.out, jobs);
-  if (!report_.clinical.path.empty()) remove_other_jobs(scan_.out / "survival", jobs);
+  if (!report_.clinical.path.empty()) remove_other_jobs(scan_.out / kSurvivalFolder, jobs);
   finish(log);
 }
 
@@ -236,7 +216,7 @@ std::vector<std::string> StudyPlan::scan_chromosome(const std::string& chromosom
     std::erase_if(job.selection.regions, [&](const io::Region& region) { return region.chromosome != name; });
     if (job.selection.regions.empty()) job.selection.regions = {{name}};
   }
-  return scan_both(job, log);
+  return run_scan(job, log);
 }
 
 ReportOptions StudyPlan::finished_parts(Log& log) const {
@@ -245,17 +225,19 @@ ReportOptions StudyPlan::finished_parts(Log& log) const {
   ReportOptions report = report_;
   report.cache = study.settings.cache;
   report.study_run = finished_scan(study, keys_, report_.results, quiet);
-  const std::optional<ScanOptions> survival = of_survival(study);
-  if (!survival) return report;
+  if (!study.survival) return report;
+  ScanOptions survival = study;
+  survival.settings = *study.survival;
+  survival.out /= kSurvivalFolder;
   if (const io::RunRecord& run = report.study_run->run;
-      io::earlier_rules(run).may_lack_survival_scan && !fs::exists(survival->out)) {
+      io::earlier_rules(run).may_lack_survival_scan && !fs::exists(survival.out)) {
     log.note("the report has no scan of survival, as the run of composcan {} has none", run.program_version);
     return report;
   }
-  io::FinishedRun part = finished_scan(*survival, keys_, report_.results, quiet);
+  io::FinishedRun part = finished_scan(survival, keys_, report_.results, quiet);
   part.run.inputs.erase("beyond");  // the findings check that run's tables
   const ReopenedRun with_unchanged_tables(part, report.cache);
-  report.own_survival_scan = survival->out;
+  report.own_survival_scan = survival.out;
   return report;
 }
 

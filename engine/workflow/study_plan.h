@@ -28,11 +28,8 @@ class StudyPlan {
   void take_recorded_values(Log& log);
   void check_later_columns() const;
   [[nodiscard]] std::filesystem::path own_cache() const;
+  // With the scan of survival, if the study has a clinical table and its genotypes can be read again.
   [[nodiscard]] ScanOptions with_all_files() const;
-  // The same job on the clinical table, if the study has one and its genotypes can be read again.
-  [[nodiscard]] std::optional<ScanOptions> of_survival(ScanOptions job) const;
-  // Runs both scans. Returns the names of their jobs.
-  std::vector<std::string> scan_both(const ScanOptions& job, Log& log) const;
   void remove_other_jobs(const std::filesystem::path& out, const std::vector<std::string>& jobs) const;
   // Throws unless every part is finished, with the present settings and inputs.
   [[nodiscard]] ReportOptions finished_parts(Log& log) const;

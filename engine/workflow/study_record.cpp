@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/setup/recorded_settings.h"
 #include "io/chromosome.h"
 #include "io/results/fingerprint.h"
 #include "io/results/migration.h"
@@ -145,7 +146,7 @@ ScanSettings with_recorded_values(const ScanSettings& stated, const StudyKeys& k
   io::RunRecord run = directory.run();
   name_files_of(stated, run);
   ScanSettings settings = recorded_settings(run, directory);
-  settings.no_screen = !run.settings["no-screen"].empty();
+  settings.on_all_pairs = !run.settings["no-screen"].empty();
   settings.cache = stated.cache;
   return settings;
 }

@@ -80,4 +80,12 @@ class Panel {
   std::vector<Encoded> calls_;
 };
 
+struct PanelSize {
+  Index most_variants;
+  Panel::Form form;
+};
+inline constexpr Index kCheckPanelVariants = 5000;
+inline constexpr PanelSize kDenseModelPanel{50'000, Panel::Form::dosages};
+inline constexpr PanelSize kFamilyModelPanel{10'000, Panel::Form::hard_calls};
+
 }  // namespace composcan::stats

@@ -13,9 +13,16 @@ std::vector<Covariate> with_variants(std::vector<Covariate> covariates, const st
 
 }  // namespace
 
+Vector with_mean_for_missing(std::span<const float> dosages) {
+  const Eigen::ArrayXd g = Eigen::Map<const Eigen::ArrayXf>(dosages.data(), std::ssize(dosages)).cast<double>();
+  const double mean =
+      g.isNaN().select(0, g).sum() / static_cast<double>(std::max<Index>(g.size() - g.isNaN().count(), 1));
+  return g.isNaN().select(mean, g);
+}
+
 Vector HeldDosages::centred() const {
-  const Eigen::ArrayXd g = Eigen::Map<const Eigen::ArrayXf>(values.data(), std::ssize(values)).cast<double>();
-  return g.isNaN().select(0, g - summary.sum / summary.n_called);
+  const Vector g = with_mean_for_missing(values);
+  return g.array() - g.mean();
 }
 
 Matrix test_variants(const TestSuite& tests, std::span<const HeldDosages> variants) {

@@ -4,6 +4,8 @@
 
 namespace composcan::stats {
 
+[[nodiscard]] Vector with_mean_for_missing(std::span<const float> dosages);
+
 // A variant's dosages, on the scale of the tests. NaN is missing.
 struct HeldDosages {
   std::vector<float> values;

@@ -23,7 +23,7 @@ void add_variant(stats::Panel& panel, int chromosome, const Vector& dosages) {
 }
 
 stats::Panel thinned(stats::Panel panel) {
-  panel.thin(engine::kCheckPanelSize);
+  panel.thin(stats::kCheckPanelVariants);
   return panel;
 }
 
@@ -96,7 +96,7 @@ Population Population::from_plink(const std::filesystem::path& prefix) {
   std::ranges::sort(samples, {}, &io::SampleId::individual);
   std::vector<Index> homes(samples.size());
   std::ranges::transform(samples, homes.begin(), [&](const io::SampleId& id) { return home_of[id]; });
-  return {engine::read_model_panel({source}, samples, false), homes};
+  return {engine::read_panel({source}, samples, stats::kDenseModelPanel), homes};
 }
 
 Vector Population::dosages(Index variant) const {
