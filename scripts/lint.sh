@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Checks the format of all code, then lints it.
+# Checks the order of the folders and the format of all code, then lints it.
 set -euo pipefail
 source "$(dirname "$0")/setup.sh"
 cd "$root"
 
 install_packages lint
+scripts/check_folders.sh
 mapfile -t code < <(git ls-files --cached --others --exclude-standard '*.cpp' '*.h')
 clang-format-16 --dry-run --Werror "${code[@]}"
 mapfile -t python < <(git ls-files --cached --others --exclude-standard '*.py')

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <regex>
+#include <set>
 
 #include "io/text.h"
 #include "tests/cli/study_fixture.h"
@@ -25,6 +26,7 @@ std::vector<Example> examples_in(const std::string& page) {
     const std::string_view line = io::take_field(rest, '\n');
     if (line.starts_with("```")) {
       kind = line.substr(3);
+      EXPECT_TRUE(kind.empty() || kind == "sh" || kind == "text") << page << ": a block of " << kind << " is not run";
       if (kind == "sh") examples.emplace_back();
     } else if (kind == "sh" && !std::regex_match(std::string(line), elsewhere)) {
       (examples.back().commands += line) += '\n';
@@ -60,7 +62,13 @@ bool is_printed(const std::string& shown, std::string_view output) {
 class Manual : public StudyTest {
  protected:
   void run_examples(const std::string& page) const {
-    for (const Example& example : examples_in(page)) {
+    const std::set<std::string> prose_alone{"architecture", "calibration", "loci",           "methods",
+                                            "outputs",      "performance", "reading-results"};
+    const std::vector<Example> examples = examples_in(page);
+    EXPECT_EQ(std::ranges::count(examples, "", &Example::commands) == std::ssize(examples),
+              prose_alone.contains(std::filesystem::path(page).stem()))
+        << page << " has lost its commands, or gained some";
+    for (const Example& example : examples) {
       const Outcome outcome = shell(example.commands);
       ASSERT_EQ(outcome.status, 0) << page << ":\n" << example.commands << outcome.err;
       for (const std::string& line : example.shown)

@@ -57,7 +57,7 @@ TEST_F(Invariance, UnitsOfCovariatesAndDistancesDoNotMatter) {
       R"(awk -v OFS='\t' -v CONVFMT=%.12g 'NR > 1 { $2 = 1e6 + $2 * 365.25; $4 *= -1e-9 } 1' covariates.tsv >days.tsv
              composcan distance --composition composition.tsv --tree lm22 |
                awk -v OFS='\t' -v CONVFMT=%.12g 'NR > 1 { for (i = 2; i <= NF; i++) $i *= 1e25 } 1' >huge.tsv)");
-  expect_same_p(scan("--distance huge.tsv --covar days.tsv"), expected, 1e-4);
+  expect_same_p(scan("--distance huge.tsv --covar days.tsv"), expected, 1e-4, {"distance_p", "kernel_p", "spread_p"});
 }
 
 TEST_F(Invariance, InstructionSetsAgreeToRounding) {

@@ -15,6 +15,12 @@ double correlation(const std::vector<Row>& some, const std::vector<Row>& others,
   return unit(some).dot(unit(others));
 }
 
+double mean_log_p(const std::vector<Row>& rows, const char* column) {
+  double sum = 0;
+  for (const Row& row : rows) sum += std::log(row.number(column));
+  return sum / static_cast<double>(rows.size());
+}
+
 class LargeCohort : public StudyTest {
  protected:
   LargeCohort() { simulate("--samples 1100 --variants 1200 --signals 0 --format bgen --missing-rate 0.02"); }
@@ -29,8 +35,10 @@ TEST_F(LargeCohort, TraitsGiveAboutThePValuesOfAllPairs) {
     const std::vector<Row> traits = parse_rows(scan(flags));
     EXPECT_THAT(succeed("cat fresh/run.json"), HasSubstr("\"large_cohort\": true"));
     ASSERT_EQ(traits.size(), pairs.size());
-    for (const char* column : {"kernel_p", "distance_p", "spread_p", "profile_p", "lineage_p", "interaction_p"})
+    for (const char* column : {"kernel_p", "distance_p", "spread_p", "profile_p", "lineage_p", "interaction_p"}) {
       EXPECT_GT(correlation(traits, pairs, column), 0.97) << column;
+      EXPECT_NEAR(mean_log_p(traits, column) / mean_log_p(pairs, column), 1, 0.05) << column;
+    }
   }
 }
 
@@ -76,6 +84,13 @@ TEST_F(Biobank, FamiliesAreSolvedOneByOneAndHitsOpensTheRun) {
   const std::vector<Row> hits = parse_rows(succeed("composcan hits run --p 5e-8"));
   ASSERT_FALSE(hits.empty());
   EXPECT_NE(hits[0].at("cell_types_up"), "NA");
+  const Row planted = parse_rows(read_file(path("truth.tsv"))).at(0);
+  EXPECT_EQ(hits[0].at("variant_id"), planted.at("variant_id"));
+  std::vector<Row> nulls = parse_rows(merged());
+  std::erase_if(nulls, [&](const Row& row) { return row.at("chromosome") == planted.at("chromosome"); });
+  // A uniform p has a mean log of -1. Among 2,000 variants in LD, the standard error is about 0.04.
+  for (const char* column : {"distance_p", "kernel_p", "spread_p", "profile_p"})
+    EXPECT_NEAR(mean_log_p(nulls, column), -1, 0.13) << column;
   EXPECT_EQ(scan(kTables + std::string("--bfile genotypes --cache private")), merged());
 }
 

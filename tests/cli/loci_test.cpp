@@ -69,6 +69,17 @@ TEST_F(Loci, TwoCausesAreTwoSignalsAndAProxyIsNone) {
             row_with(scanned, {{"variant_id", "v26"}}).at("p_value"));
 }
 
+TEST_F(Loci, VariantsInPerfectLdShareACredibleSet) {
+  succeed(
+      R"(awk -v OFS='\t' '{ print } $3 == "v26" { for (k = 1; k < 3; k++) { ++$2; $3 = "copy" k; print } }' g.vcf >copies.vcf
+             composcan gwas --vcf copies.vcf --composition shares.tsv --out copies
+             composcan hits copies --permute 0 --credible sets.tsv --out hits.tsv)");
+  EXPECT_EQ(row_with(table("hits.tsv"), {{"variant_id", "v26"}}).at("credible_size"), "3");
+  for (const char* member : {"v26", "copy1", "copy2"})
+    EXPECT_NEAR(row_with(table("sets.tsv"), {{"lead", "v26"}, {"variant_id", member}}).number("posterior"), 1.0 / 3,
+                1e-3);
+}
+
 TEST_F(Loci, ASignalInsideAClumpGetsItsOwnRow) {
   const std::vector<Row> hits = parse_rows(succeed("composcan hits run --permute 0 --clump-r2 0"));
   ASSERT_EQ(hits.size(), 2);

@@ -35,6 +35,20 @@ class Meta : public StudyTest {
   }
 };
 
+TEST_F(Meta, GoesByTheStoredColumnsAndNotByTheirNames) {
+  const std::vector<Row> expected = parse_rows(meta("a b"));
+  succeed("sed -i s/kernel_p/novel/ a.tsv a.tsv.correlations b.tsv b.tsv.correlations");
+  const std::vector<Row> renamed = parse_rows(meta("a.tsv b.tsv"));
+  succeed(R"(sed -i '/novel/s/"weight":1.0/"weight":1e99/' a.tsv.correlations)");
+  const std::vector<Row> weighted = parse_rows(meta("a.tsv b.tsv"));
+  ASSERT_GT(expected.size(), 200);
+  for (std::size_t v = 0; v < expected.size(); ++v) {
+    EXPECT_EQ(renamed.at(v).at("novel"), expected[v].at("kernel_p"));
+    EXPECT_EQ(renamed.at(v).at("p_value"), expected[v].at("p_value"));
+    EXPECT_NEAR(weighted.at(v).number("p_value") / expected[v].number("kernel_p"), 1, 0.01);
+  }
+}
+
 TEST_F(Meta, KeepsThePooledScansEvidenceAndAgreesWithPlink) {
   const std::vector<Row> rows = parse_rows(meta("a b c"));
   const std::string planted = parse_rows(read_file(path("truth.tsv"))).at(0).at("variant_id");
@@ -48,15 +62,24 @@ TEST_F(Meta, KeepsThePooledScansEvidenceAndAgreesWithPlink) {
 
   const std::vector<Row> peer = plink_meta("se");
   ASSERT_GT(peer.size(), 200);
+  int n_small = 0;
   for (const Row& expected : peer) {
     const Row row = row_with(rows, {{"variant_id", expected.at("SNP")}});
     // plink prints four decimals, and four digits of a p-value.
     EXPECT_NEAR(row.number("effect.Lymphoid") * (row.at("effect_allele") == expected.at("A1") ? 1 : -1),
                 expected.number("BETA"), 1e-4);
+    const double p = row.number("effect_p.Lymphoid");
     if (expected.number("P") > 0.01) {
-      EXPECT_NEAR(row.number("effect_p.Lymphoid"), expected.number("P"), 1e-3 * expected.number("P"));
+      EXPECT_NEAR(p, expected.number("P"), 1e-3 * expected.number("P"));
+      continue;
     }
+    // Below 0.01 the guard for small studies raises it, and the more so the further out it is.
+    EXPECT_GT(p, 0.999 * expected.number("P"));
+    if (expected.number("P") < 1e-6) continue;
+    ++n_small;
+    EXPECT_GT(std::log(p) / std::log(expected.number("P")), 0.8);
   }
+  EXPECT_GT(n_small, 2);
 
   // Above 0.05 the studies' guards play no part in the heterogeneity.
   int n_compared = 0;

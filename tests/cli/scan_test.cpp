@@ -93,7 +93,8 @@ TEST_F(Scan, NineDistancesMakeFiveTestsInOnePass) {
 TEST_F(Scan, AWrittenMatrixGivesTheCompositionsResults) {
   simulate();
   succeed("composcan distance --composition composition.tsv --tree lm22 --out unifrac.tsv");
-  expect_same_p(scan("--distance unifrac.tsv --covar covariates.tsv"), scan(kTables), 1e-4);
+  expect_same_p(scan("--distance unifrac.tsv --covar covariates.tsv"), scan(kTables), 1e-4,
+                {"distance_p", "kernel_p", "spread_p"});
   succeed("composcan distance --composition composition.tsv | gzip >clr.tsv.gz");
   EXPECT_THAT(
       scan("--distance tree=unifrac.tsv clr.tsv.gz"),

@@ -27,8 +27,9 @@ class StudyTest : public ScratchTest {
     return succeed("composcan merge --out - " + out);
   }
 
-  // The rows agree in their p-values, to a relative tolerance.
-  static void expect_same_p(const std::string& actual, const std::string& expected, double tolerance);
+  // The rows agree, to a relative tolerance, in the named columns or else in the p-values of all tests.
+  static void expect_same_p(const std::string& actual, const std::string& expected, double tolerance,
+                            std::vector<std::string> columns = {});
 };
 
 }  // namespace composcan::test

@@ -115,6 +115,18 @@ TEST_F(SurvivalScan, GenotypesConfirmDifferentPeople) {
   EXPECT_THAT(shell("composcan enrich run --against survival").err, HasSubstr("no person, by ID or by genotypes,"));
 }
 
+TEST_F(SurvivalScan, AStudysOneReadingGivesTheRowsOfTwoScans) {
+  simulate("--samples 150 --variants 600 --missing-rate 0.02");
+  succeed(
+      "sed -i 2,30d clinical.tsv; sed -i 100,120d composition.tsv; sed -i '/^against\\|^disjoint/d' study.toml; "
+      "composcan run study.toml");
+  EXPECT_EQ(merged("results"), scan(kTables));
+  succeed(
+      "composcan survival scan --vcf genotypes.vcf.gz --clinical clinical.tsv --covar covariates.tsv --beyond results "
+      "--out alone");
+  EXPECT_EQ(merged("results/survival"), merged("alone"));
+}
+
 TEST_F(SurvivalScan, AStudyRunsBothScansOnOneNodeOrInJobs) {
   simulate("--samples 300 --variants 20000 --format bed");
   succeed("echo 'permute = 0' >>study.toml; composcan run study.toml");

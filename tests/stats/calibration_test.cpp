@@ -25,6 +25,17 @@ TEST_P(Calibration, NoTestIsInflatedAtOneInAThousand) {
 
 INSTANTIATE_TEST_SUITE_P(Nulls, Calibration, ::testing::Range(std::size_t{0}, scan_nulls().size()));
 
+// 60 false positives are expected here too.
+TEST(LargeCohortCalibration, AnchoredTestsHoldTheirLevel) {
+  const Rates rates =
+      rejection_rates({.n_samples = 1200, .fst = 0.05, .population_spread = 1.5}, 4, 15'000, {1e-3, 0.05});
+  for (const char* column :
+       {"distance_p", "kernel_p", "spread_p", "lineage_p", "profile_p", "p_value", "interaction_p"}) {
+    EXPECT_LT(rates.at(column)[0], 1.6e-3) << column;
+    EXPECT_GT(rates.at(column)[1], 0.025) << column;
+  }
+}
+
 TEST(InteractionCalibration, AMainEffectIsNoInteraction) {
   for (const Null& null : interaction_nulls())
     EXPECT_LT(rejection_rates(null, 30, 500, {0.01}).at("interaction_p")[0], 0.015) << null.name;
