@@ -1,5 +1,3 @@
-#include "tools/enrich.h"
-
 #include "engine/figure_file.h"
 #include "io/output_file.h"
 #include "tools/commands.h"

@@ -1,5 +1,3 @@
-#include "tools/hits.h"
-
 #include "engine/loci/hit_tables.h"
 #include "engine/setup/setting_lists.h"
 #include "io/output_file.h"

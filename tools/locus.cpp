@@ -1,7 +1,6 @@
 #include "engine/loci/locus_view.h"
 #include "support/error.h"
 #include "tools/commands.h"
-#include "tools/hits.h"
 #include "tools/results_flags.h"
 
 namespace composcan::tools {

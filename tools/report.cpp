@@ -1,10 +1,6 @@
-#include "tools/report.h"
-
 #include "engine/setup/setting_lists.h"
 #include "io/output_file.h"
 #include "tools/commands.h"
-#include "tools/enrich.h"
-#include "tools/hits.h"
 #include "tools/results_flags.h"
 
 namespace composcan::tools {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/results/results.h"
+#include "engine/report/report.h"
 #include "tools/flags.h"
 
 namespace composcan::tools {
@@ -27,5 +27,16 @@ inline void add_genes_flag(Flags& flags, std::filesystem::path& genes) {
            "GTF or GFF3 from Ensembl, GENCODE, NCBI or UCSC, on the genotypes' build, to name the nearest genes")
       .input();
 }
+
+// Returns --against.
+Flag add_enrichment_flags(Flags& flags, engine::EnrichOptions& options);
+
+// Those that define the loci.
+void add_locus_flags(Flags& flags, engine::HitsOptions& options);
+// The same, with those of the permutations and of the clinical table.
+void add_hit_flags(Flags& flags, engine::HitsOptions& options, engine::ClinicalOptions& clinical);
+
+// All but those that name the run and the page.
+void add_report_flags(Flags& flags, engine::ReportOptions& options);
 
 }  // namespace composcan::tools

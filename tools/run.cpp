@@ -6,7 +6,7 @@
 #include "support/parallel.h"
 #include "tools/commands.h"
 #include "tools/gwas.h"
-#include "tools/report.h"
+#include "tools/results_flags.h"
 
 namespace composcan::tools {
 namespace {

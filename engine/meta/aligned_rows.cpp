@@ -59,14 +59,11 @@ class StudyBuffer {
     block.text = block.load();
     for (std::string_view rest = block.text; !rest.empty();) {
       const std::string_view line = io::take_field(rest, '\n');
-      std::string_view fields = line;
-      const std::string_view chromosome = io::take_field(fields, '\t');
-      const auto position = io::parse_exactly<std::uint32_t>(io::take_field(fields, '\t'));
-      if (!position) results_.fail_on_row(line);
-      const std::string_view effect_allele = io::take_field(fields, '\t');
-      const Alleles alleles(io::take_field(fields, '\t'), effect_allele);
-      const float frequency = io::parse_exactly<float>(io::take_field(fields, '\t')).value_or(std::nanf(""));
-      if (*position > 0) block.lines.push_back({line, chromosome, {*position, alleles, frequency}});
+      const io::RowStart start(line);
+      if (!start.position) results_.fail_on_row(line);
+      const auto [effect, other, frequency] = start.alleles();
+      if (start.position > 0U)
+        block.lines.push_back({line, start.chromosome, {*start.position, {other, effect}, frequency}});
     }
   }
 

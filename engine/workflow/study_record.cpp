@@ -49,21 +49,11 @@ void name_files_of(const ScanSettings& settings, io::RunRecord& run) {
 }
 
 // The chromosomes on which the file has variants within `some` regions (none for all), but outside `others`.
-std::vector<std::string> chromosomes_beyond(const io::GenotypeSource& source, Regions some, Regions others) {
+std::vector<std::string> chromosomes_beyond(const io::GenotypeSource& source, Regions some, const Regions& others) {
   if (some.empty()) {
     for (const std::string& chromosome : io::chromosomes_in(source)) some.push_back({chromosome});
   }
-  std::ranges::sort(others, {}, &io::Region::first);
-  Regions left;
-  for (const io::Region& region : some) {
-    std::uint64_t next = region.first;
-    for (const io::Region& other : others) {
-      if (other.chromosome != region.chromosome || other.first > region.last) continue;
-      if (other.first > next) left.push_back({region.chromosome, static_cast<std::uint32_t>(next), other.first - 1});
-      next = std::max(next, std::uint64_t{other.last} + 1);
-    }
-    if (next <= region.last) left.push_back({region.chromosome, static_cast<std::uint32_t>(next), region.last});
-  }
+  const Regions left = io::regions_without(some, others);
   return left.empty() ? std::vector<std::string>() : io::chromosomes_in(source, left);
 }
 

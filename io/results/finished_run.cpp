@@ -25,23 +25,8 @@ bool is_at_hand(const GenotypeSource& source) {
   return !files.empty() && std::filesystem::exists(files[0]);
 }
 
-struct JobRange {
-  Region region;
-  const JobRecord* job;
-};
-
-// What the ranges leave of their chromosome.
-std::vector<Region> gaps_between(std::vector<JobRange> ranges) {
-  std::ranges::sort(ranges, {}, [](const JobRange& range) { return range.region.first; });
-  const std::string& chromosome = ranges[0].region.chromosome;
-  std::vector<Region> gaps;
-  std::uint64_t next = 1;
-  for (const auto& [region, job] : ranges) {
-    if (region.first > next) gaps.push_back({chromosome, static_cast<std::uint32_t>(next), region.first - 1});
-    next = std::max(next, std::uint64_t{region.last} + 1);
-  }
-  if (next <= Region().last) gaps.push_back({chromosome, static_cast<std::uint32_t>(next)});
-  return gaps;
+bool has_range_on(const std::vector<Region>& ranges, const std::string& chromosome) {
+  return std::ranges::count(ranges, chromosome, &Region::chromosome) > 0;
 }
 
 class RunCheck {
@@ -52,9 +37,7 @@ class RunCheck {
     run_.jobs = run_.directory.jobs();
     std::ranges::sort(run_.jobs, {},
                       [](const JobRecord& job) { return std::tuple(job.source.path.filename(), job.part, job.name); });
-    for (const JobRecord& job : run_.jobs) {
-      for (const Region& region : job.regions) ranges_[region.chromosome].push_back({region, &job});
-    }
+    for (const JobRecord& job : run_.jobs) ranges_.insert(ranges_.end(), job.regions.begin(), job.regions.end());
     if (!run_.jobs.empty()) source_.karyotype = run_.jobs[0].source.karyotype;
   }
 
@@ -133,7 +116,8 @@ class RunCheck {
     if (alone.empty()) return;
     std::optional<std::vector<std::string>> possible;
     for (int number = *alone.begin(); number < *alone.rbegin(); ++number) {
-      if (std::ranges::count(run_.chromosomes, std::to_string(number)) > 0 || ranges_.contains(std::to_string(number)))
+      if (std::ranges::count(run_.chromosomes, std::to_string(number)) > 0 ||
+          has_range_on(ranges_, std::to_string(number)))
         continue;
       if (!possible) possible = possible_chromosomes();
       if (std::ranges::count(*possible, std::to_string(number)) == 0) continue;
@@ -158,11 +142,12 @@ class RunCheck {
   // Separate loci may be meant, so what lies outside the ranges is asked for only on a chromosome that is expected.
   void check_ranges() const {
     for (const std::string& chromosome : source_.karyotype.expand(source_.expect)) {
-      if (source_.ranges_are_meant || !ranges_.contains(chromosome)) continue;
-      const std::vector<JobRange>& ranges = ranges_.at(chromosome);
+      if (source_.ranges_are_meant) continue;
       std::map<std::filesystem::path, GenotypeSource> files;
-      for (const JobRange& range : ranges) files[range.job->source.path] = run_.directory.locate(range.job->source);
-      for (const Region& gap : gaps_between(ranges)) {
+      for (const JobRecord& job : run_.jobs) {
+        if (has_range_on(job.regions, chromosome)) files[job.source.path] = run_.directory.locate(job.source);
+      }
+      for (const Region& gap : regions_without({{chromosome, 1}}, ranges_)) {
         for (const auto& [path, file] : files) check_gap(gap, file);
       }
     }
@@ -188,10 +173,25 @@ class RunCheck {
   ResultsSource source_;
   Log& log_;
   FinishedRun run_;
-  std::map<std::string, std::vector<JobRange>> ranges_;  // by chromosome
+  std::vector<Region> ranges_;  // of all jobs
 };
 
 }  // namespace
+
+std::vector<Region> regions_without(const std::vector<Region>& some, std::vector<Region> others) {
+  std::ranges::sort(others, {}, &Region::first);
+  std::vector<Region> left;
+  for (const Region& region : some) {
+    std::uint64_t next = region.first;
+    for (const Region& other : others) {
+      if (other.chromosome != region.chromosome || other.first > region.last) continue;
+      if (other.first > next) left.push_back({region.chromosome, static_cast<std::uint32_t>(next), other.first - 1});
+      next = std::max(next, std::uint64_t{other.last} + 1);
+    }
+    if (next <= region.last) left.push_back({region.chromosome, static_cast<std::uint32_t>(next), region.last});
+  }
+  return left;
+}
 
 VariantCounts FinishedRun::variants() const {
   VariantCounts counts;

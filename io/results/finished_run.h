@@ -19,6 +19,8 @@ struct FinishedRun {
 [[nodiscard]] FinishedRun check_run(const ResultsSource& source, Log& log);
 [[nodiscard]] std::unique_ptr<Results> results_of(FinishedRun run);
 
+[[nodiscard]] std::vector<Region> regions_without(const std::vector<Region>& some, std::vector<Region> others);
+
 // Whether the jobs are parts K of the same N of one file, which never share a record.
 [[nodiscard]] bool are_parts_of_one_split(const JobRecord& a, const JobRecord& b);
 

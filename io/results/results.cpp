@@ -83,9 +83,7 @@ void Results::pick(const std::function<bool(std::string_view, std::uint32_t)>& w
     Row row;
     for (std::string_view rest = lines; !rest.empty();) {
       const std::string_view line = take_field(rest, '\n');
-      std::string_view cells = line;
-      const std::string_view chromosome = take_field(cells, '\t');
-      if (!wanted(chromosome, parse_exactly<std::uint32_t>(take_field(cells, '\t')).value_or(0))) continue;
+      if (const RowStart start(line); !wanted(start.chromosome, start.position.value_or(0))) continue;
       parse(line, row);
       picked.push_back(row.kept());
     }
@@ -116,10 +114,6 @@ void check_expected(const ResultsSource& source, const std::vector<std::string>&
                 list, list);
   }
   log.note("partial results: chromosomes {} are absent", list);
-}
-
-std::unique_ptr<Results> open_results(const ResultsSource& source, Log& log) {
-  return std::filesystem::is_directory(source.path) ? open_run_results(source, log) : open_merged_results(source, log);
 }
 
 }  // namespace composcan::io

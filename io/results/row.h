@@ -44,6 +44,28 @@ struct RowKey {
   bool operator==(const RowKey&) const = default;
 };
 
+// The first cells of a line, for a reader that orders or skips rows without splitting them.
+struct RowStart {
+  explicit RowStart(std::string_view line)
+      : rest(line),
+        chromosome(take_field(rest, '\t')),
+        position(parse_exactly<std::uint32_t>(take_field(rest, '\t'))) {}
+
+  struct Alleles {
+    std::string_view effect, other;
+    float frequency;
+  };
+  [[nodiscard]] Alleles alleles() const {
+    std::string_view cells = rest;
+    return {take_field(cells, '\t'), take_field(cells, '\t'),
+            parse_exactly<float>(take_field(cells, '\t')).value_or(std::nanf(""))};
+  }
+
+  std::string_view rest;
+  std::string_view chromosome;
+  std::optional<std::uint32_t> position;
+};
+
 // One row of results. A table has billions of cells, so each is converted only when it is asked for.
 class Row {
  public:

@@ -30,13 +30,6 @@ struct PlacedLine {
   const ShardRecord* shard;
 };
 
-std::pair<std::string_view, std::string_view> sorted_alleles(std::string_view line) {
-  for (int column = 0; column < kEffectAllele; ++column) take_field(line, '\t');
-  const std::string_view effect = take_field(line, '\t');
-  const std::string_view other = take_field(line, '\t');
-  return {std::min(effect, other), std::max(effect, other)};
-}
-
 class RunResults final : public Results {
  public:
   explicit RunResults(FinishedRun run)
@@ -140,10 +133,9 @@ class RunResults final : public Results {
     auto chromosome = first_key_.end();
     while (!rest.empty()) {
       const std::string_view line = take_field(rest, '\n');
-      std::string_view fields = line;
-      const std::string_view name = take_field(fields, '\t');
+      const auto [others, name, position] = RowStart(line);
       if (chromosome == first_key_.end() || chromosome->first != name) chromosome = first_key_.find(std::string(name));
-      const auto position = parse_exactly<std::uint32_t>(take_field(fields, '\t'));
+
       if (chromosome == first_key_.end() || !position) fail_on_row(line);
       const Key key = chromosome->second + *position;
       if (key < window.begin || key >= window.end) continue;
@@ -167,7 +159,8 @@ class RunResults final : public Results {
       const bool starts_position = i == 0 || rows[i - 1].key != rows[i].key;
       if (starts_position && (i + 1 == rows.size() || rows[i + 1].key != rows[i].key)) continue;
       if (starts_position) at_position.clear();
-      std::vector<const PlacedLine*>& earlier = at_position[sorted_alleles(rows[i].line)];
+      const RowStart::Alleles alleles = RowStart(rows[i].line).alleles();
+      std::vector<const PlacedLine*>& earlier = at_position[std::minmax(alleles.effect, alleles.other)];
       // Unplaced variants all have position 0, so only the latest few are compared.
       const auto latest = std::span(earlier).last(std::min<std::size_t>(earlier.size(), 16));
       if (std::ranges::any_of(latest, [&](const PlacedLine* other) { return repeats(rows[i], *other); })) {
@@ -190,12 +183,11 @@ class RunResults final : public Results {
     const auto [a_first, a_last] = extent_of(a, row.key);
     const auto [b_first, b_last] = extent_of(b, row.key);
     if (a_last == b_first || b_last == a_first) return true;
-    std::string_view fields = row.line;
-    const std::string_view chromosome = take_field(fields, '\t');
+    const RowStart start(row.line);
     throw Error(
         "{}: two jobs overlap at {}:{}, one with {} and one with {}. Delete the files named {}.* or {}.* in "
         "its folders, and rerun what is then missing.",
-        name(), chromosome, take_field(fields, '\t'), a.flags(), b.flags(), a.name, b.name);
+        name(), start.chromosome, *start.position, a.flags(), b.flags(), a.name, b.name);
   }
 
   // The job's first and last position on the key's chromosome.
@@ -221,8 +213,9 @@ class RunResults final : public Results {
 
 std::unique_ptr<Results> results_of(FinishedRun run) { return std::make_unique<RunResults>(std::move(run)); }
 
-std::unique_ptr<Results> open_run_results(const ResultsSource& source, Log& log) {
-  return results_of(check_run(source, log));
+std::unique_ptr<Results> open_results(const ResultsSource& source, Log& log) {
+  return std::filesystem::is_directory(source.path) ? results_of(check_run(source, log))
+                                                    : open_merged_results(source, log);
 }
 
 }  // namespace composcan::io
