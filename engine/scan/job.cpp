@@ -75,6 +75,7 @@ void Job::start_writer(const std::vector<io::Piece>& pieces, const stats::TestSu
 }
 
 void Job::add(const io::ShardBlock& block, const stats::TestSuite* tests) {
+  io::refuse_false_build(scan_.settings().genome_build, block.pieces, file_name_);
   if (!writer_ && !block.pieces.empty()) start_writer(block.pieces, *tests);
   writer_ ? writer_->add(block) : before_rows_.push_back(block);
 }

@@ -8,10 +8,10 @@
 #include <htslib/hts.h>
 #include <nlohmann/json.hpp>
 
-#include "io/genome_build.h"
 #include "io/handle.h"
 #include "io/input_file.h"
 #include "io/output_file.h"
+#include "io/results/shard_writer.h"
 #include "io/tables/text_output.h"
 #include "io/text.h"
 #include "support/error.h"
@@ -54,20 +54,6 @@ std::string stated_build(const RunRecord& run) {
   return build == run.settings.end() || build->second.empty() ? "" : build->second[0];
 }
 
-void refuse_false_build(const FinishedRun& run) {
-  LastPositions last;
-  for (const ShardRecord& shard : run.shards) {
-    for (const Piece& piece : shard.pieces) last[piece.chromosome] = std::max(last[piece.chromosome], piece.last);
-  }
-  const std::string stated = stated_build(run.run);
-  if (const std::string_view shown = build_shown_by(last); !stated.empty() && !shown.empty() && shown != stated) {
-    throw Error(
-        "{}: it was scanned with --genome-build {}, but has variants beyond the ends of that build's chromosomes. Scan "
-        "again with --genome-build {}.",
-        run.directory.path().string(), stated, shown);
-  }
-}
-
 std::string md5_of(const std::filesystem::path& path) {
   constexpr std::uint64_t kStep = 1 << 20;
   const InputFile file(path);
@@ -95,7 +81,11 @@ GwasSsf::GwasSsf(const FinishedRun& run, const Results& results, std::string cel
       reference_known_(std::ranges::all_of(
           run.jobs, [&](const JobRecord& job) { return states_reference(run.directory.locate(job.source)); })),
       cell_type_(std::move(cell_type)) {
-  refuse_false_build(run);
+  std::vector<Piece> pieces;
+  for (const ShardRecord& shard : run.shards) {
+    for (const Piece& piece : shard.pieces) add_piece(pieces, piece);
+  }
+  refuse_false_build(stated_build(run.run), pieces, results.name());
   std::vector<std::string> traits;
   for (const ResultColumn& column : results.columns()) {
     if (column.kind == ColumnKind::slope && std::ranges::count(traits, column.trait) == 0)

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "io/compression.h"
+#include "io/genome_build.h"
 #include "io/output_file.h"
 #include "io/results/column_names.h"
 #include "io/tables/text_output.h"
+#include "support/error.h"
 
 namespace composcan::io {
 namespace {
@@ -26,6 +28,18 @@ void add_piece(std::vector<Piece>& pieces, const Piece& added) {
   piece->n_rows += added.n_rows;
   piece->n_nominal += added.n_nominal;
   for (const auto& [window, tally] : added.windows) piece->windows[window] += tally;
+}
+
+void refuse_false_build(const std::string& stated, const std::vector<Piece>& pieces, const std::string& name) {
+  if (stated.empty()) return;
+  LastPositions last;
+  for (const Piece& piece : pieces) last[piece.chromosome] = piece.last;
+  if (const std::string_view shown = build_shown_by(last); !shown.empty() && shown != stated) {
+    throw Error(
+        "{}: it has variants beyond the ends of the chromosomes of --genome-build {}. Scan with --genome-build {}, and "
+        "--overwrite if the run has begun.",
+        name, stated, shown);
+  }
 }
 
 ShardWriter::ShardWriter(const RunDirectory& directory, const RunRecord& run, ShardRecord pattern,

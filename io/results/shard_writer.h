@@ -17,6 +17,9 @@ struct ShardBlock {
 // Adds rows to the piece of their chromosome.
 void add_piece(std::vector<Piece>& pieces, const Piece& added);
 
+// Throws if the rows fit the other human build, and not the stated one. `name` is of their file or run.
+void refuse_false_build(const std::string& stated, const std::vector<Piece>& pieces, const std::string& name);
+
 // Gathers a job's blocks into shards. Where a shard ends depends on the blocks alone.
 class ShardWriter {
  public:

@@ -65,7 +65,10 @@ TEST_F(GenotypeQuirks, GwasSsfNamesAReferenceAlleleOnlyIfTheGenotypesDo) {
   }
   // Chromosome 17 is 2 Mb longer in GRCh38.
   succeed("awk '$1 == 17 { $4 = 83000000 + NR } 1' g.bim >b; mv b g.bim\n" +
-          job("--bfile g --maf 0 --mac 0 --effects --genome-build GRCh37", "claimed"));
+          job("--bfile g --maf 0 --mac 0 --effects --genome-build GRCh38", "claimed") +
+          "sed -i s/GRCh38/GRCh37/ claimed/run.json");
+  EXPECT_THAT(fail(job("--bfile g --maf 0 --mac 0 --genome-build GRCh37", "false")),
+              HasSubstr("--genome-build GRCh38"));
   EXPECT_THAT(fail("composcan merge claimed --gwas-ssf NK --out -"), HasSubstr("--genome-build GRCh38"));
 }
 
