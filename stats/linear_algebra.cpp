@@ -154,6 +154,8 @@ Matrix LuFactors::solve(Matrix right_sides) const {
   return right_sides;
 }
 
+double LuFactors::log_determinant() const { return factors_.diagonal().array().abs().log().sum(); }
+
 Vector solve_normal_equations(const Matrix& gram, const Vector& right_side) {
   constexpr double kRankTolerance = 1e-11;
   // Equal diagonals make the rank independent of the columns' units.

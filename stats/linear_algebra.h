@@ -49,7 +49,7 @@ class LuFactors {
 
   // Not finite if the matrix is singular.
   [[nodiscard]] Matrix solve(Matrix right_sides) const;
-  [[nodiscard]] double log_determinant() const { return factors_.diagonal().array().abs().log().sum(); }
+  [[nodiscard]] double log_determinant() const;
 
  private:
   Matrix factors_;

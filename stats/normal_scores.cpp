@@ -8,6 +8,13 @@
 
 namespace composcan::stats {
 
+SortedValues sorted_values(const Eigen::Ref<const Vector>& values) {
+  SortedValues sorted(values.size());
+  for (Index i = 0; i < values.size(); ++i) sorted[i] = {static_cast<float>(values[i]), i};
+  std::ranges::sort(sorted);
+  return sorted;
+}
+
 Matrix normal_scores(const Matrix& values) {
   const Index n = values.rows();
   // A run of ties from place a up to place b has the mean rank (a + b + 1) / 2.

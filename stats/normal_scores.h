@@ -1,6 +1,7 @@
 #pragma once
 
-#include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "stats/matrix.h"
 
@@ -12,14 +13,13 @@ namespace composcan::stats {
 
 // A column's values in single precision, ascending, each with its row.
 using SortedValues = std::vector<std::pair<float, Index>>;
+[[nodiscard]] SortedValues sorted_values(const Eigen::Ref<const Vector>& values);
 
 // Calls use(sorted, first, end) for each run of tied values, from the smallest on.
 template <class Use>
 void for_each_tie(const Eigen::Ref<const Vector>& values, Use use) {
   const Index n = values.size();
-  SortedValues sorted(n);
-  for (Index i = 0; i < n; ++i) sorted[i] = {static_cast<float>(values[i]), i};
-  std::ranges::sort(sorted);
+  const SortedValues sorted = sorted_values(values);
   for (Index first = 0, end = 1; first < n; first = end++) {
     while (end < n && sorted[end].first == sorted[first].first) ++end;
     use(sorted, first, end);

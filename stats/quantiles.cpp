@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <boost/math/special_functions/trigamma.hpp>
@@ -31,6 +32,10 @@ double order_statistic(double rank, double n, double level) {
   const double mean = boost::math::digamma(n + 1) - boost::math::digamma(n + 1 - rank);
   const double variance = boost::math::trigamma(n + 1 - rank) - boost::math::trigamma(n + 1);
   return -std::log10(-std::expm1(-boost::math::gamma_p_inv(mean * mean / variance, level) * variance / mean));
+}
+
+double student_quantile(double degrees, double upper_tail) {
+  return boost::math::quantile(boost::math::complement(boost::math::students_t(degrees), upper_tail));
 }
 
 double quantile(std::vector<double> values, double level) {

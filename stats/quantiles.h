@@ -25,6 +25,9 @@ class PValueCounts {
 // -log10 of the quantile at `level` of the rank-th smallest of n independent uniform p-values.
 [[nodiscard]] double order_statistic(double rank, double n, double level);
 
+// The value that Student's t exceeds with the probability `upper_tail`.
+[[nodiscard]] double student_quantile(double degrees, double upper_tail);
+
 // By linear interpolation between order statistics, as R does by default.
 [[nodiscard]] double quantile(std::vector<double> values, double level);
 

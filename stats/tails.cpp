@@ -44,6 +44,8 @@ double log_incomplete_beta(double a, double b, double x) {
 
 }  // namespace
 
+double log_sum(double a, double b) { return std::max(a, b) + std::log1p(std::exp(-std::abs(a - b))); }
+
 double log_normal_tail(double z) {
   if (z < 35) return std::log(std::erfc(z / sqrt2) / 2);
   const double w = 1 / (z * z);
@@ -144,8 +146,7 @@ void CauchyCombination::add(double log_p, double weight) {
     sum_ += weight / std::tan(pi * std::min(std::exp(log_p), kLargestP));
     return;
   }
-  const double log_term = std::log(weight) - log_p;
-  log_tiny_sum_ = std::max(log_tiny_sum_, log_term) + std::log1p(std::exp(-std::abs(log_tiny_sum_ - log_term)));
+  log_tiny_sum_ = log_sum(log_tiny_sum_, std::log(weight) - log_p);
 }
 
 void CauchyCombination::add_terms(double sum, double count) {

@@ -11,6 +11,9 @@ namespace composcan::stats {
 
 inline constexpr double kZ95 = 1.959964;  // standard errors on either side of a 95% interval
 
+// log(exp(a) + exp(b))
+[[nodiscard]] double log_sum(double a, double b);
+
 [[nodiscard]] double log_normal_tail(double z);
 [[nodiscard]] double log_two_sided_normal_tail(double z);
 

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "engine/composition/distance_input.h"
-#include "stats/association/codak.h"
-#include "stats/design.h"
+#include "stats/permutations.h"
 
 namespace composcan::engine {
 
@@ -24,8 +23,6 @@ struct AssociationOptions {
   std::filesystem::path ranks;
   std::filesystem::path plot;
   std::filesystem::path ordination;
-
-  [[nodiscard]] stats::Codak codak(const Matrix& matrix, const stats::TestDesign& design) const;
 };
 
 // Tests each predictor against each distance.

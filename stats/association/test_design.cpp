@@ -117,4 +117,6 @@ BatchStatistic quadratic_statistic(const Matrix& m, Matrix features,
           }};
 }
 
+double trace_form(const FeatureBlock& x, const FeatureBlock& mx) { return x.cwiseProduct(mx).sum(); }
+
 }  // namespace composcan::stats

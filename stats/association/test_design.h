@@ -40,9 +40,7 @@ using FeatureBlock = Eigen::Ref<const Matrix>;
     std::function<void(Eigen::Ref<Matrix>)> tidy = {});
 
 // tr(X' M X), the commonest such statistic.
-[[nodiscard]] inline double trace_form(const FeatureBlock& x, const FeatureBlock& mx) {
-  return x.cwiseProduct(mx).sum();
-}
+[[nodiscard]] double trace_form(const FeatureBlock& x, const FeatureBlock& mx);
 
 struct AssociationResult {
   double statistic = 0;

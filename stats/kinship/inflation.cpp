@@ -1,7 +1,5 @@
 #include "stats/kinship/inflation.h"
 
-#include <boost/math/distributions/students_t.hpp>
-
 #include "stats/centring.h"
 #include "stats/quantiles.h"
 
@@ -127,9 +125,9 @@ std::optional<Inflation> seen_inflation(const Traits& traits, const Panel& panel
         Vector::NullaryExpr(counts.size(), [&](Index c) { return statistics.ratio(one, sums[c].squares); });
     const std::vector<Index> kept = ordinary_stretches(totals.array() / counts.array().max(1));
     const auto [seen, error] = mean_and_error(totals(kept), counts(kept));
-    const boost::math::students_t student(static_cast<double>(kept.size() - 1));
+    const auto degrees = static_cast<double>(kept.size() - 1);
     if (seen > (largest ? std::max(largest->factor, one.tolerated()) : one.tolerated()) &&
-        seen - 1 > error * boost::math::quantile(complement(student, false_alarms / n_alike)))
+        seen - 1 > error * student_quantile(degrees, false_alarms / n_alike))
       largest = {one.name, seen};
   }
   return largest;

@@ -10,11 +10,7 @@ inline const std::vector<double> kAlphas{0, 0.3, 0.6, 0.8};
 // Phi, the mean of z z' over a panel's standardised variants.
 class PanelKinship {
  public:
-  explicit PanelKinship(Panel panel)
-      : panel_(std::move(panel)), groups_(panel_.groups()), sums_(panel_.sum_of_products(panel_.variants_of())) {
-    std::erase_if(groups_,
-                  [this](const Panel::Group& group) { return 5 * std::ssize(group.variants) > 4 * panel_.size(); });
-  }
+  explicit PanelKinship(Panel panel);
 
   [[nodiscard]] const Panel& panel() const { return panel_; }
 
@@ -22,13 +18,7 @@ class PanelKinship {
   [[nodiscard]] const std::vector<Panel::Group>& groups() const { return groups_; }
 
   // Without the group that has this contig, if one does. A variant's own neighbours in Phi would absorb its effect.
-  [[nodiscard]] Eigen::MatrixXf without(const std::string& contig) const {
-    for (const auto& [contigs, variants] : groups_) {
-      if (std::ranges::count(contigs, contig) > 0)
-        return (sums_ - panel_.sum_of_products(variants)) / (panel_.size() - std::ssize(variants));
-    }
-    return sums_ / panel_.size();
-  }
+  [[nodiscard]] Eigen::MatrixXf without(const std::string& contig) const;
 
  private:
   Panel panel_;

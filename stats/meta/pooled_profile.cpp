@@ -23,4 +23,8 @@ PooledProfile::PooledProfile(const std::vector<const Study*>& studies) {
   tail_.emplace(spectrum);
 }
 
+double PooledProfile::log_p(const Vector& scores, double inflation) const {
+  return tail_->log_p(mixing_.lazyProduct(scores).squaredNorm() / std::max(inflation, 1.0));
+}
+
 }  // namespace composcan::stats

@@ -21,9 +21,7 @@ class PooledProfile {
   // A lineage's score is the sum of this over the studies that have it: n times the correlation that t stands for.
   [[nodiscard]] static double term(double t, double n) { return n * t / std::sqrt(t * t + n); }
   // `inflation` is that of the scores' variance.
-  [[nodiscard]] double log_p(const Vector& scores, double inflation = 1) const {
-    return tail_->log_p(mixing_.lazyProduct(scores).squaredNorm() / std::max(inflation, 1.0));
-  }
+  [[nodiscard]] double log_p(const Vector& scores, double inflation = 1) const;
 
  private:
   Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> mixing_;

@@ -8,11 +8,6 @@
 
 namespace composcan::stats {
 
-// log(exp(a) + exp(b))
-[[nodiscard]] inline double log_sum(double a, double b) {
-  return std::max(a, b) + std::log1p(std::exp(-std::abs(a - b)));
-}
-
 struct Bin {
   double weight = 0;
   double value = 0;  // the weighted mean of its samples

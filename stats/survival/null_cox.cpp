@@ -5,6 +5,7 @@
 
 #include "stats/linear_algebra.h"
 #include "stats/survival/discrete_sums.h"
+#include "stats/tails.h"
 
 namespace composcan::stats {
 

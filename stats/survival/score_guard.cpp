@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "stats/survival/discrete_sums.h"
+#include "stats/tails.h"
 
 namespace composcan::stats {
 namespace {
