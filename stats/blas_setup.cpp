@@ -18,7 +18,7 @@ void blas_memory_free(void* buffer);
 char* openblas_get_config();
 char* openblas_get_corename();
 void openblas_set_num_threads(int threads);
-// A build without threads lacks the first, and a build for one processor the others.
+// OpenBLAS lacks blas_thread_shutdown_ if built without threads, and gotoblas_dynamic_* if built for one processor.
 [[gnu::weak]] int blas_thread_shutdown_();
 [[gnu::weak]] void gotoblas_dynamic_init();
 [[gnu::weak]] void gotoblas_dynamic_quit();

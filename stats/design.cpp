@@ -15,16 +15,6 @@ Matrix design_columns(const std::vector<Covariate>& covariates, Index n_samples,
   return columns;
 }
 
-Matrix independent_columns(const std::vector<Covariate>& covariates, Index n_samples) {
-  const Matrix columns = design_columns(covariates, n_samples);
-  std::vector<Index> kept;
-  for (Index column = 0; column < columns.cols(); ++column) {
-    kept.push_back(column);
-    if (orthonormal_basis(columns(Eigen::all, kept)).cols() <= std::ssize(kept)) kept.pop_back();
-  }
-  return columns(Eigen::all, kept);
-}
-
 Matrix orthonormal_basis(const Matrix& columns) {
   // A column is dependent when what is left of it is rounding: of its spread in a text file, or of its size in a
   // double.
@@ -34,7 +24,8 @@ Matrix orthonormal_basis(const Matrix& columns) {
   Matrix basis(n, columns.cols() + 1);
   basis.col(0).setConstant(1 / std::sqrt(static_cast<double>(n)));
   Index rank = 1;
-  for (const auto& column : columns.colwise()) {
+  for (Index k = 0; k < columns.cols(); ++k) {
+    const auto column = columns.col(k);
     Vector rest = column.array() - column.mean();
     const double negligible = kShareOfSpread * rest.norm() + kShareOfSize * column.norm();
     for (int pass = 0; pass < 2; ++pass)

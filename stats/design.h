@@ -18,9 +18,6 @@ struct Covariate {
 // Numeric covariates as they are; categorical ones as an indicator for each level from `first_level` on.
 [[nodiscard]] Matrix design_columns(const std::vector<Covariate>& covariates, Index n_samples, Index first_level = 1);
 
-// The same without each column that an intercept and the columns before it span, for a model that needs full rank.
-[[nodiscard]] Matrix independent_columns(const std::vector<Covariate>& covariates, Index n_samples);
-
 // Orthonormal columns that span an intercept (the first) and the given columns. Dependent columns add nothing.
 [[nodiscard]] Matrix orthonormal_basis(const Matrix& columns);
 

@@ -146,7 +146,8 @@ LuFactors::LuFactors(Matrix square) : factors_(std::move(square)), pivots_(facto
 }
 
 Matrix LuFactors::solve(Matrix right_sides) const {
-  for (auto column : right_sides.colwise()) {
+  for (Index k = 0; k < right_sides.cols(); ++k) {
+    auto column = right_sides.col(k);
     for (Index i = 0; i < column.size(); ++i) std::swap(column[i], column[pivots_[i] - 1]);
     factors_.triangularView<Eigen::UnitLower>().solveInPlace(column);
     factors_.triangularView<Eigen::Upper>().solveInPlace(column);
@@ -159,12 +160,12 @@ double LuFactors::log_determinant() const { return factors_.diagonal().array().a
 Vector solve_normal_equations(const Matrix& gram, const Vector& right_side) {
   constexpr double kRankTolerance = 1e-11;
   // Equal diagonals make the rank independent of the columns' units.
-  const Vector scale = gram.diagonal().unaryExpr([](double d) { return d > 0 ? 1 / std::sqrt(d) : 0.0; });
+  const Vector scale = inverse_roots(gram.diagonal(), 0);
   const Eigensystem system = symmetric_eigensystem(scaled_columns(scaled_rows(gram, scale), scale));
   const double floor = kRankTolerance * system.values.maxCoeff();
-  const Vector inverse = system.values.unaryExpr([floor](double value) { return value > floor ? 1 / value : 0.0; });
-  const Vector rotated = cross_product(system.vectors, scale.cwiseProduct(right_side));
-  return scale.cwiseProduct(matrix_product(system.vectors, inverse.cwiseProduct(rotated)));
+  Vector rotated = cross_product(system.vectors, scaled_rows(right_side, scale));
+  for (Index k = 0; k < rotated.size(); ++k) rotated[k] *= system.values[k] > floor ? 1 / system.values[k] : 0;
+  return scaled_rows(matrix_product(system.vectors, rotated), scale);
 }
 
 }  // namespace composcan::stats

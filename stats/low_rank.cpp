@@ -1,7 +1,6 @@
 #include "stats/low_rank.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "stats/centring.h"
 #include "stats/design.h"
@@ -13,21 +12,25 @@ namespace {
 // Largest first. An eigenvalue far below the largest is the rounding of a matrix that was read from text.
 std::vector<Index> leading_positive(const Vector& values) {
   constexpr double kRounding = 1e-6;
-  std::vector<Index> order;
   const double floor = kRounding * values.cwiseAbs().maxCoeff();
-  for (Index k = 0; k < values.size(); ++k) {
-    if (values[k] > floor) order.push_back(k);
-  }
-  std::ranges::stable_sort(order, std::greater(), [&](Index k) { return values[k]; });
+  std::vector<Index> order =
+      sorted_by_key(indices_where(values.size(), [&](Index k) { return values[k] > floor; }), -values);
   order.resize(std::min(std::ssize(order), kMostAxes));
   return order;
 }
 
 }  // namespace
 
+Eigensystem select_eigenpairs(const Eigensystem& system, const std::vector<Index>& order) {
+  return {select_entries(system.values, order), select_columns(system.vectors, order)};
+}
+
+Matrix root_factors(const Eigensystem& system) {
+  return scaled_columns(system.vectors, system.values.cwiseMax(0).cwiseSqrt());
+}
+
 Matrix positive_axes(const Eigensystem& system) {
-  const std::vector<Index> order = leading_positive(system.values);
-  return scaled_columns(system.vectors(Eigen::all, order), system.values(order).cwiseSqrt());
+  return root_factors(select_eigenpairs(system, leading_positive(system.values)));
 }
 
 // From whichever of X X' and X' X is smaller.
@@ -35,20 +38,23 @@ Matrix axes_of_points(const Matrix& x) {
   if (x.cols() >= x.rows()) return positive_axes(largest_eigenpairs(parallel_product(x, x.transpose()), kMostAxes));
   const Eigensystem system = largest_eigenpairs(cross_product(x), kMostAxes);
   const std::vector<Index> order = leading_positive(system.values);
-  return order.empty() ? Matrix(x.rows(), 0) : parallel_product(x, system.vectors(Eigen::all, order));
+  return order.empty() ? Matrix(x.rows(), 0) : parallel_product(x, select_columns(system.vectors, order));
+}
+
+Matrix random_start(Index n, Index count) {
+  Random random(kDefaultSeed);
+  Matrix start(n, std::min(count, n));
+  std::generate_n(start.data(), start.size(), [&] { return random.uniform() - 0.5; });
+  return start;
 }
 
 Eigensystem leading_eigenpairs(const Matrix& symmetric, Index count, int rounds) {
-  Random random(kDefaultSeed);
-  Matrix basis =
-      Matrix::NullaryExpr(symmetric.rows(), std::min(count, symmetric.rows()), [&] { return random.uniform() - 0.5; });
+  Matrix basis = random_start(symmetric.rows(), count);
   for (int round = 0; round < rounds; ++round) basis = orthonormalised(parallel_product(symmetric, basis));
   const Eigensystem small =
       symmetric_eigensystem(parallel_product(basis.transpose(), parallel_product(symmetric, basis)));
-  std::vector<Index> order(small.values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Index k) { return std::abs(small.values[k]); });
-  return {small.values(order), parallel_product(basis, small.vectors(Eigen::all, order))};
+  const Eigensystem by_size = select_eigenpairs(small, ascending_order(-small.values.cwiseAbs()));
+  return {by_size.values, parallel_product(basis, by_size.vectors)};
 }
 
 PrincipalCoordinates principal_coordinates(const Matrix& distances) {

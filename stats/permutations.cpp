@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "stats/matrix.h"
 #include "support/parallel.h"
 
 namespace composcan::stats {
@@ -122,15 +123,11 @@ PermutationResult permutation_test(const Blocks& blocks, const BatchStatistic& s
 }
 
 std::vector<double> holm(const std::vector<double>& p_values) {
-  std::vector<std::size_t> order;
-  for (std::size_t i = 0; i < p_values.size(); ++i) {
-    if (!std::isnan(p_values[i])) order.push_back(i);
-  }
-  std::ranges::sort(order, {}, [&](std::size_t i) { return p_values[i]; });
+  const std::vector<Index> order = ascending_order(Vector::Map(p_values.data(), std::ssize(p_values)));
   std::vector<double> adjusted = p_values;
   double so_far = 0;
   auto n_left = static_cast<double>(order.size());
-  for (const std::size_t i : order) adjusted[i] = so_far = std::clamp(n_left-- * p_values[i], so_far, 1.0);
+  for (const Index i : order) adjusted[i] = so_far = std::clamp(n_left-- * p_values[i], so_far, 1.0);
   return adjusted;
 }
 

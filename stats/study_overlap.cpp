@@ -14,6 +14,10 @@ namespace {
 constexpr Index kBlocks = 20;
 constexpr float kLargestZ = 4;  // so that no locus outweighs the genome
 
+float capped_z(const StudyEffects& study, Index trait, Index variant) {
+  return std::clamp(study.slopes(trait, variant) / study.errors(trait, variant), -kLargestZ, kLargestZ);
+}
+
 // The standard error of a weighted sum over variants, from the scatter of its parts along the genome.
 double error_from_blocks(const Eigen::ArrayXd& terms, const Eigen::ArrayXd& weights) {
   Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(kBlocks);
@@ -29,28 +33,40 @@ double error_from_blocks(const Eigen::ArrayXd& terms, const Eigen::ArrayXd& weig
 
 StudyOverlap test_overlap(const StudyEffects& a, const StudyEffects& b, std::span<const std::uint32_t> windows) {
   const Eigen::ArrayXXf d = (a.slopes - b.slopes) / (a.errors.square() + b.errors.square()).sqrt();
-  const Eigen::Array<bool, Eigen::Dynamic, Eigen::Dynamic> known = d.isFinite() && a.errors > 0 && b.errors > 0;
+  const auto is_known = [&](Index trait, Index v) {
+    return std::isfinite(d(trait, v)) && a.errors(trait, v) > 0 && b.errors(trait, v) > 0;
+  };
+  const std::vector<Index> traits = index_range(d.rows());
   std::vector<Index> variants;
   std::map<std::uint32_t, double> in_window;
   for (Index v = 0; v < d.cols(); ++v) {
-    if (!known.col(v).any()) continue;
+    if (std::ranges::none_of(traits, [&](Index trait) { return is_known(trait, v); })) continue;
     variants.push_back(v);
     ++in_window[windows[v]];
   }
   if (std::ssize(variants) < kBlocks) return {};
   // Each window weighs the same, as its variants are largely copies of one another.
-  const Eigen::ArrayXd weights =
-      Eigen::ArrayXd::NullaryExpr(std::ssize(variants), [&](Index v) { return 1 / in_window[windows[variants[v]]]; });
-  const Eigen::ArrayXd roots = weights.sqrt();
-  const auto weighted = [&](const Eigen::ArrayXXf& values, const Eigen::ArrayXd& by) -> Matrix {
-    const Eigen::ArrayXXf filled = known.select(values, 0);
-    return filled(Eigen::all, variants).cast<double>().rowwise() * by.transpose();
-  };
-  const Matrix z_a = weighted((a.slopes / a.errors).min(kLargestZ).max(-kLargestZ), roots);
-  const Matrix z_b = weighted((b.slopes / b.errors).min(kLargestZ).max(-kLargestZ), roots);
-  const Eigen::ArrayXd products = z_a.cwiseProduct(z_b).colwise().sum();
-  const Eigen::ArrayXd deficits = weighted(1 - d.square().min(kLargestZ * kLargestZ), weights).colwise().sum();
-  const double count = weighted(known.cast<float>(), weights).sum();
+  Eigen::ArrayXd weights(std::ssize(variants));
+  Eigen::ArrayXd products(weights.size());
+  Eigen::ArrayXd deficits(weights.size());
+  Matrix z_a = Matrix::Zero(d.rows(), weights.size());
+  Matrix z_b = z_a;
+  Matrix deficit_terms = z_a;
+  Matrix counted = z_a;
+  for (Index k = 0; k < weights.size(); ++k) {
+    const Index v = variants[k];
+    weights[k] = 1 / in_window[windows[v]];
+    for (const Index trait : traits) {
+      if (!is_known(trait, v)) continue;
+      z_a(trait, k) = capped_z(a, trait, v) * std::sqrt(weights[k]);
+      z_b(trait, k) = capped_z(b, trait, v) * std::sqrt(weights[k]);
+      deficit_terms(trait, k) = (1 - std::min(d(trait, v) * d(trait, v), kLargestZ * kLargestZ)) * weights[k];
+      counted(trait, k) = weights[k];
+    }
+    products[k] = z_a.col(k).dot(z_b.col(k));
+    deficits[k] = deficit_terms.col(k).sum();
+  }
+  const double count = counted.sum();
   StudyOverlap overlap{products.sum() / count, deficits.sum() / count};
 
   // Blocks miss LD that is longer than they are. With C the traits' covariance and L the weighted sum of r^2 over all

@@ -10,7 +10,7 @@
 namespace composcan::stats {
 namespace {
 
-// u for each strength. Tied variants share their mean rank.
+// u = -log(rank / n) for each value that a strength can take. Tied variants share their mean rank.
 std::vector<double> minus_log_rank_shares(std::span<const std::uint16_t> strengths) {
   std::vector<double> u(std::size_t{1} << 16);
   for (const std::uint16_t strength : strengths) ++u[strength];

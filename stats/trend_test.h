@@ -13,8 +13,8 @@ struct TrendTest {
   double adjusted_log_p = std::nan("");  // of more significant leads than that line predicts
 };
 
-// The first three have a value for each variant: its strength in the scan, the best highest; whether it is significant
-// in the second study; and its block. Blocks count from 0, and are nearly free of LD with one another.
+// For each variant: `strengths` is its quantised significance in the scan, the best highest; `indicators` is 1 if it is
+// significant in the second study; `blocks` numbers its block from 0. Blocks are nearly free of LD with one another.
 [[nodiscard]] TrendTest test_beyond_trend(std::span<const std::uint16_t> strengths,
                                           std::span<const std::uint8_t> indicators,
                                           std::span<const std::uint32_t> blocks, std::span<const std::size_t> leads);

@@ -162,15 +162,12 @@ RankedTypes rank_cell_types(const AssociationOptions& options, const Composition
     scores = leave_one_out(options, composition, metric, design);
   }
 
-  std::vector<Index> order(scores.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Index type) { return scores[type]; });
   io::RowWriter table;
   std::vector<std::string> header{"rank", "cell_type", "score"};
   if (weighted) header.insert(header.end(), {"weight", "gamma", "weighted_dcor"});
   table.row(header);
   std::vector<draw::ChartRow> rows;
-  for (const Index type : order) {
+  for (const Index type : sorted_by_key(index_range(scores.size()), -scores)) {
     const double score = scores[type];
     rows.push_back({.name = composition.cell_types[type],
                     .value = score,

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "io/tables/record_reader.h"
 #include "io/text.h"
@@ -32,18 +31,13 @@ const Matrix& Composition::positive() const {
 }
 
 Composition Composition::without_type(Index type) const {
-  std::vector<Index> others(cell_types.size());
-  std::iota(others.begin(), others.end(), 0);
+  std::vector<Index> others = index_range(std::ssize(cell_types));
   others.erase(others.begin() + type);
-  Composition rest{file,
-                   ids,
-                   cell_types,
-                   proportions(Eigen::all, others),
-                   without_zeros(Eigen::all, others),
-                   tree,
-                   needs_pseudocount};
+  Composition rest = *this;
+  rest.without_zeros = select_columns(without_zeros, others);
   rest.cell_types.erase(rest.cell_types.begin() + type);
-  rest.proportions.array().colwise() /= rest.proportions.rowwise().sum().cwiseMax(1e-300).eval().array();
+  const Matrix kept = select_columns(proportions, others);
+  rest.proportions = divided_rows(kept, row_totals(kept).cwiseMax(1e-300));
   return rest;
 }
 
@@ -117,7 +111,7 @@ void CompositionInput::pool(const IdMap& id_map) {
     first_samples.push_back(table_.ids[row]);
     donors_.push_back(donors[row]);
   }
-  const Vector totals = values().rowwise().sum();
+  const Vector totals = row_totals(values());
   Matrix sums = Matrix::Zero(std::ssize(donors_), values().cols());
   for (Index row = 0; row < totals.size(); ++row)
     sums.row(places[row]) += values().row(row) / (table_.counts || totals[row] == 0 ? 1 : totals[row]);
@@ -129,10 +123,11 @@ void CompositionInput::pool(const IdMap& id_map) {
 std::vector<Index> CompositionInput::prevalent_types(const Rows& rows, Log& log) const {
   const double fewest = std::max(options_.min_prevalence.value_or(0) * static_cast<double>(rows.size()) - 1e-9,
                                  options_.table.type_column.empty() ? 0.0 : 1.0);
-  std::vector<Index> types;
-  for (Index type = 0; type < values().cols(); ++type) {
-    if (static_cast<double>((values().col(type)(rows).array() != 0).count()) >= fewest) types.push_back(type);
-  }
+  const Eigen::Map<const Matrix> all = values();
+  const std::vector<Index> types = indices_where(all.cols(), [&](Index type) {
+    const auto is_present = [&](std::size_t row) { return all(static_cast<Index>(row), type) != 0; };
+    return static_cast<double>(std::ranges::count_if(rows, is_present)) >= fewest;
+  });
   if (types.size() < 2) {
     throw Error(
         "{}: fewer than two types are in {:.0f} or more of the {} analysed samples. Check the table and "
@@ -147,7 +142,7 @@ std::vector<Index> CompositionInput::prevalent_types(const Rows& rows, Log& log)
 
 void CompositionInput::drop_thin_samples(SampleJoin& join, std::size_t table) const {
   std::vector<bool> thin;
-  for (const double cells : Vector(values().rowwise().sum())) thin.push_back(cells < options_.min_cells);
+  for (const double cells : row_totals(values())) thin.push_back(cells < options_.min_cells);
   join.drop(table, thin, fmt::format("fewer than {} cells", options_.min_cells));
 }
 
@@ -156,7 +151,8 @@ Composition CompositionInput::of_rows(const Rows& rows, Log& log) const {
   const std::vector<Index> types = prevalent_types(rows, log);
   require_memory(static_cast<double>(kCopies * sizeof(double) * rows.size() * types.size()),
                  fmt::format("{}, with {} types (see --min-prevalence and --rank)", table_.file, types.size()));
-  Composition composition{.file = table_.file, .proportions = values()(rows, types), .tree = tree_};
+  Composition composition{
+      .file = table_.file, .proportions = select_block(values(), {rows.begin(), rows.end()}, types), .tree = tree_};
   for (const Index type : types) composition.cell_types.push_back(table_.cell_types[type]);
   if (tree_) static_cast<void>(tree_->nodes_of(composition.cell_types, table_.file));
   Matrix& p = composition.proportions;
@@ -175,13 +171,19 @@ Composition CompositionInput::of_rows(const Rows& rows, Log& log) const {
         "{}, sample {}: {} is missing, and {} samples in all lack some of their values. Write 0 if that is meant. "
         "Otherwise empty their rows, or leave the column out with --drop-columns.",
         table_.file, io::in_quotes(id.label()), io::in_quotes(composition.cell_types[missing]),
-        p.rowwise().sum().array().isNaN().count());
+        row_totals(p).array().isNaN().count());
   }
-  if (table_.counts) composition.without_zeros = (p.array() > 0).select(p, options_.pseudocount.value_or(kPseudoCount));
-  p.array().colwise() /= p.rowwise().sum().eval().array();
+  if (table_.counts) {
+    composition.without_zeros = p;
+    std::replace_if(
+        composition.without_zeros.data(), composition.without_zeros.data() + p.size(),
+        [](double count) { return !(count > 0); }, options_.pseudocount.value_or(kPseudoCount));
+  }
+  const Vector totals = row_totals(p);
+  p = divided_rows(std::move(p), totals);
   if (!table_.counts) composition.without_zeros = p.array() + options_.pseudocount.value_or(kPseudoProportion);
   // A pseudocount moves every proportion, so only the analysed samples decide on it. Counts above 0 stay as they are.
-  const bool has_zeros = table_.counts ? (values().array() == 0).any() : p.minCoeff() < io::kLargestTrace;
+  const bool has_zeros = table_.counts ? std::ranges::count(table_.values, 0.0) > 0 : p.minCoeff() < io::kLargestTrace;
   composition.needs_pseudocount = options_.pseudocount || has_zeros;
   return composition;
 }
@@ -193,15 +195,16 @@ Index reference_type(const Composition& composition, const std::string& name) {
     throw Error("{}: there is no cell type {}. Choose among {}.", composition.file, io::in_quotes(name),
                 io::listed(composition.cell_types, 40));
   }
-  Index best = 0;
-  ((p.array() > 0).cast<double>().colwise().sum() + p.array().colwise().mean() / 2).maxCoeff(&best);
-  return best;
+  std::vector<double> merits;
+  for (Index type = 0; type < p.cols(); ++type)
+    merits.push_back(static_cast<double>((p.col(type).array() > 0).count()) + p.col(type).mean() / 2);
+  return std::ranges::max_element(merits) - merits.begin();
 }
 
 Matrix all_log_ratios(const Composition& composition, Index reference) {
   static_cast<void>(composition.positive());  // refuses zeros
   const Matrix logs = composition.without_zeros.array().log();
-  return logs.colwise() - logs.col(reference);
+  return minus_column(logs, logs.col(reference));
 }
 
 NamedColumns log_ratios(const Composition& composition, const std::string& reference_name, Log& log) {
@@ -222,7 +225,7 @@ NamedColumns log_ratios(const Composition& composition, const std::string& refer
   if (tested.empty())
     throw Error("{}: no cell type but the reference is in a fifth of the samples. Collapse them with --cell-map.",
                 composition.file);
-  ratios.values = all_log_ratios(composition, reference)(Eigen::all, tested);
+  ratios.values = select_columns(all_log_ratios(composition, reference), tested);
   log.note("log-ratios of {} cell types to {}", tested.size(), io::in_quotes(composition.cell_types[reference]));
   if (!rare.empty()) log.note("not tested, being in under a fifth of the samples: {}", io::listed(rare, 40));
   return ratios;

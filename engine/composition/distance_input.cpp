@@ -87,7 +87,7 @@ void DistanceInput::add_anchored(const SampleJoin& join, const std::optional<Com
     const Matrix all = stored.between(rows, columns);
     set.add(stored.file.name,
             stats::anchored_distances(all.rows(), anchors, [&](const std::vector<Index>& samples) -> Matrix {
-              return all(samples, Eigen::all).transpose();
+              return select_rows(all, samples).transpose();
             }));
   }
   if (analysed) add_anchored_distances(*analysed, metrics_, order, set);

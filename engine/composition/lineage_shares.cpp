@@ -74,7 +74,7 @@ void add_inner_nodes(const Composition& composition, LineageShares& shares) {
                              shares.names.size()));
   shares.values.conservativeResize(Eigen::NoChange, std::ssize(shares.names));
   shares.values.rightCols(std::ssize(inner)) =
-      stats::node_proportions(tree, composition.proportions, node_of_type)(Eigen::all, inner);
+      select_columns(stats::node_proportions(tree, composition.proportions, node_of_type), inner);
 }
 
 }  // namespace

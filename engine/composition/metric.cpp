@@ -114,7 +114,8 @@ void add_anchored_distances(const Composition& composition, const std::vector<Me
     const auto to_anchors = [&](const std::vector<Index>& samples) {
       Matrix plain = space.to_subset(samples, subset);
       if (metric.neighbours == 0) return plain;
-      return stats::nearest_neighbour_form(std::move(plain), radii(anchors), radii(samples), metric.sigma);
+      return stats::nearest_neighbour_form(std::move(plain), select_entries(radii, anchors),
+                                           select_entries(radii, samples), metric.sigma);
     };
     set.add(metric.name, stats::anchored_distances(n, anchors, to_anchors, coordinates_of(composition, metric)));
   }

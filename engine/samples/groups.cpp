@@ -1,7 +1,6 @@
 #include "engine/samples/groups.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/core.h>
 
@@ -10,16 +9,17 @@
 namespace composcan::engine {
 namespace {
 
-SampleGroups by_category(const stats::Covariate& variable, const std::vector<Index>& samples) {
+SampleGroups by_category(const stats::Covariate& variable) {
   std::vector<std::vector<Index>> members(variable.levels.size());
-  for (const Index i : samples) members[static_cast<std::size_t>(variable.values[i])].push_back(i);
-  std::vector<std::size_t> order(members.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](std::size_t level) { return members[level].empty(); });
-  if (order.size() > draw::kCategoryColours.size())
-    std::ranges::stable_sort(order, std::greater(), [&](std::size_t level) { return members[level].size(); });
+  for (Index i = 0; i < variable.values.size(); ++i) {
+    if (!std::isnan(variable.values[i])) members[static_cast<std::size_t>(variable.values[i])].push_back(i);
+  }
+  Vector sizes(std::ssize(members));
+  for (Index level = 0; level < sizes.size(); ++level) sizes[level] = static_cast<double>(members[level].size());
+  std::vector<Index> order = indices_where(sizes.size(), [&](Index level) { return sizes[level] > 0; });
+  if (order.size() > draw::kCategoryColours.size()) order = sorted_by_key(order, -sizes);
   SampleGroups groups;
-  for (const std::size_t level : order) {
+  for (const Index level : order) {
     if (groups.names.size() < draw::kCategoryColours.size()) {
       groups.names.push_back(variable.levels[level]);
       groups.members.emplace_back();
@@ -31,9 +31,9 @@ SampleGroups by_category(const stats::Covariate& variable, const std::vector<Ind
   return groups;
 }
 
-SampleGroups by_quantile(const Vector& values, std::vector<Index> samples, int n_parts) {
+SampleGroups by_quantile(const Vector& values, int n_parts) {
   const auto value_of = [&](Index i) { return values[i]; };
-  std::ranges::stable_sort(samples, {}, value_of);
+  std::vector<Index> samples = ascending_order(values);
   SampleGroups groups{.ordered = true};
   auto begin = samples.begin();
   for (int part = 1; begin != samples.end(); ++part) {
@@ -54,11 +54,7 @@ SampleGroups by_quantile(const Vector& values, std::vector<Index> samples, int n
 }  // namespace
 
 SampleGroups groups_of(const stats::Covariate& variable, int n_parts) {
-  std::vector<Index> samples;
-  for (Index i = 0; i < variable.values.size(); ++i) {
-    if (!std::isnan(variable.values[i])) samples.push_back(i);
-  }
-  return variable.categorical() ? by_category(variable, samples) : by_quantile(variable.values, samples, n_parts);
+  return variable.categorical() ? by_category(variable) : by_quantile(variable.values, n_parts);
 }
 
 }  // namespace composcan::engine

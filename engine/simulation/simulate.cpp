@@ -35,8 +35,9 @@ std::string id_of(const stats::SimulatedVariant& variant) { return fmt::format("
 
 Vector centred_dosages(const stats::SimulatedVariant& variant) {
   const double mean = 2 * variant.frequency();
-  return Vector::NullaryExpr(std::ssize(variant.haplotypes) / 2,
-                             [&](Index i) { return std::isnan(variant.dosage(i)) ? 0 : variant.dosage(i) - mean; });
+  Vector dosages(std::ssize(variant.haplotypes) / 2);
+  for (Index i = 0; i < dosages.size(); ++i) dosages[i] = std::isnan(variant.dosage(i)) ? 0 : variant.dosage(i) - mean;
+  return dosages;
 }
 
 class Simulation {
@@ -88,7 +89,8 @@ class Simulation {
   }
 
   void write_people() {
-    const Vector age = Vector::NullaryExpr(n_, [&] { return std::round(650 + 110 * random_.normal()) / 10; });
+    Vector age(n_);
+    for (double& years : age) years = std::round(650 + 110 * random_.normal()) / 10;
     effects_.shift(age, 0, 1.005);
     const Matrix proportions = stats::simulate_tissue(effects_, family_noise());
     Vector myeloid = stats::myeloid_share(proportions);

@@ -53,16 +53,13 @@ stats::Covariate ClinicalCohort::column(const std::string& name) const {
   const io::Column& own = clinical_.table().column(name);
   const std::vector<bool> missing = io::missing_values(clinical_.table(), own).in_row;
   Rows rows;
-  std::vector<Index> samples;
-  for (Index i = 0; i < std::ssize(rows_); ++i) {
-    if (missing[rows_[i]]) continue;
-    rows.push_back(rows_[i]);
-    samples.push_back(i);
-  }
+  std::ranges::copy_if(rows_, std::back_inserter(rows), [&](std::size_t row) { return !missing[row]; });
   if (rows.empty()) throw Error("{}, column {}: it is missing for every sample.", file(), io::in_quotes(own.name));
   stats::Covariate covariate = make_covariate(clinical_.table(), own, rows);
   const Vector known = std::exchange(covariate.values, Vector::Constant(std::ssize(rows_), std::nan("")));
-  covariate.values(samples) = known;
+  for (Index i = 0, next = 0; i < std::ssize(rows_); ++i) {
+    if (!missing[rows_[i]]) covariate.values[i] = known[next++];
+  }
   return covariate;
 }
 

@@ -7,9 +7,6 @@
 #include "io/tables/text_output.h"
 #include "io/text.h"
 #include "stats/permutations.h"
-#include "stats/ratio_estimate.h"
-#include "stats/survival/cox.h"
-#include "stats/tails.h"
 
 namespace composcan::engine {
 
@@ -28,13 +25,12 @@ CellTypeCox cell_type_cox(const ClinicalCohort& cohort, const std::string& refer
                   .n_events = static_cast<std::size_t>(std::ranges::count_if(outcomes, &stats::Outcome::died))};
   std::ranges::transform(covariates, std::back_inserter(cox.covariates), &stats::Covariate::name);
 
-  Matrix x = stats::cox_columns(covariates, outcomes);
-  x.conservativeResize(Eigen::NoChange, x.cols() + 1);
+  const Matrix adjustment = stats::cox_columns(covariates, outcomes);
   std::vector<double> p_values;
   std::string failure;
   for (Index type = 0; type < ratios.values.cols(); ++type) {
     CellTypeCox::Effect& effect = cox.effects.emplace_back(CellTypeCox::Effect{ratios.names[type]});
-    x.rightCols<1>() = ratios.values(samples, type);
+    const Matrix x = side_by_side(adjustment, select_block(ratios.values, samples, {type}));
     try {
       const stats::CoxFit fit = stats::fit_cox(outcomes, x);
       effect.hazard = fit.last_hazard_ratio();
@@ -72,13 +68,20 @@ std::string cox_table(const CellTypeCox& cox) {
 }
 
 draw::Figure forest_figure(const CellTypeCox& cox) {
-  std::vector<CellTypeCox::Effect> effects = cox.effects;
-  std::erase_if(effects, [](const CellTypeCox::Effect& e) { return std::isnan(e.hazard.se); });
-  std::ranges::stable_sort(effects, {}, [](const CellTypeCox::Effect& e) { return e.hazard.log_p(); });
-  std::ranges::stable_sort(std::span(effects).first(std::min(effects.size(), draw::kMostChartRows)), std::greater(),
-                           [](const CellTypeCox::Effect& e) { return e.hazard.log_ratio; });
+  Vector log_p(std::ssize(cox.effects));
+  Vector log_ratio(log_p.size());
+  for (Index k = 0; k < log_p.size(); ++k) {
+    log_p[k] = cox.effects[k].hazard.log_p();
+    log_ratio[k] = cox.effects[k].hazard.log_ratio;
+  }
+  // The chart has room for the most significant types only, and lists those by falling hazard ratio.
+  std::vector<Index> order = ascending_order(log_p);
+  const auto end_of_shown = order.begin() + std::min<Index>(std::ssize(order), draw::kMostChartRows);
+  std::ranges::copy(sorted_by_key({order.begin(), end_of_shown}, -log_ratio), order.begin());
+
   std::vector<draw::ChartRow> rows;
-  for (const CellTypeCox::Effect& e : effects) {
+  for (const Index k : order) {
+    const CellTypeCox::Effect& e = cox.effects[k];
     const stats::RatioEstimate doubling{e.hazard.log_ratio * std::numbers::ln2, e.hazard.se * std::numbers::ln2};
     rows.push_back({.name = e.cell_type,
                     .value = doubling.log_ratio,

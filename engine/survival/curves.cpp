@@ -14,11 +14,11 @@ double log_rank_log_p(const stats::Outcomes& outcomes, const SampleGroups& group
   Matrix indicators = Matrix::Zero(std::ssize(outcomes), std::ssize(groups.members));
   std::vector<Index> samples;
   for (Index g = 0; g < indicators.cols(); ++g) {
-    indicators(groups.members[g], g).setOnes();
+    for (const Index i : groups.members[g]) indicators(i, g) = 1;
     std::ranges::copy(groups.members[g], std::back_inserter(samples));
   }
   return stats::score_test_log_p(stats::outcomes_of(outcomes, samples),
-                                 indicators(samples, Eigen::lastN(indicators.cols() - 1)));
+                                 select_rows(indicators.rightCols(indicators.cols() - 1), samples));
 }
 
 draw::SurvivalCurve curve_of(std::string name, const stats::Outcomes& outcomes) {

@@ -82,8 +82,8 @@ void compare_at_landmarks(const SurvivalOptions& survival, const LandmarkOptions
     for (const stats::Covariate& covariate : design.covariates)
       adjusted_for += (adjusted_for.empty() ? "" : ",") + covariate.name;
     for (const Metric& metric : runs("permanova") ? metrics : std::vector<Metric>{}) {
-      const stats::AssociationResult result =
-          stats::permanova(distances.distances(metric, false)(groups.samples, groups.samples), design, permutations);
+      const stats::AssociationResult result = stats::permanova(
+          select_block(distances.distances(metric, false), groups.samples, groups.samples), design, permutations);
       add_row(groups, "permanova", metric.name, result.statistic, result.permutations)
           .number<12>(result.details[0].second)
           .text("NA")
@@ -92,8 +92,8 @@ void compare_at_landmarks(const SurvivalOptions& survival, const LandmarkOptions
     }
     if (!runs("svm")) continue;
     const Index reference = reference_type(composition, survival.reference_type);
-    Matrix features = all_log_ratios(composition, reference)(groups.samples, Eigen::all);
-    features.col(reference) = features.rightCols<1>();
+    Matrix features = select_rows(all_log_ratios(composition, reference), groups.samples);
+    features.col(reference) = features.col(features.cols() - 1);
     const stats::SvmTest svm =
         stats::cross_validated_svm(features.leftCols(features.cols() - 1), groups.is_long, permutations);
     add_row(groups, "svm", "log-ratios", svm.accuracy, svm.permutations)

@@ -1,7 +1,6 @@
 #include "engine/survival/predict.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "draw/summary_figures.h"
 #include "engine/figure_file.h"
@@ -138,8 +137,7 @@ class Evaluation {
 // Each model is fitted to all samples with an outcome, and scores the others.
 std::string risk_scores(const ClinicalCohort& cohort, const ModelChoice& choice) {
   const ClinicalCohort::Everyone all = cohort.everyone();
-  std::vector<Index> samples(all.outcomes.size());
-  std::iota(samples.begin(), samples.end(), 0);
+  const std::vector<Index> samples = index_range(std::ssize(all.outcomes));
   stats::Split split;
   stats::Outcomes outcomes;
   for (const Index sample : samples) {

@@ -19,9 +19,10 @@ void for_each_risk_model(const ModelChoice& choice, const Composition& compositi
                          const std::function<void(const std::string&, const stats::RiskModel&)>& use) {
   MetricDistances distances(composition);
   for (const Metric& metric : choice.metrics) {
+    stats::RiskModel model{x, select_block(survival_kernel(distances, metric, log), samples, samples)};
     // Entries that small would become subnormal in the fit, and slow it many times over.
-    const Matrix kernel = survival_kernel(distances, metric, log)(samples, samples);
-    stats::RiskModel model{x, (kernel.array().abs() > 1e-100).select(kernel, 0)};
+    for (double& entry : std::span(model.kernel.data(), model.kernel.size()))
+      entry = std::abs(entry) > 1e-100 ? entry : 0;
     model.factors = stats::factors_for_fitting(model.kernel);
     use(metric.name, model);
   }
@@ -30,8 +31,8 @@ void for_each_risk_model(const ModelChoice& choice, const Composition& compositi
     const Index reference = reference_type(composition, choice.reference_type);
     if (type == reference)
       throw Error("--baseline-type {} is the reference type. Name another --reference-type.", io::in_quotes(name));
-    stats::RiskModel model{Matrix(x.rows(), x.cols() + 1), {}};
-    model.x << x, all_log_ratios(composition, reference)(samples, type);
+    const stats::RiskModel model{
+        side_by_side(x, select_block(all_log_ratios(composition, reference), samples, {type}))};
     log.note("{}: its log-ratio to {}", name, io::in_quotes(composition.cell_types[reference]));
     use(name, model);
   }

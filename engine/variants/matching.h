@@ -50,6 +50,9 @@ struct Match {
   Fit fit = Fit::none;
   bool flipped = false;  // the second record's effect allele is the first one's other allele
   bool other_strand = false;
+
+  // For a name or a p-value, which has no sign, a palindrome's strand does not matter.
+  [[nodiscard]] Fit unsigned_fit() const { return fit == Fit::doubtful ? Fit::exact : fit; }
 };
 
 // What two sources' plain SNVs show of their strands and of the order of their alleles. A/T and C/G variants look the

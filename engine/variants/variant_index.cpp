@@ -13,9 +13,6 @@ constexpr std::uint32_t kVacant = ~std::uint32_t{0};
 
 std::uint64_t hash_of(std::string_view id) { return std::hash<std::string_view>{}(id); }
 
-// A p-value has no sign, so a palindrome's strand does not matter.
-Fit unsigned_fit(const Match& match) { return match.fit == Fit::doubtful ? Fit::exact : match.fit; }
-
 }  // namespace
 
 void VariantIndex::Block::add(std::string_view chromosome, std::uint32_t position, const Alleles& alleles,
@@ -92,7 +89,7 @@ std::vector<VariantIndex::Finder::Found> VariantIndex::Finder::finish() {
     candidates_ = std::move(candidates);
     for (Candidate& candidate : candidates_) {
       if (candidate.fit != Fit::position_only)
-        candidate.fit = unsigned_fit(conventions_.match(index_.key(candidate.variant), candidate.key));
+        candidate.fit = conventions_.match(index_.key(candidate.variant), candidate.key).unsigned_fit();
     }
     keep_best();
   }
@@ -165,7 +162,7 @@ void VariantIndex::Finder::find_by_id(std::string_view ids, const Alleles& allel
 }
 
 void VariantIndex::Finder::consider(std::size_t variant, const VariantKey& key, Fit at_worst) {
-  const Fit fit = std::min(at_worst, unsigned_fit(Conventions().match(index_.key(variant), key)));
+  const Fit fit = std::min(at_worst, Conventions().match(index_.key(variant), key).unsigned_fit());
   if (fit != Fit::none) candidates_.push_back({{n_rows_, static_cast<std::uint32_t>(variant), fit}, key});
 }
 

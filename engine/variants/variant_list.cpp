@@ -67,10 +67,7 @@ Fit VariantList::fit_by_place(const io::Variant& variant, const Conventions& con
   auto place = std::ranges::lower_bound(places_, padding_before(key.position), {},
                                         [](const Place& p) { return p.key.position; });
   for (; place != places_.end() && place->key.position <= key.position + key.alleles.reach(); ++place) {
-    if (place->chromosome != chromosome) continue;
-    // A name needs no sign, so a palindrome's strand does not matter.
-    const Fit own = conventions.match(key, place->key).fit;
-    best = std::min(best, own == Fit::doubtful ? Fit::exact : own);
+    if (place->chromosome == chromosome) best = std::min(best, conventions.match(key, place->key).unsigned_fit());
   }
   return best;
 }

@@ -11,7 +11,10 @@ namespace {
 
 Matrix distances_of(const Matrix& gower) {
   const Vector squares = gower.diagonal();
-  return (((-2 * gower).colwise() + squares).rowwise() + squares.transpose()).cwiseMax(0).cwiseSqrt();
+  Matrix distances(gower.rows(), gower.cols());
+  for (Index j = 0; j < gower.cols(); ++j)
+    distances.col(j) = (-2 * gower.col(j).array() + squares.array() + squares[j]).max(0).sqrt();
+  return distances;
 }
 
 }  // namespace
@@ -48,7 +51,7 @@ Codak::Codak(const Matrix& distances, TestDesign design, CodakKernel kernel, Adj
     kernel_ = kernel_of(distances_of(gower_));
   }
   if (!(kernel_.norm() > 0)) throw Error("All the samples have one composition, so there is nothing to test.");
-  const double product = trace_form(features_, kernel_ * features_);
+  const double product = trace_form(features_, matrix_product(kernel_, features_));
   kdc_ = product / static_cast<double>(n * n);
   dcor_ = product / (kernel_.norm() * cross_product(features_).norm());
   if (stratified) keep_pairs_within(strata);
@@ -62,11 +65,13 @@ Matrix Codak::kernel_of(const Matrix& distances) const {
 // Covariance and correlation over all off-diagonal entries, those between strata being 0 in both kernels.
 void Codak::keep_pairs_within(const std::vector<int>& strata) {
   const Index n = design_.n();
-  const Matrix mask =
-      Matrix::NullaryExpr(n, n, [&](Index i, Index j) { return i != j && strata[i] == strata[j] ? 1.0 : 0.0; });
-  kernel_.array() *= mask.array();
+  Matrix l = outer_product(features_, features_);
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = 0; i < n; ++i) {
+      if (i == j || strata[i] != strata[j]) kernel_(i, j) = l(i, j) = 0;
+    }
+  }
   Matrix k = kernel_;
-  Matrix l = outer_product(features_, features_).cwiseProduct(mask);
   centre_off_diagonal(k);
   centre_off_diagonal(l);
   kdc_ = k.cwiseProduct(l).sum() / static_cast<double>(n * (n - 1));
@@ -81,18 +86,16 @@ BatchStatistic Codak::statistic() const {
   if (kind_ != CodakKernel::gower) {
     return one_at_a_time([this, predictor_norm](std::span<const int> arrangement) {
       Matrix moved = gower_;
-      project_out(moved, basis_(arrangement, Eigen::all));
+      project_out(moved, select_rows(basis_, arrangement));
       const Matrix kernel = kernel_of(distances_of(moved));
-      const Matrix x = features_(arrangement, Eigen::all);
+      const Matrix x = select_rows(features_, arrangement);
       return trace_form(x, matrix_product(kernel, x)) / (kernel.norm() * predictor_norm);
     });
   }
   // For M = I - Q Q': |M K M|^2 = |K|^2 - 2 |K Q|^2 + |Q' K Q|^2, so nothing of size n x n is rebuilt.
-  Matrix columns(design_.n(), k + basis_.cols() - 1);
-  columns << features_, basis_.rightCols(basis_.cols() - 1);
   return quadratic_statistic(
-      kernel_, columns,
-      [k, predictor_norm, whole = kernel_.squaredNorm()](const FeatureBlock& x, const FeatureBlock& kx) {
+      kernel_, side_by_side(features_, basis_.rightCols(basis_.cols() - 1)),
+      [k, predictor_norm, whole = kernel_.squaredNorm()](const MatrixView& x, const MatrixView& kx) {
         const auto q = x.rightCols(x.cols() - k);
         const auto kq = kx.rightCols(x.cols() - k);
         const double left = whole - 2 * kq.squaredNorm() + q.transpose().lazyProduct(kq).squaredNorm();

@@ -37,15 +37,16 @@ PermutationResult permute_numbers(Matrix a, const Vector& values, const Blocks& 
   constexpr std::size_t kGroups = 4;
   const auto compute = [&](std::span<const int> arrangements, std::span<double> out) {
     LaneBatch batch(space, kGroups);
+    std::vector<float> moved(n);
     for (std::size_t b = 0; b < out.size(); ++b) {
-      const Eigen::VectorXf moved = x(arrangements.subspan(b * n, n)).cast<float>();
+      for (Index i = 0; i < n; ++i) moved[i] = static_cast<float>(x[arrangements[b * n + i]]);
       batch.add({moved.data(), space.n}, 0);
     }
     statistic.compute(batch);
     for (std::size_t b = 0; b < out.size(); ++b) {
       out[b] = VariantBatch::at(batch.totals(), b);
       if (std::abs(out[b] - observed) < 1e-5 * (1 + std::abs(observed)))
-        out[b] = sum_gaps(a, x(arrangements.subspan(b * n, n)));
+        out[b] = sum_gaps(a, select_rows(x, arrangements.subspan(b * n, n)));
     }
   };
   return permutation_test(blocks, {kGroups * kLanes, compute}, options);
@@ -58,7 +59,7 @@ AssociationResult distance_correlation(const Matrix& distances, const TestDesign
   const Index n = design.n();
   const Vector& x = design.predictor.values;
   const Matrix features = predictor_features(design.predictor, orthonormal_basis(Matrix(n, 0)));
-  Matrix gaps = (x.replicate(1, n).rowwise() - x.transpose()).cwiseAbs();
+  Matrix gaps = pairwise_gaps(x);
   if (design.predictor.categorical()) gaps = gaps.cwiseMin(1);
 
   Matrix a = double_centred(distances);

@@ -83,7 +83,7 @@ Scheme permutation_scheme(const TestDesign& design) {
 Matrix predictor_features(const Covariate& predictor, const Matrix& basis) {
   Matrix x = design_columns({predictor}, basis.rows(), 0);
   if (predictor.categorical()) x /= std::numbers::sqrt2;
-  x = x.rowwise() - x.colwise().mean().eval();
+  x = centred_columns(std::move(x));
   const double spread = x.squaredNorm();
   if (predictor.values.minCoeff() == predictor.values.maxCoeff()) {
     throw Error("The predictor '{}' is constant in the {} analysed samples. Choose one that varies.", predictor.name,
@@ -99,7 +99,7 @@ Matrix predictor_features(const Covariate& predictor, const Matrix& basis) {
 }
 
 BatchStatistic quadratic_statistic(const Matrix& m, Matrix features,
-                                   std::function<double(const FeatureBlock&, const FeatureBlock&)> statistic,
+                                   std::function<double(const MatrixView&, const MatrixView&)> statistic,
                                    std::function<void(Eigen::Ref<Matrix>)> tidy) {
   const Index n = features.rows();
   const Index k = features.cols();
@@ -109,7 +109,7 @@ BatchStatistic quadratic_statistic(const Matrix& m, Matrix features,
             const Index count = std::ssize(out);
             Matrix x(n, k * count);
             for (Index b = 0; b < count; ++b) {
-              x.middleCols(b * k, k) = features(arrangements.subspan(b * n, n), Eigen::all);
+              x.middleCols(b * k, k) = select_rows(features, arrangements.subspan(b * n, n));
               if (tidy) tidy(x.middleCols(b * k, k));
             }
             const Matrix mx = matrix_product(m, x);
@@ -117,6 +117,6 @@ BatchStatistic quadratic_statistic(const Matrix& m, Matrix features,
           }};
 }
 
-double trace_form(const FeatureBlock& x, const FeatureBlock& mx) { return x.cwiseProduct(mx).sum(); }
+double trace_form(const MatrixView& x, const MatrixView& mx) { return x.cwiseProduct(mx).sum(); }
 
 }  // namespace composcan::stats

@@ -34,13 +34,12 @@ struct Scheme {
 
 // Calls statistic(X, M X) for the features' rows X under each arrangement, with one matrix product for a whole batch.
 // The matrix must outlive the result. `tidy`, if given, changes X first.
-using FeatureBlock = Eigen::Ref<const Matrix>;
-[[nodiscard]] BatchStatistic quadratic_statistic(
-    const Matrix& m, Matrix features, std::function<double(const FeatureBlock&, const FeatureBlock&)> statistic,
-    std::function<void(Eigen::Ref<Matrix>)> tidy = {});
+[[nodiscard]] BatchStatistic quadratic_statistic(const Matrix& m, Matrix features,
+                                                 std::function<double(const MatrixView&, const MatrixView&)> statistic,
+                                                 std::function<void(Eigen::Ref<Matrix>)> tidy = {});
 
 // tr(X' M X), the commonest such statistic.
-[[nodiscard]] double trace_form(const FeatureBlock& x, const FeatureBlock& mx);
+[[nodiscard]] double trace_form(const MatrixView& x, const MatrixView& mx);
 
 struct AssociationResult {
   double statistic = 0;

@@ -1,5 +1,7 @@
 #include "stats/association/weighted_codak.h"
 
+#include <algorithm>
+
 #include "stats/association/test_design.h"
 #include "stats/composition/distances.h"
 #include "stats/composition/kernels.h"
@@ -11,12 +13,11 @@ namespace composcan::stats {
 WeightedCodak::WeightedCodak(const Matrix& positive_composition, const Covariate& predictor)
     : features_(predictor_features(predictor, orthonormal_basis(Matrix(positive_composition.rows(), 0)))),
       betas_(positive_composition.cols()) {
-  const Eigen::ArrayXXd p = positive_composition.array().colwise() / positive_composition.rowwise().sum().array();
-  logs_ = p.log();
+  const Matrix p = divided_rows(positive_composition, row_totals(positive_composition));
+  logs_ = p.array().log();
   for (Index type = 0; type < p.cols(); ++type) {
-    Matrix two_parts(p.rows(), 2);
-    two_parts << logs_.col(type), (-p.col(type)).log1p();
-    betas_[type] = weighted_dcor(two_parts, Vector::Ones(2));
+    const Vector log_rest = (-p.col(type).array()).log1p();
+    betas_[type] = weighted_dcor(side_by_side(logs_.col(type), log_rest), Vector::Ones(2));
   }
 }
 
@@ -35,7 +36,7 @@ double WeightedCodak::best_gamma() const {
 // kernel's limit is 1 between equal samples and else 0.
 double WeightedCodak::weighted_dcor(const Matrix& logs, const Vector& weights) const {
   const Matrix distances = euclidean_distances(
-      scaled_columns(logs.colwise() - Vector(matrix_product(logs, weights) / weights.sum()), weights.cwiseSqrt()));
+      scaled_columns(minus_column(logs, matrix_product(logs, weights) / weights.sum()), weights.cwiseSqrt()));
   const double bandwidth = std::max(quantile({distances.data(), distances.data() + distances.size()}, 0.5), 1e-9);
   const Matrix kernel = double_centred(exponential_kernel(distances, bandwidth, 1));
   const double norms = kernel.norm() * cross_product(features_).norm();

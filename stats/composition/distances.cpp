@@ -19,6 +19,11 @@ double mean_of_nearest(const Eigen::Ref<const Vector>& distances, Index k, bool 
   return std::accumulate(nearest.begin(), nearest.end(), 0.0) / static_cast<double>(k);
 }
 
+Matrix centred_rows(Matrix rows) {
+  const Vector means = row_totals(rows) / static_cast<double>(rows.cols());
+  return minus_column(std::move(rows), means);
+}
+
 Vector checked_radii(Index n, Index k, const std::function<void(Vector&)>& fill) {
   if (k >= n)
     throw Error("The nearest-neighbour form asks for {} neighbours among {} samples. Choose a smaller K.", k, n);
@@ -52,13 +57,13 @@ MetricSpace MetricSpace::bray_curtis(const Matrix& rows) {
 
 // Between centred rows of length 1, the squared distance is 2 (1 - r).
 MetricSpace MetricSpace::correlation(const Matrix& rows) {
-  return {loops_for<DistanceLoops>().squared_euclidean,
-          (rows.colwise() - rows.rowwise().mean()).eval().rowwise().normalized(), Vector::Constant(rows.cols(), 0.25),
-          0, false};
+  const Matrix deviations = centred_rows(rows);
+  return {loops_for<DistanceLoops>().squared_euclidean, divided_rows(deviations, row_squares(deviations).cwiseSqrt()),
+          Vector::Constant(rows.cols(), 0.25), 0, false};
 }
 
 Eigen::MatrixXf MetricSpace::subset(const std::vector<Index>& samples) const {
-  return features_(samples, Eigen::all).cast<float>();
+  return select_rows(features_, samples).cast<float>();
 }
 
 template <class Features, class Loop>
@@ -93,10 +98,7 @@ Matrix MetricSpace::to_subset(const std::vector<Index>& samples, const Eigen::Ma
   return distances;
 }
 
-Matrix centred_log_ratios(const Matrix& positive) {
-  const Matrix logs = positive.array().log();
-  return logs.colwise() - logs.rowwise().mean();
-}
+Matrix centred_log_ratios(const Matrix& positive) { return centred_rows(positive.array().log()); }
 
 Vector neighbourhood_radii(const Matrix& distances, Index k) {
   return checked_radii(distances.rows(), k, [&](Vector& radii) {

@@ -39,7 +39,7 @@ bool repair_kernel(Matrix& kernel) {
   if (kernel.rows() > kLargestWholeKernel) {
     const Eigensystem leading = leading_eigenpairs(kernel, kLeadingOfLargeKernel, 3);
     if (leading.values.minCoeff() >= -kRounding * leading.values.maxCoeff()) return false;
-    const Matrix negative = scaled_columns(leading.vectors, (-leading.values).cwiseMax(0).cwiseSqrt());
+    const Matrix negative = root_factors({-leading.values, leading.vectors});
     kernel += parallel_product(negative, negative.transpose());
     return true;
   }
@@ -49,7 +49,7 @@ bool repair_kernel(Matrix& kernel) {
     return false;
   const Eigensystem system = symmetric_eigensystem(kernel);
   if (system.values.minCoeff() >= -kRounding * system.values.maxCoeff()) return false;
-  const Matrix factor = scaled_columns(system.vectors, system.values.cwiseMax(0).cwiseSqrt());
+  const Matrix factor = root_factors(system);
   kernel = parallel_product(factor, factor.transpose());
   return true;
 }

@@ -119,7 +119,7 @@ double mean_over_distinct(const PairGraph& graph, const Matrix& m, std::map<Shap
 
 // |x_a - x_b| less its mean, for states with the given values and chances.
 Matrix centred_gaps(const Vector& values, const Vector& chances) {
-  const Matrix gaps = (values.replicate(1, values.size()).rowwise() - values.transpose()).cwiseAbs();
+  const Matrix gaps = pairwise_gaps(values);
   return gaps.array() - chances.dot(gaps * chances);
 }
 
@@ -146,8 +146,8 @@ IndependentMoments::IndependentMoments(const Matrix& centred_distances) {
 }
 
 FourMoments IndependentMoments::moments(const GenotypeLaw& law, double n_called) const {
-  const Vector chances = Eigen::Vector3d(law.data());
-  const Matrix gaps = centred_gaps(Eigen::Vector3d(0, 1, 2), chances);
+  const Vector chances{{law[0], law[1], law[2]}};
+  const Matrix gaps = centred_gaps(Vector{{0.0, 1, 2}}, chances);
   std::array<double, 3> sums{};
   for (std::size_t k = 0; k < sums.size(); ++k) {
     for (const Term& term : terms_[k]) {
@@ -160,7 +160,10 @@ FourMoments IndependentMoments::moments(const GenotypeLaw& law, double n_called)
 
 double IndependentMoments::interaction_correlation(const GenotypeLaw& law, double exposed, double n_called) const {
   Vector chances(6);
-  chances << (1 - exposed) * Eigen::Vector3d(law.data()), exposed * Eigen::Vector3d(law.data());
+  for (Index g = 0; g < 3; ++g) {
+    chances[g] = (1 - exposed) * law[g];
+    chances[3 + g] = exposed * law[g];
+  }
   const Matrix main = centred_gaps(Vector{{0.0, 1, 2, 0, 1, 2}}, chances);
   const Matrix interaction = centred_gaps(Vector{{0.0, 0, 0, 0, 1, 2}}, chances);
   // Two pairs are the same pair, or share one sample.

@@ -46,11 +46,11 @@ Spectrum residual_spectrum(const Matrix& kernel, Index covariate_rank) {
 Spectrum trace_matched_spectrum(const Matrix& kernel, const Vector& leading, const PairSums& its_guard_sums,
                                 Index covariate_rank) {
   const Eigen::ArrayXd diagonal = kernel.diagonal();
-  const Eigen::ArrayXd column_squares = kernel.colwise().squaredNorm();
-  const double trace_of_cube = -its_guard_sums.t3 + (diagonal * (3 * column_squares - 2 * diagonal.square())).sum();
+  const Eigen::ArrayXd squares = column_squares(kernel);
+  const double trace_of_cube = -its_guard_sums.t3 + (diagonal * (3 * squares - 2 * diagonal.square())).sum();
   const auto count = static_cast<double>(kernel.rows() - covariate_rank - leading.size());
   const double mean = (diagonal.sum() - leading.sum()) / count;
-  const double variance = (column_squares.sum() - leading.squaredNorm()) / count - mean * mean;
+  const double variance = (squares.sum() - leading.squaredNorm()) / count - mean * mean;
   const double third = (trace_of_cube - leading.array().cube().sum()) / count - mean * (3 * variance + mean * mean);
 
   Spectrum spectrum;
@@ -65,7 +65,7 @@ Spectrum trace_matched_spectrum(const Matrix& kernel, const Vector& leading, con
 }
 
 Index count_influential(const Matrix& factors, double share_left_out) {
-  const Eigen::ArrayXd variances = factors.colwise().squaredNorm().array().square();
+  const Eigen::ArrayXd variances = column_squares(factors).array().square();
   Index count = variances.size();
   while (count > 0 && variances.tail(variances.size() - count + 1).sum() < share_left_out * variances.sum()) --count;
   return count;
@@ -90,7 +90,7 @@ Spectrum gram_spectrum(const Eigen::MatrixXf& m, bool exact) {
 // K's rows sum to 0, so those of the hollow -K sum to K's diagonal d. c holds the squares of K's rows.
 PairSums guard_sums_of_factors(const Matrix& y) {
   const Matrix gram = cross_product(y);
-  const Eigen::ArrayXd d = y.rowwise().squaredNorm();
+  const Eigen::ArrayXd d = row_squares(y);
   const Eigen::ArrayXd c = matrix_product(y, gram).cwiseProduct(y).rowwise().sum();
   const double cubes = weighted_grams(y, y).squaredNorm();  // sum K_ij^3 = sum over a of |Y' diag(Y_a) Y|^2
   const double d3 = d.cube().sum();

@@ -55,7 +55,7 @@ double trace_of_cube(const Matrix& m) {
     const Index height = std::min(kTile, n - i);
     const Index width = std::min(kTile, n - j);
     const auto through = [&](Index first, Index count) {
-      const Matrix paths = m.block(i, first, height, count) * m.block(first, j, count, width);
+      const Matrix paths = matrix_product(m.block(i, first, height, count), m.block(first, j, count, width));
       return paths.cwiseProduct(m.block(i, j, height, width)).sum();
     };
     parts(task) = i == j ? through(i, height)

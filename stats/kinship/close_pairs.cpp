@@ -95,8 +95,8 @@ class CallsAsBits {
 
   // The pair, if it passes every stage.
   [[nodiscard]] std::optional<ClosePair> pair(Index i, Index j, std::span<const Stage> stages) const {
-    // For the pair's heterozygous calls, identity puts half of those that outbred samples would have where both are
-    // called.
+    // Inbred samples have no heterozygous calls to divide by. The test of identity uses a stand-in: half of those that
+    // outbred samples would have where both are called.
     const double stand_in_per_word = heterozygous_per_word_ / 2 * (1 - missing_shares_[i] - missing_shares_[j]);
     PairCounts counts{};
     double stand_in = 0;
@@ -128,12 +128,6 @@ std::vector<ClosePair> joined(const std::vector<std::vector<ClosePair>>& parts) 
   std::vector<ClosePair> all;
   for (const std::vector<ClosePair>& part : parts) all.insert(all.end(), part.begin(), part.end());
   return all;
-}
-
-std::vector<Index> first_samples(Index count) {
-  std::vector<Index> samples(count);
-  std::iota(samples.begin(), samples.end(), 0);
-  return samples;
 }
 
 // The standard error of a kinship, from how the odd and the even runs of variants disagree among the first samples.
@@ -201,7 +195,7 @@ std::vector<ClosePair> sampled_pairs(const Panel& panel) {
   constexpr Index kVariants = 768;
   constexpr double kFirstDegree = kDuplicate / 2;
   const Index n = panel.n_samples();
-  const CallsAsBits few(panel, first_samples(n), std::min(panel.size(), kVariants), true, instruction_set());
+  const CallsAsBits few(panel, index_range(n), std::min(panel.size(), kVariants), true, instruction_set());
   const Index third = few.n_words / 3;
   const std::array<Stage, 2> stages{{{0, third, kFirstDegree / 2}, {third, few.n_words - third, kFirstDegree}}};
   std::vector<Index> probes(kProbes);
@@ -242,9 +236,9 @@ ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set) {
   constexpr Index kSamplesForNoise = 64;
   const Index n = panel.n_samples();
   const bool staged = n >= kFewestForStagedSearch;
-  CallsAsBits calls(panel, first_samples(n), panel.size(), staged, set);
+  CallsAsBits calls(panel, index_range(n), panel.size(), staged, set);
   const Index n_for_noise = std::min(n, kSamplesForNoise);
-  double error = noise(CallsAsBits(panel, first_samples(n_for_noise), panel.size(), false, set), n_for_noise);
+  double error = noise(CallsAsBits(panel, index_range(n_for_noise), panel.size(), false, set), n_for_noise);
   if (n >= kSamplesForNoise) calls.bias = rounding_bias(panel, calls, kSamplesForNoise, error);
   error /= 1 - 2 * calls.bias;
   // Of n^2 / 2 unrelated pairs, hardly any should pass.

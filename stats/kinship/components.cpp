@@ -7,7 +7,6 @@
 #include "stats/centring.h"
 #include "stats/low_rank.h"
 #include "stats/sample_sizes.h"
-#include "support/random.h"
 
 namespace composcan::stats {
 namespace {
@@ -16,19 +15,19 @@ constexpr int kRounds = 5;
 
 PrincipalComponents leading_of(const Eigensystem& falling, Index count, double trace) {
   PrincipalComponents components{falling.vectors.leftCols(count), falling.values.head(count) / trace};
-  for (auto column : components.scores.colwise()) column *= column.maxCoeff() < -column.minCoeff() ? -1 : 1;
+  for (Index k = 0; k < count; ++k) {
+    auto column = components.scores.col(k);
+    column *= column.maxCoeff() < -column.minCoeff() ? -1 : 1;
+  }
   return components;
 }
 
 Eigensystem reversed(const Eigensystem& system) {
-  return {system.values.reverse(), system.vectors.rowwise().reverse()};
+  const std::vector<Index> rising = index_range(system.values.size());
+  return select_eigenpairs(system, {rising.rbegin(), rising.rend()});
 }
 
-Eigen::MatrixXf random_loadings(Index n_variants, Index count) {
-  Random random(kDefaultSeed);
-  return Eigen::MatrixXf::NullaryExpr(n_variants, std::min(count, n_variants),
-                                      [&] { return static_cast<float>(random.uniform() - 0.5); });
-}
+Eigen::MatrixXf random_loadings(Index n_variants, Index count) { return random_start(n_variants, count).cast<float>(); }
 
 // Subspace iteration on Z' Z. The loadings come back orthonormal, strongest first.
 Eigen::MatrixXf iterated(const Panel& panel, const std::vector<Index>& variants, Eigen::MatrixXf loadings, int rounds) {
@@ -128,8 +127,8 @@ PrincipalComponents principal_components(const Panel& panel, Index count) {
       panel.scores(variants, iterated(panel, variants, random_loadings(std::ssize(variants), count + 16), 2 * kRounds))
           .cast<double>();
   const Eigensystem small = reversed(symmetric_eigensystem(cross_product(scores)));
-  return leading_of({small.values, matrix_product(scores, small.vectors).colwise().normalized()},
-                    std::min(count, scores.cols()), static_cast<double>(panel.n_samples() * variants.size()));
+  return leading_of({small.values, unit_columns(matrix_product(scores, small.vectors))}, std::min(count, scores.cols()),
+                    static_cast<double>(panel.n_samples() * variants.size()));
 }
 
 Matrix ancestry_components(const Panel& panel, const Matrix& basis, const std::vector<RelatedPair>& pairs) {
@@ -144,7 +143,7 @@ Matrix ancestry_components(const Panel& panel, const Matrix& basis, const std::v
   const auto find = [&](Index count) -> Matrix {
     const Matrix tried = leading_vectors([&](const Matrix& x) { return first.times(x); },
                                          random_loadings(n, count).cast<double>(), basis, kRounds);
-    return tried(Eigen::all, second.confirmed(tried));
+    return select_columns(tried, second.confirmed(tried));
   };
   const Index at_first = std::min(most, kUsualAncestries + 2);
   Matrix found = find(at_first);

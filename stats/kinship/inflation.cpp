@@ -1,5 +1,7 @@
 #include "stats/kinship/inflation.h"
 
+#include <algorithm>
+
 #include "stats/centring.h"
 #include "stats/quantiles.h"
 
@@ -56,7 +58,7 @@ Matrix under_model(const Matrix& columns, const Covariance& covariance, const Pa
   std::vector<Index> some(kVariants);
   for (Index k = 0; k < kVariants; ++k) some[k] = k * panel.size() / kVariants;
   const Matrix r = unit_residuals(panel.standardised(some, 0, panel.n_samples()).cast<double>(), basis).first;
-  const Vector mean_information = covariance.information(r).rowwise().sum() / r.squaredNorm();
+  const Vector mean_information = row_totals(covariance.information(r)) / r.squaredNorm();
   const Steps steps = covariance.fit(columns);
   Matrix solved = covariance.solve(columns, steps);
   for (Index k = 0; k < solved.cols(); ++k) {
@@ -74,14 +76,18 @@ struct StretchSums {
 std::vector<StretchSums> sum_statistics(const Panel& panel, const Matrix& columns, const Matrix& basis) {
   const Eigen::MatrixXf both = side_by_side(columns, basis).cast<float>();
   const Matrix products = panel.loadings(panel.variants_of(), both).cast<double>();
-  const Eigen::ArrayXd before = products.rightCols<1>();
-  const Eigen::ArrayXd after = before - row_squares(products.middleCols(columns.cols(), basis.cols())).array();
-  const Vector weights = (after > 1e-3 * before).select(static_cast<double>(basis.rows() - basis.cols()) / after, 0);
+  const Vector explained = row_squares(products.middleCols(columns.cols(), basis.cols()));
+  Vector weights(products.rows());
+  for (Index v = 0; v < weights.size(); ++v) {
+    const double before = products(v, products.cols() - 1);
+    const double after = before - explained[v];
+    weights[v] = after > 1e-3 * before ? static_cast<double>(basis.rows() - basis.cols()) / after : 0;
+  }
   std::vector<StretchSums> sums;
   for (const std::vector<Index>& own : panel.stretches()) {
-    const Matrix squares = products(own, Eigen::seqN(0, columns.cols())).cwiseAbs2();
-    sums.push_back(
-        {cross_product(squares, Vector(weights(own))), static_cast<double>((weights(own).array() > 0).count())});
+    const Matrix squares = select_rows(products.leftCols(columns.cols()), own).cwiseAbs2();
+    const auto n_weighted = std::ranges::count_if(own, [&](Index v) { return weights[v] > 0; });
+    sums.push_back({cross_product(squares, select_entries(weights, own)), static_cast<double>(n_weighted)});
   }
   return sums;
 }
@@ -99,11 +105,7 @@ std::vector<Index> ordinary_stretches(const Eigen::ArrayXd& means) {
   constexpr double kMedianDeviations = 8;
   const auto median = [](const Eigen::ArrayXd& values) { return quantile({values.begin(), values.end()}, 0.5); };
   const double bar = median(means) + kMedianDeviations * median((means - median(means)).abs());
-  std::vector<Index> kept;
-  for (Index c = 0; c < means.size(); ++c) {
-    if (!(means[c] > bar)) kept.push_back(c);
-  }
-  return kept;
+  return indices_where(means.size(), [&](Index c) { return !(means[c] > bar); });
 }
 
 }  // namespace
@@ -116,15 +118,16 @@ std::optional<Inflation> seen_inflation(const Traits& traits, const Panel& panel
       panel,
       covariance.is_mixed() ? under_model(statistics.columns, covariance, panel, traits.basis()) : statistics.columns,
       traits.basis());
-  const Vector counts = Vector::NullaryExpr(std::ssize(sums), [&](Index c) { return sums[c].count; });
+  Vector counts(std::ssize(sums));
+  for (Index c = 0; c < counts.size(); ++c) counts[c] = sums[c].count;
   std::optional<Inflation> largest;
   for (const Statistics::One& one : statistics.list) {
     const auto n_alike =
         static_cast<double>(std::ranges::count(statistics.list, one.is_one_of_many, &Statistics::One::is_one_of_many));
-    const Vector totals =
-        Vector::NullaryExpr(counts.size(), [&](Index c) { return statistics.ratio(one, sums[c].squares); });
+    Vector totals(counts.size());
+    for (Index c = 0; c < totals.size(); ++c) totals[c] = statistics.ratio(one, sums[c].squares);
     const std::vector<Index> kept = ordinary_stretches(totals.array() / counts.array().max(1));
-    const auto [seen, error] = mean_and_error(totals(kept), counts(kept));
+    const auto [seen, error] = mean_and_error(select_entries(totals, kept), select_entries(counts, kept));
     const auto degrees = static_cast<double>(kept.size() - 1);
     if (seen > (largest ? std::max(largest->factor, one.tolerated()) : one.tolerated()) &&
         seen - 1 > error * student_quantile(degrees, false_alarms / n_alike))

@@ -163,11 +163,7 @@ std::vector<std::vector<Index>> Panel::stretches() const {
 }
 
 std::vector<Index> Panel::variants_of(const std::string& chromosome) const {
-  std::vector<Index> variants;
-  for (Index v = 0; v < size(); ++v) {
-    if (chromosome.empty() || this->chromosome(v) == chromosome) variants.push_back(v);
-  }
-  return variants;
+  return indices_where(size(), [&](Index v) { return chromosome.empty() || this->chromosome(v) == chromosome; });
 }
 
 std::vector<Index> Panel::pruned(Index most) const {

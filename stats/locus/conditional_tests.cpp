@@ -14,10 +14,17 @@ std::vector<Covariate> with_variants(std::vector<Covariate> covariates, const st
 }  // namespace
 
 Vector with_mean_for_missing(std::span<const float> dosages) {
-  const Eigen::ArrayXd g = Eigen::Map<const Eigen::ArrayXf>(dosages.data(), std::ssize(dosages)).cast<double>();
-  const double mean =
-      g.isNaN().select(0, g).sum() / static_cast<double>(std::max<Index>(g.size() - g.isNaN().count(), 1));
-  return g.isNaN().select(mean, g);
+  double sum = 0;
+  double n_called = 0;
+  for (const float dosage : dosages) {
+    if (std::isnan(dosage)) continue;
+    sum += dosage;
+    ++n_called;
+  }
+  const double mean = sum / std::max(n_called, 1.0);
+  Vector filled(std::ssize(dosages));
+  for (Index i = 0; i < filled.size(); ++i) filled[i] = std::isnan(dosages[i]) ? mean : dosages[i];
+  return filled;
 }
 
 Vector HeldDosages::centred() const {

@@ -8,16 +8,6 @@
 namespace composcan::stats {
 namespace {
 
-// Best first, without those that have no test.
-std::vector<Index> ranked(const Vector& log_p) {
-  std::vector<Index> order;
-  for (Index v = 0; v < log_p.size(); ++v) {
-    if (!std::isnan(log_p[v])) order.push_back(v);
-  }
-  std::ranges::stable_sort(order, {}, [&](Index v) { return log_p[v]; });
-  return order;
-}
-
 class Selection {
  public:
   Selection(const LocusEvidence& evidence, double log_threshold) : evidence_(evidence), log_threshold_(log_threshold) {}
@@ -31,7 +21,7 @@ class Selection {
 
   std::optional<Index> best_beside(const std::vector<Index>& given) {
     const Vector& own = log_p(given);
-    for (const Index v : ranked(own)) {
+    for (const Index v : ascending_order(own)) {
       if (own[v] > log_threshold_) break;
       if (evidence_.is_distinct(v, given)) return v;
     }
@@ -67,9 +57,9 @@ class Selection {
 // The Bayes factor is the bound 1 / (-e p log p) of Sellke, Bayarri and Berger (2001), and 1 above p = 1 / e.
 std::vector<CredibleMember> credible_set(const Vector& log_p) {
   constexpr double kCoverage = 0.95;
-  const std::vector<Index> order = ranked(log_p);
+  const std::vector<Index> order = ascending_order(log_p);
   if (order.empty()) return {};
-  const Eigen::ArrayXd evidence = (-log_p(order)).array().max(1);
+  const Eigen::ArrayXd evidence = (-select_entries(log_p, order)).array().max(1);
   Eigen::ArrayXd posteriors = evidence - evidence.log();
   posteriors = (posteriors - posteriors[0]).exp();
   posteriors /= posteriors.sum();

@@ -13,7 +13,7 @@ PooledProfile::PooledProfile(const std::vector<const Study*>& studies) {
     covariance += study->n * study->correlations;
     n += study->n;
   }
-  const Vector scales = (covariance.diagonal().array() > 0).select(covariance.diagonal().array().rsqrt(), 0);
+  const Vector scales = inverse_roots(covariance.diagonal(), 0);
   const Eigensystem system = largest_eigenpairs(scaled_columns(scaled_rows(covariance, scales), scales),
                                                 std::min(kMostAxes, static_cast<Index>(n / 2)));
   const Eigen::ArrayXd values = system.values.cwiseMax(0);

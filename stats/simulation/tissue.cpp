@@ -78,9 +78,12 @@ Matrix tissue_noise(Index n_samples, Random& random) {
 }
 
 Matrix tissue_noise_covariance() {
-  return Matrix::NullaryExpr(kTypes.size(), kTypes.size(), [](Index a, Index b) {
-    return dot(kTypes[a].loadings, kTypes[b].loadings) + (a == b ? std::pow(kTypes[a].own_sd, 2) : 0);
-  });
+  Matrix covariance(kTypes.size(), kTypes.size());
+  for (Index a = 0; a < covariance.rows(); ++a) {
+    for (Index b = 0; b < covariance.cols(); ++b) covariance(a, b) = dot(kTypes[a].loadings, kTypes[b].loadings);
+    covariance(a, a) += std::pow(kTypes[a].own_sd, 2);
+  }
+  return covariance;
 }
 
 // Log-normal abundances. Deconvolution loses small shares, which makes the zeros.
@@ -91,15 +94,18 @@ Matrix simulate_tissue(const TissueEffects& effects, const Matrix& noise) {
     for (Index type = 0; type < proportions.cols(); ++type)
       proportions(i, type) =
           kTypes[type].abundance * std::exp(effects.log_shifts(i, type) + effects.spread[i] * noise(i, type));
-    proportions.row(i) = (proportions.row(i).array() / proportions.row(i).sum() - kLost).max(0).eval();
+    const double total = proportions.row(i).sum();
+    for (Index type = 0; type < proportions.cols(); ++type)
+      proportions(i, type) = std::max(proportions(i, type) / total - kLost, 0.0);
     proportions.row(i) /= proportions.row(i).sum();
   }
   return proportions;
 }
 
 Vector myeloid_share(const Matrix& proportions) {
-  return proportions *
-         Vector::NullaryExpr(kTypes.size(), [](Index type) { return kTypes[type].lineage == kMyeloid ? 1.0 : 0.0; });
+  Vector is_myeloid(kTypes.size());
+  for (Index type = 0; type < is_myeloid.size(); ++type) is_myeloid[type] = kTypes[type].lineage == kMyeloid ? 1 : 0;
+  return matrix_product(proportions, is_myeloid);
 }
 
 }  // namespace composcan::stats

@@ -30,10 +30,11 @@ class CoxSolver {
   CoxSolver(const Outcomes& outcomes, const Matrix& x, const Matrix& v)
       : likelihood_(outcomes), v_(v), m_(v.cols()), p_(x.cols()) {
     if (std::ranges::none_of(outcomes, &Outcome::died)) throw NoConvergence("there are no events");
-    x_ = x.rowwise() - x.colwise().mean();
-    scales_ = x_.colwise().norm() / std::sqrt(x.rows());
-    if (!(scales_.array() > 1e-12 * x.colwise().norm().transpose().array()).all())
-      throw NoConvergence("a predictor is constant");
+    x_ = centred_columns(x);
+    scales_ = column_squares(x_).cwiseSqrt() / std::sqrt(x.rows());
+    for (Index k = 0; k < p_; ++k) {
+      if (!(scales_[k] > 1e-12 * x.col(k).norm())) throw NoConvergence("a predictor is constant");
+    }
     x_ = scaled_columns(std::move(x_), scales_.cwiseInverse());
   }
 
@@ -42,7 +43,8 @@ class CoxSolver {
     Vector point = Vector::Zero(m_ + p_);
     if (start != nullptr) {
       Vector earlier(m_ + p_);
-      earlier << start->a, start->beta.cwiseProduct(scales_);
+      earlier.head(m_) = start->a;
+      earlier.tail(p_) = start->beta.cwiseProduct(scales_);
       if (move_to(earlier) > move_to(point)) point = earlier;
     }
     double value = move_to(point);
@@ -50,8 +52,8 @@ class CoxSolver {
     double last_size = std::numeric_limits<double>::infinity();
     for (int iteration = 0; m_ + p_ > 0; ++iteration) {
       Vector right_side(m_ + p_);
-      right_side << pulled_back(likelihood_.gradient()) - point.head(m_),
-          cross_product(x_, likelihood_.gradient()) - kRidge * point.tail(p_);
+      right_side.head(m_) = pulled_back(likelihood_.gradient()) - point.head(m_);
+      right_side.tail(p_) = cross_product(x_, likelihood_.gradient()) - kRidge * point.tail(p_);
       const double size = right_side.cwiseAbs().maxCoeff();
       if (!jacobian || m_ == 0 || size > 0.3 * last_size) jacobian.emplace(jacobian_here());
       last_size = size;
@@ -105,12 +107,14 @@ class CoxSolver {
   [[nodiscard]] CoxFit describe(const Vector& point, double value, const LuFactors& jacobian) const {
     const Matrix picks_beta = Matrix::Identity(m_ + p_, m_ + p_).rightCols(p_);
     const Matrix covariance = cross_product(picks_beta, jacobian.solve(picks_beta));
-    if (!(covariance.diagonal().array() > 0).all()) give_up();
     constexpr double kLargestFiniteVariance = 1e3;  // of the coefficient of a standardised column
-    const Vector errors = (covariance.diagonal().array() < kLargestFiniteVariance)
-                              .select(covariance.diagonal().cwiseSqrt(), std::nan(""));
+    Vector errors(p_);
+    for (Index k = 0; k < p_; ++k) {
+      if (!(covariance(k, k) > 0)) give_up();
+      errors[k] = covariance(k, k) < kLargestFiniteVariance ? std::sqrt(covariance(k, k)) / scales_[k] : std::nan("");
+    }
     return {point.tail(p_).cwiseQuotient(scales_),
-            errors.cwiseQuotient(scales_),
+            errors,
             point.head(m_),
             likelihood_.gradient(),
             value,
@@ -127,7 +131,7 @@ class CoxSolver {
 
 }  // namespace
 
-// Such a column adds no information: it is constant within strata, or varies only among those who are never at risk.
+// A column adds no information if it is constant within strata, or varies only among those who are never at risk.
 std::vector<Index> informative_columns(const Matrix& x, const Outcomes& outcomes) {
   if (x.cols() == 0) return {};
   PartialLikelihood likelihood(outcomes);
@@ -138,14 +142,15 @@ std::vector<Index> informative_columns(const Matrix& x, const Outcomes& outcomes
   for (Index k = 0; k < x.cols(); ++k) {
     if (!(information(k, k) > 1e-10 * likelihood.expected().mean())) continue;
     kept.push_back(k);
-    information -= (information.col(k) * information.row(k) / information(k, k)).eval();
+    const double pivot = information(k, k);
+    information -= matrix_product(information.middleCols(k, 1), information.middleRows(k, 1)) / pivot;
   }
   return kept;
 }
 
 Matrix cox_columns(const std::vector<Covariate>& covariates, const Outcomes& outcomes) {
   const Matrix x = design_columns(covariates, std::ssize(outcomes));
-  return x(Eigen::all, informative_columns(x, outcomes));
+  return select_columns(x, informative_columns(x, outcomes));
 }
 
 CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v) {
@@ -154,17 +159,15 @@ CoxFit fit_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& v) {
 }
 
 RatioEstimate CoxFit::last_hazard_ratio() const {
-  const double se = standard_errors.tail<1>()[0];
-  return {std::isnan(se) ? se : beta.tail<1>()[0], se};
+  const double se = standard_errors[beta.size() - 1];
+  return {std::isnan(se) ? se : beta[beta.size() - 1], se};
 }
 
 ProportionalHazards test_proportional_hazards(const Outcomes& outcomes, const Matrix& x, const CoxFit& fit) {
-  std::vector<Index> finite;
-  for (Index k = 0; k < x.cols(); ++k) {
-    if (!std::isnan(fit.standard_errors[k])) finite.push_back(k);
-  }
+  const std::vector<Index> finite =
+      indices_where(x.cols(), [&](Index k) { return !std::isnan(fit.standard_errors[k]); });
   if (finite.empty() || finite.back() != x.cols() - 1) return {};
-  const Matrix z = x(Eigen::all, finite).rowwise() - x(Eigen::all, finite).colwise().mean();
+  const Matrix z = centred_columns(select_columns(x, finite));
   const std::vector<SurvivalStep> curve = kaplan_meier(outcomes);
   PartialLikelihood likelihood(outcomes);
   // The information of z, of z with z g(t), and of z g(t) alone; and the score of z g(t).
@@ -179,7 +182,8 @@ ProportionalHazards test_proportional_hazards(const Outcomes& outcomes, const Ma
     information[power] = cross_product(z, likelihood.information_times(z));
     if (power == 1) score = cross_product(z, likelihood.gradient());
   }
-  const Matrix variance = information[2] - information[1] * LuFactors(information[0]).solve(information[1]);
+  const Matrix variance =
+      information[2] - matrix_product(information[1], LuFactors(information[0]).solve(information[1]));
   const Index last = z.cols() - 1;
   if (!(variance(last, last) > 1e-9 * information[2](last, last))) return {};
   return {log_chi_square_tail(score[last] * score[last] / variance(last, last), 1),
@@ -197,7 +201,7 @@ double score_test_log_p(const Outcomes& outcomes, const Matrix& x) {
 KernelCoxFit fit_kernel_cox(const Outcomes& outcomes, const Matrix& x, const Matrix& kernel) {
   constexpr double kHopeless = 3;  // below the best log-likelihood so far
   const std::vector<double> grid{-6, -4, -3, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.5, 2};
-  const double mean_diagonal = is_factored(kernel) ? kernel.rowwise().squaredNorm().mean() : kernel.diagonal().mean();
+  const double mean_diagonal = is_factored(kernel) ? row_squares(kernel).mean() : kernel.diagonal().mean();
   const auto variance_at = [&](double log10) { return std::pow(10, log10) / mean_diagonal; };
   std::map<double, CoxFit> fits;
   std::optional<LuFactors> jacobian;

@@ -10,7 +10,7 @@
 namespace composcan::stats {
 
 NullCox::NullCox(const Outcomes& outcomes, const Matrix& basis) : outcomes_(outcomes), strata_(outcomes) {
-  covariates_ = basis(Eigen::all, informative_columns(basis, outcomes));
+  covariates_ = select_columns(basis, informative_columns(basis, outcomes));
   PartialLikelihood likelihood(outcomes);
   likelihood.evaluate(covariates_.cols() > 0 ? Vector(matrix_product(covariates_, fit_cox(outcomes, covariates_).beta))
                                              : Vector::Zero(basis.rows()));
@@ -21,7 +21,7 @@ NullCox::NullCox(const Outcomes& outcomes, const Matrix& basis) : outcomes_(outc
     const Matrix wx = likelihood.information_times(covariates_);
     const Eigensystem system = symmetric_eigensystem(cross_product(covariates_, wx));
     // A category without events has no information left.
-    const Vector scales = (system.values.array() > 1e-6 * expected_.mean()).select(system.values.array().rsqrt(), 0);
+    const Vector scales = inverse_roots(system.values, 1e-6 * expected_.mean());
     append_columns(columns, scaled_columns(matrix_product(wx, system.vectors), scales));
   }
   columns_ = PackedColumns(columns);

@@ -1,7 +1,6 @@
 #include "stats/survival/prediction.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "stats/composition/kernels.h"
 #include "stats/low_rank.h"
@@ -18,7 +17,7 @@ Matrix limit_risks(const Matrix& kernel, const Outcomes& outcomes, const std::ve
     const std::vector<Index>& training = splits[s].training;
     PartialLikelihood likelihood(outcomes_of(outcomes, training));
     likelihood.evaluate(Vector::Zero(std::ssize(training)));
-    residuals(training, s) = likelihood.gradient();
+    for (Index i = 0; i < std::ssize(training); ++i) residuals(training[i], s) = likelihood.gradient()[i];
   }
   return matrix_product(kernel, residuals);
 }
@@ -35,8 +34,8 @@ double median_concordance(const RiskModel& model, const Outcomes& outcomes, cons
   std::vector<double> scores;
   for (Index s = 0; s < std::ssize(splits); ++s) {
     try {
-      const Vector risks =
-          model.x.cols() == 0 ? Vector(limits(splits[s].test, s)) : predict(model, outcomes, splits[s]).risks;
+      const Vector risks = model.x.cols() == 0 ? select_entries(limits.col(s), splits[s].test)
+                                               : predict(model, outcomes, splits[s]).risks;
       if (const double c = concordance(outcomes_of(outcomes, splits[s].test), risks); !std::isnan(c))
         scores.push_back(c);
     } catch (const NoConvergence&) {
@@ -50,9 +49,8 @@ double median_concordance(const RiskModel& model, const Outcomes& outcomes, cons
 
 std::vector<Split> random_splits(Index n, int count, std::uint64_t seed) {
   std::vector<Split> splits;
-  std::vector<Index> order(n);
   for (int s = 0; s < count; ++s) {
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<Index> order = index_range(n);
     Random(~seed, s).shuffle(std::span(order));  // another stream than the shuffles of outcomes
     const auto cut = order.begin() + std::lround(0.7 * static_cast<double>(n));
     splits.push_back({{order.begin(), cut}, {cut, order.end()}});
@@ -62,24 +60,27 @@ std::vector<Split> random_splits(Index n, int count, std::uint64_t seed) {
 
 Matrix factors_for_fitting(const Matrix& kernel) {
   if (kernel.rows() <= kLargestWholeKernel) return {};
-  const Eigensystem leading = leading_eigenpairs(kernel, kLeadingOfLargeKernel, 3);
-  return scaled_columns(leading.vectors, leading.values.cwiseMax(0).cwiseSqrt());
+  return root_factors(leading_eigenpairs(kernel, kLeadingOfLargeKernel, 3));
 }
 
 Prediction predict(const RiskModel& model, const Outcomes& outcomes, const Split& split) {
   const std::vector<Index>& training = split.training;
+  const Outcomes known = outcomes_of(outcomes, training);
   // A rare category may be absent from the training samples.
-  const std::vector<Index> columns =
-      informative_columns(model.x(training, Eigen::all), outcomes_of(outcomes, training));
-  const Matrix x = model.x(training, columns);
-  const Matrix x_test = model.x(split.test, columns);
-  if (model.kernel.size() == 0) return {linear_predictor(x_test, fit_cox(outcomes_of(outcomes, training), x).beta)};
+  const std::vector<Index> columns = informative_columns(select_rows(model.x, training), known);
+  const Matrix x = select_block(model.x, training, columns);
+  const Matrix x_test = select_block(model.x, split.test, columns);
+  if (model.kernel.size() == 0) return {linear_predictor(x_test, fit_cox(known, x).beta)};
+
   const bool factored = model.factors.size() > 0 && model.factors.cols() < std::ssize(training);
-  const KernelCoxFit fit =
-      fit_kernel_cox(outcomes_of(outcomes, training), x,
-                     factored ? Matrix(model.factors(training, Eigen::all)) : Matrix(model.kernel(training, training)));
-  return {linear_predictor(x_test, fit.beta) + fit.variance * model.kernel(split.test, training) * fit.residuals,
-          fit.variance, fit.at_lower_bound};
+  const KernelCoxFit fit = fit_kernel_cox(
+      known, x, factored ? select_rows(model.factors, training) : select_block(model.kernel, training, training));
+  Vector risks = linear_predictor(x_test, fit.beta);
+  for (Index k = 0; k < std::ssize(training); ++k) {
+    for (Index i = 0; i < risks.size(); ++i)
+      risks[i] += fit.residuals[k] * (fit.variance * model.kernel(split.test[i], training[k]));
+  }
+  return {std::move(risks), fit.variance, fit.at_lower_bound};
 }
 
 double proportional_hazards_of_risks(const Outcomes& outcomes, const std::vector<Split>& splits,
@@ -87,15 +88,15 @@ double proportional_hazards_of_risks(const Outcomes& outcomes, const std::vector
   Vector sums = Vector::Zero(std::ssize(outcomes));
   Vector counts = sums;
   for (std::size_t s = 0; s < splits.size(); ++s) {
-    sums(splits[s].test) += normal_scores(predictions[s].risks);
-    counts(splits[s].test).array() += 1;
+    const Matrix scores = normal_scores(predictions[s].risks);
+    for (Index i = 0; i < scores.rows(); ++i) {
+      sums[splits[s].test[i]] += scores(i, 0);
+      ++counts[splits[s].test[i]];
+    }
   }
-  std::vector<Index> tested;
-  for (Index i = 0; i < counts.size(); ++i) {
-    if (counts[i] > 0) tested.push_back(i);
-  }
+  const std::vector<Index> tested = indices_where(counts.size(), [&](Index i) { return counts[i] > 0; });
   const Outcomes own = outcomes_of(outcomes, tested);
-  const Matrix risks = sums(tested).cwiseQuotient(counts(tested));
+  const Matrix risks = select_rows(divided_rows(sums, counts), tested);
   try {
     return test_proportional_hazards(own, risks, fit_cox(own, risks)).last_log_p;
   } catch (const NoConvergence&) {

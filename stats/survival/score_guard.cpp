@@ -1,7 +1,6 @@
 #include "stats/survival/score_guard.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "stats/survival/discrete_sums.h"
 #include "stats/tails.h"
@@ -13,12 +12,9 @@ namespace {
 // and their order decides the tail of a rare variant.
 Eigen::ArrayXi bins_by_value_and_rank(const Vector& values) {
   constexpr int kBinsByValue = 16;
-  std::vector<Index> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](Index i) { return values[i]; });
   Eigen::ArrayXi bins = even_bins(values, kBinsByValue);
   const auto n = static_cast<double>(values.size());
-  for (double rank = 1; const Index i : order) {
+  for (double rank = 1; const Index i : ascending_order(values)) {
     bins[i] += static_cast<int>(std::log(n * rank / (n + 1 - rank)));
     ++rank;
   }
@@ -44,7 +40,7 @@ ScoreGuard::ScoreGuard(const Vector& residuals, const Vector& weights, const Mat
       weighted_residuals_(weights.cwiseProduct(residuals)),
       bins_(bins_by_value_and_rank(residuals)) {
   Vector kept = Vector::Ones(residuals.size()) - strata_.inverse_sizes();
-  for (const auto column : basis.colwise()) kept -= strata_.centred(column).cwiseAbs2();
+  for (Index k = 0; k < basis.cols(); ++k) kept -= strata_.centred(basis.col(k)).cwiseAbs2();
   corrections_ = kept.array().max(0.01).inverse();
 }
 

@@ -20,8 +20,8 @@ class ScoreGuard {
   };
 
   // The probability that the guarded test's |z| is as large, or twice the tail on the score's side if that is less.
-  // A sample counts in proportion to its genotype's variance,
-  // so a variant of one ancestry or stratum meets the residuals of those people.
+  // A sample counts in proportion to its genotype's variance, so a variant that varies in just one ancestry or stratum
+  // is judged against the residuals of those people.
   [[nodiscard]] double log_p(double score, double z, const Variant& variant) const;
 
  private:

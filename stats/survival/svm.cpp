@@ -1,6 +1,7 @@
 #include "stats/survival/svm.h"
 
 #include <mutex>
+#include <numeric>
 
 #include <libsvm/svm.h>
 
@@ -20,13 +21,17 @@ SvmFold::SvmFold(const Matrix& features, Split split) : split_(std::move(split))
   std::call_once(silenced, [] { svm_set_print_string_function([](const char*) {}); });
 
   const int n = static_cast<int>(split_.training.size());
-  const Matrix training = features(split_.training, Eigen::all);
-  const Vector sds = (training.rowwise() - training.colwise().mean()).colwise().norm() / std::sqrt(n - 1);
-  const Vector scales = (sds.array() > 1e-12).select(sds.cwiseInverse(), 0);
+  const Matrix deviations = centred_columns(select_rows(features, split_.training));
+  Vector scales(features.cols());
+  for (Index k = 0; k < scales.size(); ++k) {
+    const double* column = deviations.col(k).data();
+    const double sd = std::sqrt(std::inner_product(column, column + n, column, 0.0)) / std::sqrt(n - 1);
+    scales[k] = sd > 1e-12 ? 1 / sd : 0;
+  }
   const Matrix kernel =
       (euclidean_distances(scaled_columns(features, scales)).array().square() / -static_cast<double>(features.cols()))
           .exp();
-  test_kernel_ = kernel(split_.test, split_.training);
+  test_kernel_ = select_block(kernel, split_.test, split_.training);
   rows_->nodes.reserve(static_cast<std::size_t>(n) * (n + 2));
   for (int i = 0; i < n; ++i) {
     rows_->starts.push_back(&rows_->nodes.emplace_back(svm_node{0, i + 1.0}));
