@@ -31,7 +31,7 @@ ShiftTest::ShiftTest(std::span<const std::uint8_t> indicators)
   }
 }
 
-// What a lead meets under all rotations is one run of one track, so the counts add up in vectors.
+// A lead's indicators under all rotations lie side by side in one track, so adding them up vectorises.
 ShiftTest::Result ShiftTest::test(std::span<const std::size_t> leads) const {
   constexpr std::size_t kFitInByte = 255;
   std::vector<std::uint32_t> counts(n_rotations_);

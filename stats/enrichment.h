@@ -23,7 +23,7 @@ class ShiftTest {
 
   struct Result {
     std::uint32_t observed = 0;
-    double p = 1;  // the share of rotations, none included, that give as many or more
+    double p = 1;  // the share of rotations, that by 0 included, that give as many or more
   };
   [[nodiscard]] Result test(std::span<const std::size_t> leads) const;
 

@@ -20,7 +20,7 @@ inline constexpr double kZ95 = 1.959964;  // standard errors on either side of a
 // The z whose upper tail is exp(log_p).
 [[nodiscard]] double normal_score(double log_p);
 
-// Upper tail of the Pearson type III law with mean 0, variance 1 and skewness max(skew, 0).
+// Upper tail of the Pearson type III distribution with mean 0, variance 1 and skewness max(skew, 0).
 [[nodiscard]] double log_pearson3_tail(double z, double skew);
 
 [[nodiscard]] double log_chi_square_tail(double x, double degrees);

@@ -28,7 +28,7 @@ class DistanceInput {
   [[nodiscard]] std::size_t n_distinct() const;
   [[nodiscard]] double bytes_held() const;
 
-  // Both are of the samples that are left in the join. The last call of the second may free the matrices as read.
+  // For the samples that are left in the join. With `last_call`, for_each() frees the matrices that were read.
   [[nodiscard]] std::optional<Composition> composition(const SampleJoin& join, Log& log) const;
   void for_each(const SampleJoin& join, const std::function<void(const std::string& name, stats::DistanceSource)>& use,
                 bool last_call = true);

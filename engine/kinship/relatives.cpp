@@ -6,7 +6,6 @@
 #include "engine/genotypes/read_panel.h"
 #include "engine/samples/sample_join.h"
 #include "io/input_file.h"
-#include "io/tables/table.h"
 #include "io/tables/text_output.h"
 #include "stats/kinship/reach.h"
 #include "stats/sample_sizes.h"

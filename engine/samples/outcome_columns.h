@@ -2,7 +2,7 @@
 
 // The columns of a clinical table that make an outcome.
 
-#include "engine/samples/sample_join.h"
+#include "engine/samples/id_matching.h"
 #include "io/tables/table.h"
 
 namespace composcan::engine {

@@ -44,7 +44,7 @@ SampleJoin::SampleJoin(std::vector<SampleId> samples, std::string file, Log& log
   log_.note("{}: {} samples", own_.file, own_.ids.size());
 }
 
-// Such names may be one person's or two people's, so neither matching nor dropping them is safe.
+// Nearly equal names may be one person's or two people's, so neither matching nor dropping them is safe.
 void SampleJoin::refuse_near_misses(const Listing& table, const IdMatch& match) const {
   const auto near = near_misses(match, own_.donors, left_, table.donors);
   if (near.empty()) return;

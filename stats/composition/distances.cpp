@@ -24,11 +24,11 @@ Matrix centred_rows(Matrix rows) {
   return minus_column(std::move(rows), means);
 }
 
-Vector checked_radii(Index n, Index k, const std::function<void(Vector&)>& fill) {
+Vector checked_radii(Index n, Index k, const std::function<double(Index)>& radius_of) {
   if (k >= n)
     throw Error("The nearest-neighbour form asks for {} neighbours among {} samples. Choose a smaller K.", k, n);
   Vector radii(n);
-  fill(radii);
+  parallel_for(n, [&](Index i) { radii[i] = radius_of(i); });
   if (radii.minCoeff() <= 0) {
     throw Error(
         "More than {} samples have one composition, so their nearest neighbours set no scale. Choose a larger K.", k);
@@ -101,9 +101,7 @@ Matrix MetricSpace::to_subset(const std::vector<Index>& samples, const Eigen::Ma
 Matrix centred_log_ratios(const Matrix& positive) { return centred_rows(positive.array().log()); }
 
 Vector neighbourhood_radii(const Matrix& distances, Index k) {
-  return checked_radii(distances.rows(), k, [&](Vector& radii) {
-    parallel_for(radii.size(), [&](Index j) { radii[j] = mean_of_nearest(distances.col(j), k, true); });
-  });
+  return checked_radii(distances.rows(), k, [&](Index j) { return mean_of_nearest(distances.col(j), k, true); });
 }
 
 Vector neighbourhood_radii(const MetricSpace& space, const std::vector<Index>& references, Index k) {
@@ -114,11 +112,8 @@ Vector neighbourhood_radii(const MetricSpace& space, const std::vector<Index>& r
   const Eigen::MatrixXf subset = space.subset(references);
   std::vector<bool> is_reference(space.size());
   for (const Index sample : references) is_reference[sample] = true;
-  return checked_radii(space.size(), k, [&](Vector& radii) {
-    for_each_strip(space.size(), [&](Index first, Index count) {
-      for (Index i = first; i < first + count; ++i)
-        radii[i] = mean_of_nearest(space.to_subset({i}, subset).col(0), scaled, is_reference[i]);
-    });
+  return checked_radii(space.size(), k, [&](Index i) {
+    return mean_of_nearest(space.to_subset({i}, subset).col(0), scaled, is_reference[i]);
   });
 }
 

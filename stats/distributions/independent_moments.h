@@ -10,7 +10,7 @@
 
 namespace composcan::stats {
 
-// The chances of 0, 1 and 2.
+// The probabilities of 0, 1 and 2.
 using GenotypeLaw = std::array<double, 3>;
 
 struct FourMoments {
@@ -29,7 +29,7 @@ class IndependentMoments {
   // For a sum over the pairs of n_called samples.
   [[nodiscard]] FourMoments moments(const GenotypeLaw& law, double n_called) const;
 
-  // Of the sums for g and for g e, where e is 1 with chance `exposed`, independently of g.
+  // Of the sums for g and for g e, where e is 1 with probability `exposed`, independently of g.
   [[nodiscard]] double interaction_correlation(const GenotypeLaw& law, double exposed, double n_called) const;
 
  private:

@@ -1,6 +1,6 @@
 #pragma once
 
-// The law of q = r' K r / r' r for r spread evenly over a sphere: P(q' > q) = P(sum (lambda_k - q) chi2_1 > 0).
+// The distribution of q = r' K r / r' r for r uniform on a sphere: P(q' > q) = P(sum (lambda_k - q) chi2_1 > 0).
 
 #include <vector>
 

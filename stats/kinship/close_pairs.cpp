@@ -13,7 +13,6 @@
 #include "stats/linear_algebra.h"
 #include "stats/quantiles.h"
 #include "stats/sample_sizes.h"
-#include "support/parallel.h"
 #include "support/random.h"
 
 namespace composcan::stats {
@@ -124,7 +123,10 @@ class CallsAsBits {
   decltype(PairLoops::count) count_;
 };
 
-std::vector<ClosePair> joined(const std::vector<std::vector<ClosePair>>& parts) {
+// Calls find(first, count, out) for strips of the n samples in parallel, and joins what it finds in their order.
+std::vector<ClosePair> search_strips(Index n, const std::function<void(Index, Index, std::vector<ClosePair>&)>& find) {
+  std::vector<std::vector<ClosePair>> parts((n + kStrip - 1) / kStrip);
+  for_each_strip(n, [&](Index first, Index count) { find(first, count, parts[first / kStrip]); });
   std::vector<ClosePair> all;
   for (const std::vector<ClosePair>& part : parts) all.insert(all.end(), part.begin(), part.end());
   return all;
@@ -201,17 +203,15 @@ std::vector<ClosePair> sampled_pairs(const Panel& panel) {
   std::vector<Index> probes(kProbes);
   Random random(kDefaultSeed);
   for (Index& probe : probes) probe = static_cast<Index>(random.below(n));
-  std::vector<std::vector<ClosePair>> of_strip((n + kStrip - 1) / kStrip);
-  for_each_strip(n, [&](Index first, Index count) {
+  const std::vector<ClosePair> likely = search_strips(n, [&](Index first, Index count, std::vector<ClosePair>& out) {
     for (const Index i : probes) {
       for (Index j = first; j < first + count; ++j) {
-        if (const auto pair = few.pair(i, j, stages); pair && i != j) of_strip[first / kStrip].push_back(*pair);
+        if (const auto pair = few.pair(i, j, stages); pair && i != j) out.push_back(*pair);
       }
     }
   });
 
   // Those pairs are compared again at all variants.
-  const std::vector<ClosePair> likely = joined(of_strip);
   std::set<Index> members;
   for (const ClosePair& pair : likely) members.insert({pair.first, pair.second});
   const std::vector<Index> samples(members.begin(), members.end());
@@ -245,15 +245,13 @@ ClosePairs close_pairs(const Panel& panel, int degree, InstructionSet set) {
   const double standard_errors = std::max(5.0, std::sqrt(2 * std::log(static_cast<double>(n * n) / 200 + 1)));
   ClosePairs found{.cut = std::clamp(standard_errors * error, std::exp2(-degree - 1.5), 0.45)};
   const std::vector<Stage> stages = stages_for(calls.n_words, staged ? error : 1, found.cut);
-  std::vector<std::vector<ClosePair>> of_strip((n + kStrip - 1) / kStrip);
-  for_each_strip(n, [&](Index first, Index count) {
+  found.pairs = search_strips(n, [&](Index first, Index count, std::vector<ClosePair>& out) {
     for (Index j = first + 1; j < n; ++j) {
       for (Index i = first; i < std::min(first + count, j); ++i) {
-        if (const auto pair = calls.pair(i, j, stages)) of_strip[first / kStrip].push_back(*pair);
+        if (const auto pair = calls.pair(i, j, stages)) out.push_back(*pair);
       }
     }
   });
-  found.pairs = joined(of_strip);
   std::ranges::sort(found.pairs, {}, [](const ClosePair& pair) { return std::pair(pair.first, pair.second); });
   return found;
 }

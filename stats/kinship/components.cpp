@@ -71,15 +71,13 @@ class DistantKinship {
     constexpr double kLeastEigenvalue = 0.1;
     const Eigen::ArrayXXd squares = loadings(u).cast<double>().array().square();
     const Matrix of_pairs = pairs_times(u);
-    std::vector<Index> kept;
-    for (Index k = 0; k < u.cols(); ++k) {
+    return indices_where(u.cols(), [&](Index k) {
       const double mean = squares.col(k).mean();
       const double error = std::sqrt((squares.col(k) - mean).square().sum()) / size();
       const double from_pairs = u.col(k).dot(of_pairs.col(k));
       const double excess = mean - u.col(k).cwiseAbs2().dot(diagonal_) - from_pairs;
-      if (excess > std::max(kStandardErrors * error, kLeastEigenvalue) + std::abs(from_pairs) / 3) kept.push_back(k);
-    }
-    return kept;
+      return excess > std::max(kStandardErrors * error, kLeastEigenvalue) + std::abs(from_pairs) / 3;
+    });
   }
 
  private:
@@ -102,7 +100,7 @@ class DistantKinship {
   Vector diagonal_;
 };
 
-// Subspace iteration beside the basis. The columns come back orthonormal, those with the largest eigenvalues first.
+// Subspace iteration orthogonal to the basis. The columns come back orthonormal, largest eigenvalue first.
 Matrix leading_vectors(const std::function<Matrix(const Matrix&)>& times, Matrix x, const Matrix& basis, int rounds) {
   for (int round = 0; round < rounds; ++round) {
     const Matrix before = orthonormalised(residuals_of(x, basis));

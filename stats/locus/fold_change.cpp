@@ -13,7 +13,8 @@ struct Root {
   double derivative = std::nan("");  // of the score
 };
 
-// Newton's method on the score weights' undone(b). Overwrites `shares` with the variant's effect removed.
+// Newton's method for the b at which the score, the weighted sum of s / (s + (1 - s) exp(b g)), is 0. Overwrites
+// `shares` with those terms: the shares with the variant's effect removed.
 Root solve(const Vector& weights, const Vector& g, Eigen::Ref<Vector> shares) {
   constexpr double kLargestLogFold = 7;
   const Eigen::ArrayXd s = shares.array().min(1);

@@ -27,7 +27,7 @@ struct CoxFit {
   [[nodiscard]] RatioEstimate last_hazard_ratio() const;
 };
 
-// Both leave out each column that the baseline hazards and the columns before it account for.
+// The columns to fit: those that the baseline hazards and the columns before them do not account for.
 [[nodiscard]] std::vector<Index> informative_columns(const Matrix& x, const Outcomes& outcomes);
 [[nodiscard]] Matrix cox_columns(const std::vector<Covariate>& covariates, const Outcomes& outcomes);
 
