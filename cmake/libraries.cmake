@@ -1,46 +1,45 @@
-# Most of the compiler's time goes into headers, and into templates that many files share. So the files of each folder
-# are compiled as one unit, and the common headers of other projects are precompiled.
-set(common_headers <algorithm> <cmath> <deque> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional>
-                   <set> <span> <unordered_map> <vector> <fmt/format.h>)
+# Most of the compiler's time goes into headers, and into templates that many files share. So several folders are
+# compiled as one unit. The linter takes each folder alone, which shows a missing #include.
+option(COMPOSCAN_UNIT_PER_FOLDER "Compile each folder as a unit of its own" OFF)
 
-function(composcan_compile_by_folder target)
+# GCC would spend a tenth of its time collecting garbage. This lets it use about 2.5 GB.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT COMPOSCAN_UNIT_PER_FOLDER)
+  add_compile_options(--param=ggc-min-heapsize=1000000)
+endif()
+
+# Without a name for the unit, each folder is one.
+function(composcan_compile_as_unit target unit)
   get_target_property(sources ${target} SOURCES)
   foreach(source ${sources})
     get_filename_component(folder ${source} DIRECTORY)
-    get_filename_component(folder ${folder} NAME)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+    get_filename_component(group ${folder} NAME)
+    if(unit AND NOT COMPOSCAN_UNIT_PER_FOLDER)
+      set(group ${unit})
+    endif()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# composcan_library(NAME [PRECOMPILE header...] [O1 folder...] [O3 folder...])
-# The library of a top folder, made of every .cpp file below it. A release build optimises the folders after O1 less, as
-# the program spends no time in them, and those after O3 more.
-function(composcan_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PRECOMPILE;O1;O3")
-  set(library composcan_${name})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+# composcan_unit(LIBRARY UNIT LEVEL FOLDER...) compiles the folders' files into the library, as one unit. A release
+# build optimises it at the level: O1 where the program spends no time, and O3 where plain loops must be vectorised.
+function(composcan_unit library unit level)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   list(FILTER sources EXCLUDE REGEX "(/main|_per_isa)\\.cpp$")
-  add_library(${library} STATIC)
-  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_precompile_headers(${library} PRIVATE ${arg_PRECOMPILE})
-  foreach(level O1 O3)
-    if(NOT arg_${level})
-      continue()
-    endif()
-    list(TRANSFORM arg_${level} APPEND /*.cpp)
-    file(GLOB own ${arg_${level}})
-    list(REMOVE_ITEM sources ${own})
-    add_library(${library}_${level} OBJECT ${own})
-    foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
-      set_property(TARGET ${library}_${level} PROPERTY ${property} $<TARGET_PROPERTY:${library},${property}>)
-    endforeach()
-    target_link_libraries(${library}_${level} PRIVATE $<TARGET_PROPERTY:${library},LINK_LIBRARIES>)
-    target_compile_options(${library}_${level} PRIVATE $<$<CONFIG:Release>:-${level}>)
-    composcan_compile_by_folder(${library}_${level})
-    list(APPEND objects $<TARGET_OBJECTS:${library}_${level}>)
-  endforeach()
-  target_sources(${library} PRIVATE ${sources})
-  composcan_compile_by_folder(${library})
-  target_sources(${library} PRIVATE ${objects})
+  set(part ${library}_${unit})
+  add_library(${part} OBJECT ${sources})
+  target_include_directories(${part} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_definitions(${part} PRIVATE $<TARGET_PROPERTY:${library},COMPILE_DEFINITIONS>)
+  target_link_libraries(${part} PRIVATE $<TARGET_PROPERTY:${library},LINK_LIBRARIES>)
+  if(NOT COMPOSCAN_SANITIZE)
+    target_compile_options(${part} PRIVATE $<$<CONFIG:Release>:-${level}>)
+  endif()
+  composcan_compile_as_unit(${part} ${unit})
+  target_sources(${library} PRIVATE $<TARGET_OBJECTS:${part}>)
+endfunction()
+
+function(composcan_library name)
+  add_library(${name} STATIC)
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
 endfunction()

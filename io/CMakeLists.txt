@@ -1,4 +1,6 @@
-composcan_library(io PRECOMPILE ${common_headers} O3 genotypes)
+composcan_library(composcan_io)
+composcan_unit(composcan_io tables O2 . tables compositions results)
+composcan_unit(composcan_io genotypes O3 genotypes)
 target_link_libraries(composcan_io
   PUBLIC composcan_support
   PRIVATE PkgConfig::htslib PkgConfig::deflate PkgConfig::zstd PkgConfig::sqlite nlohmann_json::nlohmann_json

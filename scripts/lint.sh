@@ -12,9 +12,10 @@ mapfile -t python < <(git ls-files --cached --others --exclude-standard '*.py')
 black --quiet --diff --check --line-length 120 "${python[@]}"
 pyflakes3 "${python[@]}"
 
-# The linter reads each folder as one unit, as the compiler does, but it cannot use GCC's precompiled headers.
+# The linter reads each folder as one unit, and cannot use GCC's precompiled headers.
 export build=$build/lint
-cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
+cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DCOMPOSCAN_UNIT_PER_FOLDER=ON \
+  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON >/dev/null
 
 # A unit that passed is not linted again until one of its files, their headers or the rules change.
 export passed=${XDG_CACHE_HOME:-$HOME/.cache}/composcan-lint

@@ -23,9 +23,12 @@ install_packages() {
 }
 
 # [target=NAME] build_project CMAKE_OPTION...
+# A compiler takes up to 2.5 GB.
 build_project() {
   cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "$@" >&2
-  cmake --build "$build" --parallel "$(nproc)" --target "${target:-all}" >&2
+  local jobs
+  jobs=$(awk -v cores="$(nproc)" '$1 == "MemAvailable:" { fit = int($2 / 2500000); print fit < 1 ? 1 : fit < cores ? fit : cores }' /proc/meminfo)
+  cmake --build "$build" --parallel "$jobs" --target "${target:-all}" >&2
 }
 
 # unpack_mice PREFIX: the genotypes of 1,940 related mice (Valdar et al. 2006), from Debian's gemma-doc.

@@ -1,6 +1,8 @@
-composcan_library(stats PRECOMPILE ${common_headers} <Eigen/Core>)
+composcan_library(composcan_stats)
+composcan_unit(composcan_stats basics O2 . loops distributions composition meta simulation)
+composcan_unit(composcan_stats scan O2 covariance batches traits scan scan/statistics locus)
+composcan_unit(composcan_stats cohort O2 kinship survival association)
 composcan_per_isa(composcan_stats)
-set_source_files_properties(enrichment.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_link_libraries(composcan_stats PUBLIC composcan_support Eigen3::Eigen
                       PRIVATE Boost::headers ${lapacke_library} PkgConfig::openblas ${svm_library})
 # Threads are ours alone, so that no result depends on their number.

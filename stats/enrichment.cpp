@@ -36,11 +36,14 @@ ShiftTest::Result ShiftTest::test(std::span<const std::size_t> leads) const {
   constexpr std::size_t kFitInByte = 255;
   std::vector<std::uint32_t> counts(n_rotations_);
   std::vector<std::uint8_t> recent(n_rotations_);
+  const std::size_t n = n_rotations_;
   for (std::size_t first = 0; first < leads.size(); first += kFitInByte) {
     std::ranges::fill(recent, 0);
     for (const std::size_t lead : leads.subspan(first, std::min(kFitInByte, leads.size() - first))) {
       const std::uint8_t* met = &tracks_[lead % step_ * track_length_ + lead / step_];
-      std::transform(recent.begin(), recent.end(), met, recent.begin(), std::plus<std::uint8_t>());
+      std::uint8_t* sums = recent.data();
+#pragma omp simd
+      for (std::size_t k = 0; k < n; ++k) sums[k] += met[k];
     }
     std::ranges::transform(counts, recent, counts.begin(), std::plus());
   }

@@ -1,4 +1,5 @@
-composcan_library(support)
+composcan_library(composcan_support)
+composcan_unit(composcan_support all O2 .)
 target_link_libraries(composcan_support PUBLIC ${fmt_library} ${openmp_library})
 target_compile_definitions(composcan_support PRIVATE COMPOSCAN_VERSION="${PROJECT_VERSION}")
 if(COMPOSCAN_SANITIZE)

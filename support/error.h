@@ -1,7 +1,6 @@
 #pragma once
 
 #include <stdexcept>
-#include <utility>
 
 #include <fmt/core.h>
 
@@ -11,8 +10,12 @@ namespace composcan {
 class Error : public std::runtime_error {
  public:
   template <class... Args>
-  explicit Error(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+  explicit Error(fmt::format_string<Args...> format, Args&&... args) : Error(fmt::make_format_args(args...), format) {}
+
+ private:
+  // Cold and not inlined, so that the compiler spends little on the hundreds of places that throw.
+  [[gnu::cold, gnu::noinline]] Error(fmt::format_args args, fmt::string_view format)
+      : std::runtime_error(fmt::vformat(format, args)) {}
 };
 
 }  // namespace composcan

@@ -3,7 +3,6 @@
 #include <mutex>
 #include <ostream>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <fmt/core.h>
@@ -21,7 +20,7 @@ class Log {
 
   template <class... Args>
   void note(fmt::format_string<Args...> format, Args&&... args) {
-    add(fmt::format(format, std::forward<Args>(args)...));
+    add(fmt::vformat(format, fmt::make_format_args(args...)));
   }
 
   [[nodiscard]] std::vector<std::string> notes() const;

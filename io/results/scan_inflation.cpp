@@ -65,7 +65,8 @@ void refuse_inflated_scan(const std::vector<ShardRecord>& shards, const std::str
   }
   const double error = std::sqrt(std::max(squares - sum * sum / n, 0.0) / (n - 1) / n);
   const auto n_inflated = std::ranges::count_if(shares, [](double share) { return share > kInflatedShare; });
-  if (2 * n_inflated <= std::ssize(shares) || sum / n < error * quantile(boost::math::students_t(n - 1), 0.995)) return;
+  const boost::math::students_t student(n - 1);
+  if (2 * n_inflated <= std::ssize(shares) || cdf(student, sum / n / std::max(error, 1e-9)) < 0.995) return;
   std::ranges::sort(shares);
   throw Error(
       "{}: in {} of {} stretches of the genome too many variants have p < 0.05 ({:.0f}% in the median one). That "
