@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/compositions/abundances.h"
 #include "io/compositions/taxonomy.h"
 #include "io/lm22.h"
+#include "io/tables/name_words.h"
 #include "io/text.h"
 #include "support/error.h"
 

@@ -6,7 +6,6 @@
 #include "engine/genotypes/variant_lookup.h"
 #include "engine/samples/sample_join.h"
 #include "io/chromosome.h"
-#include "io/genotypes/haploid.h"
 
 namespace composcan::engine {
 namespace {

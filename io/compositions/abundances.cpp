@@ -21,8 +21,6 @@ constexpr std::string_view kShareWords =
     "% pct perc percent percentage frac fraction prop proportion freq frequency share rel relative";
 constexpr std::string_view kCountWords = "# count counts num number abs absolute";
 
-bool is_whole(double value) { return value == std::round(value) || std::isnan(value); }
-
 Names names_of(const Names& names, const Columns& columns) {
   Names chosen;
   for (const std::size_t k : columns) chosen.push_back(names[k]);
@@ -42,26 +40,10 @@ void note_left_out(Names& names, const Columns& columns, const std::string& reas
   for (const std::size_t k : columns) names[k].clear();
 }
 
-// UK Biobank's blood count has the fields 30000 to 30300, written 30120-0.0, f.30120.0.0 or p30120_i0. They get the
-// words that a name would have, and their visit.
-NameWords words_of(const std::string& name) {
-  NameWords words(name);
-  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
-    const int field = parse_exactly<int>(words[i]).value_or(0);
-    const std::string& visit = words[i + (words[i + 1] == "i" && i + 2 < words.size() ? 2 : 1)];
-    if (field < 30000 || field > 30300 || field % 10 != 0 || !is_among(visit, "0 1 2 3")) continue;
-    constexpr std::array<std::string_view, 5> kTypes{"lymphocyte", "monocyte", "neutrophil", "eosinophil", "basophil"};
-    const int place = (field - 30120) / 10;  // five counts, nucleated red cells, and the five percentages
-    if (place < 0 || place > 10 || place == 5) return NameWords(field == 30000 ? "wbc" : "rbc");
-    return NameWords(fmt::format("{} {} visit {}", kTypes[place % 6], place < 5 ? "count" : "percent", visit));
-  }
-  return words;
-}
-
 class Sieve {
  public:
   Sieve(CompositionFile& composition, Log& log) : c_(composition), log_(log), rows_(composition) {
-    std::ranges::transform(c_.cell_types, std::back_inserter(words_), words_of);
+    std::ranges::transform(c_.cell_types, std::back_inserter(words_), cell_type_words);
   }
 
   void leave_out_row_numbers() {
@@ -306,7 +288,7 @@ class Sieve {
     note_left_out(kept, columns, reason, c_.file, log_);
     c_.regroup(kept);
     words_.clear();
-    std::ranges::transform(c_.cell_types, std::back_inserter(words_), words_of);
+    std::ranges::transform(c_.cell_types, std::back_inserter(words_), cell_type_words);
     rows_ = ColumnRelations(c_);
   }
 
@@ -317,42 +299,6 @@ class Sieve {
 };
 
 }  // namespace
-
-std::string_view without_method(std::string_view name) {
-  const std::size_t end = name.rfind('_');
-  const bool has_method =
-      end != std::string_view::npos &&
-      is_named(name.substr(end + 1),
-               "timer cibersort cibersortabs quantiseq xcell epic mcpcounter mmcpcounter abis consensustme estimate");
-  return has_method ? name.substr(0, end) : name;
-}
-
-bool names_a_fit_statistic(std::string_view name) {
-  return loose_name(name).starts_with("absolutescore") ||
-         is_named(name,
-                  "pvalue pval correlation pearsoncorrelation rmse immunescore stromascore microenvironmentscore "
-                  "cytotoxicityscore sigscore");
-}
-
-bool names_no_abundance(std::string_view name) {
-  constexpr std::string_view kStatistics =
-      "stromalscore estimatescore rsquared rsquaredfull mse mad rmseweighted convergecode spearmanr spearmanp pearsonr "
-      "pearsonp shannon simpson invsimpson chao1 richness evenness diversity nlr plr mlr lmr dnlr sii siri";
-  constexpr std::string_view kTotals =
-      "total totals sum rowsum rowsums grandtotal totalcells totalcellcount cellstotal ntotal ncells numcells "
-      "totalcount "
-      "totalcounts totalreads nreads depth readdepth seqdepth librarysize libsize events totalevents";
-  constexpr std::string_view kFacts =
-      "sex gender batch bmi height weight pool chemistry plate lane run site centre center visit timepoint replicate "
-      "day month year date "
-      "smoking smoker phenotype pheno status group condition treatment cohort index level0 rownumber "
-      "cluster clusterid leiden louvain seuratclusters";
-  const NameWords words(name);
-  const std::string_view own = without_method(name);
-  return names_a_fit_statistic(own) || is_named(own, kStatistics) || is_named(own, kTotals) || is_named(own, kFacts) ||
-         loose_name(name).starts_with("unnamed") || name.empty() || names_cell_quality(name) ||
-         names_samples(std::string(name)) || (!words.empty() && words[0] == "age" && !words.has("associated"));
-}
 
 void leave_out_by_name(Names& names, const std::string& file, Log& log) {
   const auto where = [&](const auto& holds) {
@@ -390,23 +336,6 @@ void leave_out_by_numbers(CompositionFile& composition, Log& log) {
   sieve.leave_out_ratios();
   sieve.leave_out_surplus();
   sieve.refuse_doubtful_columns();
-}
-
-bool holds_counts(const CompositionFile& composition) {
-  return std::ranges::all_of(composition.values, is_whole) &&
-         std::ranges::any_of(composition.row_sums(),
-                             [](double sum) { return sum > 0 && std::abs(sum / 100 - 1) > 0.055; });
-}
-
-void refuse_distance_matrix(const CompositionFile& composition) {
-  const std::size_t n = composition.ids.size();
-  if (composition.cell_types.size() != n || n < 3) return;
-  const std::vector<double>& values = composition.values;
-  for (std::size_t i = 0; i < n; ++i) {
-    if (values[i * n + i] != 0 || std::abs(values[i] - values[i * n]) > 1e-3 * values[i]) return;
-  }
-  throw Error("{}: this is a distance matrix, being symmetric with a zero diagonal. Give it with --distance.",
-              composition.file);
 }
 
 }  // namespace composcan::io

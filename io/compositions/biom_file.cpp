@@ -1,11 +1,9 @@
-#include "io/compositions/biom_file.h"
-
 #include <algorithm>
 #include <cmath>
 
 #include <nlohmann/json.hpp>
 
-#include "io/compositions/biom_contents.h"
+#include "io/compositions/formats.h"
 #include "io/limits.h"
 #include "io/text.h"
 #include "support/error.h"

@@ -7,7 +7,7 @@
 #include <hdf5.h>
 #include <nlohmann/json.hpp>
 
-#include "io/compositions/biom_contents.h"
+#include "io/compositions/formats.h"
 #include "io/limits.h"
 #include "support/child_process.h"
 #include "support/error.h"

@@ -1,11 +1,10 @@
-#include "io/compositions/cell_table.h"
-
 #include <algorithm>
 #include <array>
 #include <map>
 #include <set>
 #include <unordered_map>
 
+#include "io/compositions/formats.h"
 #include "io/tables/name_words.h"
 #include "io/tables/table_reader.h"
 #include "io/text.h"

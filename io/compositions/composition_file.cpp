@@ -7,13 +7,12 @@
 #include <utility>
 
 #include "io/compositions/abundances.h"
-#include "io/compositions/biom_file.h"
-#include "io/compositions/cell_table.h"
-#include "io/compositions/composition_layout.h"
+#include "io/compositions/formats.h"
 #include "io/compositions/gates.h"
 #include "io/compositions/taxonomy.h"
 #include "io/limits.h"
 #include "io/tables/missing_values.h"
+#include "io/tables/name_words.h"
 #include "io/text.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -126,6 +125,24 @@ void refuse_negatives(CompositionFile& composition, const Table& table) {
       "{}: {} is negative, so it is no share of cells. Write 0, or NA if it is missing, or leave the column out with "
       "--drop-columns.",
       table.place(table.column(composition.cell_types[place / table.n_rows()]), place % table.n_rows()), *negative);
+}
+
+// Whole numbers whose rows do not sum to about 100.
+bool holds_counts(const CompositionFile& composition) {
+  return std::ranges::all_of(composition.values, is_whole) &&
+         std::ranges::any_of(composition.row_sums(),
+                             [](double sum) { return sum > 0 && std::abs(sum / 100 - 1) > 0.055; });
+}
+
+void refuse_distance_matrix(const CompositionFile& composition) {
+  const std::size_t n = composition.ids.size();
+  if (composition.cell_types.size() != n || n < 3) return;
+  const std::vector<double>& values = composition.values;
+  for (std::size_t i = 0; i < n; ++i) {
+    if (values[i * n + i] != 0 || std::abs(values[i] - values[i * n]) > 1e-3 * values[i]) return;
+  }
+  throw Error("{}: this is a distance matrix, being symmetric with a zero diagonal. Give it with --distance.",
+              composition.file);
 }
 
 CompositionFile from_table(TypeTable table, const CompositionChoices& choices, Log& log) {

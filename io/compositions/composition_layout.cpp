@@ -1,12 +1,8 @@
-#include "io/compositions/composition_layout.h"
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "io/compositions/abundances.h"
-#include "io/compositions/cell_table.h"
-#include "io/compositions/long_table.h"
+#include "io/compositions/formats.h"
 #include "io/compositions/taxonomy.h"
 #include "io/tables/name_words.h"
 #include "io/text.h"

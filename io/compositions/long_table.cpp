@@ -1,8 +1,7 @@
-#include "io/compositions/long_table.h"
-
 #include <algorithm>
 #include <unordered_map>
 
+#include "io/compositions/formats.h"
 #include "io/tables/name_words.h"
 #include "io/text.h"
 #include "support/error.h"

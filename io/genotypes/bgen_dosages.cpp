@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "io/bytes.h"
-#include "io/genotypes/corrupt_record.h"
+#include "io/genotypes/formats.h"
 
 namespace composcan::io {
 namespace {

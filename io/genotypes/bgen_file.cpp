@@ -5,9 +5,7 @@
 
 #include "io/genotypes/bgen_dosages.h"
 #include "io/genotypes/bgen_index.h"
-#include "io/genotypes/corrupt_record.h"
 #include "io/genotypes/formats.h"
-#include "io/genotypes/sample_files.h"
 #include "io/text.h"
 
 namespace composcan::io {

@@ -2,7 +2,7 @@
 
 #include "io/bytes.h"
 #include "io/chromosome.h"
-#include "io/genotypes/corrupt_record.h"
+#include "io/genotypes/formats.h"
 #include "io/limits.h"
 #include "io/text.h"
 

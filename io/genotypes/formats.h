@@ -7,12 +7,35 @@
 #include <utility>
 
 #include "io/genotypes/genotype_file.h"
+#include "support/error.h"
 
 namespace composcan::io {
 
 [[nodiscard]] std::unique_ptr<GenotypeFile> open_vcf(const GenotypeSource& source);
 [[nodiscard]] std::unique_ptr<GenotypeFile> open_bgen(const GenotypeSource& source);
 [[nodiscard]] std::unique_ptr<GenotypeFile> open_plink(const GenotypeSource& source);
+
+// Thrown by a record's parser with the cause alone. The reader that knows the file and the place adds them.
+class CorruptRecord : public Error {
+ public:
+  using Error::Error;
+};
+
+// The same for a record that may be sound, but that we cannot hold.
+class RecordPastLimit : public Error {
+ public:
+  using Error::Error;
+};
+
+struct SampleList {
+  std::vector<SampleId> ids;
+  std::vector<Sex> sexes;  // empty without a sex column
+};
+
+[[nodiscard]] SampleList read_fam(const std::filesystem::path& path);
+[[nodiscard]] SampleList read_psam(const std::filesystem::path& path);
+// The Oxford .sample file, in its classic form or QCTOOL's.
+[[nodiscard]] SampleList read_oxford_samples(const std::filesystem::path& path);
 
 inline constexpr float kMissingDosage = std::numeric_limits<float>::quiet_NaN();
 

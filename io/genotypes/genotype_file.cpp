@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "io/chromosome.h"
-#include "io/genotypes/corrupt_record.h"
 #include "io/genotypes/formats.h"
 #include "io/genotypes/vcf_calls.h"
 #include "io/input_file.h"

@@ -47,6 +47,18 @@ struct Calls {
   bool ploidy_hidden = false;            // DS alone: haploid samples whose ploidy does not show are still on 0..1
 };
 
+// Puts the haploid samples on 0..2, unless one of them is above 1, which shows that they are there already.
+template <class IsHaploid>
+void double_haploid_dosages(std::span<float> dosages, IsHaploid is_haploid) {
+  constexpr float kRoundedOne = 1.0051F;
+  for (std::size_t i = 0; i < dosages.size(); ++i) {
+    if (is_haploid(i) && dosages[i] > kRoundedOne) return;
+  }
+  for (std::size_t i = 0; i < dosages.size(); ++i) {
+    if (is_haploid(i)) dosages[i] *= 2;
+  }
+}
+
 // Of all the file's samples, in its order: four codes a byte, the first in the lowest bits.
 struct HardCalls {
   std::span<const std::uint8_t> codes;

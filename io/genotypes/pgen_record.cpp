@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "io/bytes.h"
-#include "io/genotypes/corrupt_record.h"
 #include "io/genotypes/formats.h"
 
 namespace composcan::io {

@@ -2,11 +2,9 @@
 #include <algorithm>
 #include <array>
 
-#include "io/genotypes/corrupt_record.h"
 #include "io/genotypes/formats.h"
 #include "io/genotypes/plink_calls.h"
 #include "io/genotypes/plink_variants.h"
-#include "io/genotypes/sample_files.h"
 #include "io/text.h"
 
 namespace composcan::io {

@@ -1,6 +1,5 @@
 #include "io/genotypes/plink_variants.h"
 
-#include "io/genotypes/corrupt_record.h"
 #include "io/genotypes/formats.h"
 #include "io/limits.h"
 #include "io/text.h"

@@ -1,7 +1,8 @@
-#include "io/genotypes/sample_files.h"
+// The lists of samples that come with PLINK and BGEN files.
 
 #include <algorithm>
 
+#include "io/genotypes/formats.h"
 #include "io/limits.h"
 #include "io/line_reader.h"
 #include "io/text.h"

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/genotypes/haploid.h"
-
 namespace composcan::io {
 namespace {
 

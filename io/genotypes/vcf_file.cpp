@@ -4,7 +4,7 @@
 #include <htslib/kstring.h>
 
 #include "io/bgzf.h"
-#include "io/genotypes/corrupt_record.h"
+#include "io/genotypes/formats.h"
 #include "io/genotypes/vcf_line.h"
 #include "io/genotypes/vcf_text.h"
 #include "io/limits.h"
@@ -49,7 +49,7 @@ class VcfFile final : public GenotypeFile {
     input_.check_splittable(selection);
     selection_ = selection;
     const std::size_t text_size = selection.records_per_block * kUsualSampleBytes * (samples_.size() + kFixedColumns);
-    source_ = (input_.is_bgzf() ? bgzf_text : stream_text)(input_, selection_, text_size);
+    source_ = open_text(input_, selection_, text_size);
   }
 
   [[nodiscard]] std::unique_ptr<BlockReader> reader(std::span<const std::uint32_t> columns) override;
@@ -149,19 +149,6 @@ std::unique_ptr<BlockReader> VcfFile::reader(std::span<const std::uint32_t> colu
 }
 
 }  // namespace
-
-void check_line_length(const HtsInput& input, std::size_t length) {
-  if (length > kLongestRecord) {
-    throw Error(
-        "{}: a line is longer than the limit of {} MB. Check the file's line ends, or take a subset of its samples.",
-        input.name, kLongestRecord >> 20);
-  }
-}
-
-void fail_on_unended_line(const HtsInput& input) {
-  throw Error("{}, last line: it has no line end, so the file may be truncated. If it is whole, add the line end.",
-              input.name);
-}
 
 std::unique_ptr<GenotypeFile> open_vcf(const GenotypeSource& source) {
   HtsInput input(source);

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "io/genotypes/corrupt_record.h"
+#include "io/genotypes/formats.h"
 #include "io/genotypes/vcf_scanning.h"
 #include "io/limits.h"
 #include "io/text.h"

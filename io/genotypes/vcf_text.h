@@ -25,9 +25,7 @@ class TextSource {
 };
 
 // The input stands at its first record. A block holds about `text_size` bytes of text.
-[[nodiscard]] std::unique_ptr<TextSource> bgzf_text(HtsInput& input, const Selection& selection, std::size_t text_size);
-[[nodiscard]] std::unique_ptr<TextSource> stream_text(HtsInput& input, const Selection& selection,
-                                                      std::size_t text_size);
+[[nodiscard]] std::unique_ptr<TextSource> open_text(HtsInput& input, const Selection& selection, std::size_t text_size);
 
 // Throws once an unfinished line has grown past the limit.
 void check_line_length(const HtsInput& input, std::size_t length);

@@ -177,13 +177,6 @@ Table transposed(Table table) {
   return turned;
 }
 
-bool names_sample_ids(const std::string& name) {
-  constexpr std::array<std::string_view, 14> kNames{"id",       "iid",        "fid",        "sample",      "samples",
-                                                    "sampleid", "samplename", "mixture",    "inputsample", "eid",
-                                                    "patient",  "patientid",  "individual", "barcode"};
-  return std::ranges::find(kNames, loose_name(name)) != kNames.end();
-}
-
 SampleTable take_sample_ids(Table table, const std::string& id_name) {
   const Column* ids = id_name.empty() ? id_column(table) : &table.column(id_name);
   const std::vector<std::string> names = table.names();

@@ -64,9 +64,6 @@ struct SampleTable : Table {
   return take_sample_ids(read_table(path));
 }
 
-// Whether a column with this name would hold sample IDs.
-[[nodiscard]] bool names_sample_ids(const std::string& name);
-
 // One sample a line: an ID, or a family and an individual ID. A header is optional.
 [[nodiscard]] std::vector<SampleId> read_sample_list(const std::filesystem::path& path);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "io/tables/table.h"
+#include "io/tables/name_words.h"
 #include "support/error.h"
 
 namespace composcan::io {
