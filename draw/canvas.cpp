@@ -1,7 +1,6 @@
 #include "draw/canvas.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <memory>
 #include <numbers>

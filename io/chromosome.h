@@ -27,7 +27,7 @@ struct Karyotype {
   // Standard names, in order, from items such as "7", "chrX" and "1-22".
   [[nodiscard]] std::vector<std::string> expand(const std::vector<std::string>& items) const;
 
-  // Both are of a standard name.
+  // These take a standard name.
   [[nodiscard]] bool is_autosome(std::string_view name) const;
   [[nodiscard]] std::string_view for_figures(std::string_view name) const;
 
@@ -39,7 +39,7 @@ struct Karyotype {
 
 // Order of standard names: numbers by value, then the other contigs alphabetically.
 [[nodiscard]] bool chromosome_before(std::string_view a, std::string_view b);
-// Puts them in that order, each once.
+// Sorts in that order, and removes repeats.
 void sort_chromosomes(std::vector<std::string>& names);
 
 // For messages: "1-6, 8, 23".

@@ -8,25 +8,19 @@ namespace composcan::io {
 
 std::string_view build_named_in(std::string_view text) {
   // GENCODE's files for GRCh37 name GRCh38 too, from which they were mapped, and so do those for T2T-CHM13.
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 16> kSpellings{{{"chm13", "T2T-CHM13"},
-                                                                                      {"ncbi36", "NCBI36"},
-                                                                                      {"hg18", "NCBI36"},
-                                                                                      {"grch37", "GRCh37"},
-                                                                                      {"hg19", "GRCh37"},
-                                                                                      {"nc_000001.10", "GRCh37"},
-                                                                                      {"grch38", "GRCh38"},
-                                                                                      {"hg38", "GRCh38"},
-                                                                                      {"nc_000001.11", "GRCh38"},
-                                                                                      {"nc_060925", "T2T-CHM13"},
-                                                                                      {"ncbim37", "NCBIM37"},
-                                                                                      {"mm9", "NCBIM37"},
-                                                                                      {"grcm38", "GRCm38"},
-                                                                                      {"mm10", "GRCm38"},
-                                                                                      {"grcm39", "GRCm39"},
-                                                                                      {"mm39", "GRCm39"}}};
+  constexpr std::pair<std::string_view, std::string_view> kSpellings[] = {{"chm13", "T2T-CHM13"},
+                                                                          {"ncbi36 hg18", "NCBI36"},
+                                                                          {"grch37 hg19 nc_000001.10", "GRCh37"},
+                                                                          {"grch38 hg38 nc_000001.11", "GRCh38"},
+                                                                          {"nc_060925", "T2T-CHM13"},
+                                                                          {"ncbim37 mm9", "NCBIM37"},
+                                                                          {"grcm38 mm10", "GRCm38"},
+                                                                          {"grcm39 mm39", "GRCm39"}};
   const std::string lower = lower_case(text);
-  for (const auto& [spelling, build] : kSpellings) {
-    if (lower.find(spelling) != std::string::npos) return build;
+  for (auto [spellings, build] : kSpellings) {
+    while (!spellings.empty()) {
+      if (lower.find(take_field(spellings, ' ')) != std::string::npos) return build;
+    }
   }
   return {};
 }

@@ -26,7 +26,7 @@ class InputFile {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
-  // Both throw if the file ends first; the second checks before it allocates.
+  // Throws, before it allocates anything, if the file ends too early.
   void read(std::uint64_t offset, std::size_t count, char* out) const;
   [[nodiscard]] std::string read(std::uint64_t offset, std::uint64_t count) const;
 

@@ -69,8 +69,7 @@ void read_pairs(const fs::path& path, const std::function<void(const SampleId&, 
   }
 }
 
-// KING writes the pairs within families to a .kin, and the others to a .kin0. plink2 has one table, which starts with
-// #.
+// KING writes the pairs within families to a .kin, and the others to a .kin0. plink2's one table starts with #.
 std::vector<fs::path> tables_of_pairs(const fs::path& path, const std::string& prefix, std::string_view ending) {
   std::vector<fs::path> tables{path};
   if (ByteStream(path).start().starts_with('#')) return tables;

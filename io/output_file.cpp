@@ -82,7 +82,7 @@ void OutputFile::flush() {
   if (std::fflush(stream_) != 0) fail();
 }
 
-// Without it, a crash could leave the name on an empty file. Network file systems also report a full disk only now.
+// Without fsync, a crash could leave the name on an empty file. Network file systems also report a full disk only now.
 // EINVAL is for what cannot be synced, such as a pipe.
 void OutputFile::sync() {
   flush();

@@ -7,8 +7,7 @@
 namespace composcan::io {
 
 // A file that gets its name only when commit() has it on the disk; until then it is a hidden temporary beside its
-// destination.
-// "-" is standard output, and a destination that is a device or a pipe is written directly.
+// destination. "-" is standard output, and a destination that is a device or a pipe is written directly.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& destination);

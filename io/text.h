@@ -14,8 +14,8 @@ namespace composcan::io {
 
 [[nodiscard]] std::string lower_case(std::string_view text);
 
-// With accents composed (Unicode's NFC), so that macOS and others spell a name alike. The second also folds the case of
-// every letter. Both leave bytes that are no UTF-8 as they are.
+// With accents composed (Unicode's NFC), so that macOS and others spell a name alike. case_folded() also folds the case
+// of every letter. Both leave bytes that are no UTF-8 as they are.
 [[nodiscard]] std::string composed(std::string_view text);
 [[nodiscard]] std::string case_folded(std::string_view text);
 

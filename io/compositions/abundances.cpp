@@ -1,7 +1,6 @@
 #include "io/compositions/abundances.h"
 
-#include <array>
-#include <cmath>
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -34,22 +33,38 @@ Names names_of(const Names& names, const Columns& columns) {
       file, listed(names), cause);
 }
 
-// Empties their names.
+// Logs the columns, and empties their names.
 void note_left_out(Names& names, const Columns& columns, const std::string& reason, const std::string& file, Log& log) {
   if (!columns.empty()) log.note("{}: not cell types ({}): {}", file, reason, listed(names_of(names, columns), 30));
   for (const std::size_t k : columns) names[k].clear();
 }
 
-class Sieve {
+class ColumnFilter {
  public:
-  Sieve(CompositionFile& composition, Log& log) : c_(composition), log_(log), rows_(composition) {
-    std::ranges::transform(c_.cell_types, std::back_inserter(words_), cell_type_words);
+  ColumnFilter(CompositionFile& composition, Log& log) : table_(composition), log_(log), rows_(composition) {
+    for (const std::string& name : table_.cell_types) words_.push_back(cell_type_words(name));
   }
 
+  void run() {
+    leave_out_row_numbers();
+    leave_out_components();
+    leave_out_rest_of_blood_count();
+    leave_out_shares_beside_counts();
+    leave_out_totals();
+    leave_out_ratios();
+    leave_out_surplus();
+    // Columns that sum to 1 or 100 are parts of one whole, whatever else speaks against them.
+    if (rows_.is_closed()) return;
+    refuse_mixed_series();
+    refuse_unlike_names();
+    refuse_unlike_numbers();
+  }
+
+ private:
   void leave_out_row_numbers() {
-    const std::size_t n = c_.ids.size();
+    const std::size_t n = table_.ids.size();
     leave_out("row numbers", where([&](std::size_t k) {
-                const std::span<const double> values = c_.of_type(k);
+                const std::span<const double> values = table_.of_type(k);
                 return n >= ColumnRelations::kFewestRows && (values[0] == 0 || values[0] == 1) &&
                        std::ranges::adjacent_find(values, [](double a, double b) { return b != a + 1; }) ==
                            values.end();
@@ -62,12 +77,13 @@ class Sieve {
       return words_[k].size() == 2 && is_among(words_[k][0], "pc umap tsne mds") && parse_exactly<int>(words_[k][1]);
     });
     if (std::ranges::any_of(components, [&](std::size_t k) {
-          return std::ranges::any_of(c_.of_type(k), [](double value) { return value < 0; });
+          return std::ranges::any_of(table_.of_type(k), [](double value) { return value < 0; });
         }))
       leave_out("principal components", components);
   }
 
-  // Single cells and deconvolution also give red cells and platelets, but as counted cells or as shares.
+  // In a blood count, red cells and platelets have other units than white cells. In single cells and deconvolution
+  // they are cell types like any other.
   void leave_out_rest_of_blood_count() {
     constexpr std::string_view kLymphocytes = "ly lym lymph lymphs lympho lymphocyte lymphocytes";
     constexpr std::string_view kMyeloid =
@@ -79,15 +95,14 @@ class Sieve {
               }));
     constexpr std::string_view kIndices =
         "hb hgb haemoglobin hemoglobin hct haematocrit hematocrit mcv mch mchc corpuscular rdw mpv pdw lcr "
-        "plateletcrit "
-        "crp esr";
+        "plateletcrit crp esr";
     const Columns others = where([&](std::size_t k) {
-      return words_[k].has(kIndices) || is_named(c_.cell_types[k], "pct") ||
+      return words_[k].has(kIndices) || is_named(table_.cell_types[k], "pct") ||
              words_[k].has(
                  "rbc nrbc red erythrocyte erythrocytes plt platelet platelets thrombocytes ret retic reticulocyte "
                  "reticulocytes");
     });
-    if (!others.empty() && with_word(kIndices).empty() && std::ranges::all_of(c_.values, is_whole))
+    if (!others.empty() && with_word(kIndices).empty() && std::ranges::all_of(table_.values, is_whole))
       refuse(others, "in a blood count, it is on another scale than the white cells");
     leave_out("measures of a blood count beside the white cells", others);
     const Columns white = with_word(fmt::format("{} {}", kLymphocytes, kMyeloid));
@@ -110,7 +125,7 @@ class Sieve {
     }
     const std::string reason = "shares of types whose counts are given";
     leave_out(reason, where([&](std::size_t k) { return names_a_share(k) && counted.contains(stem(k)); }));
-    // Whatever their names, they stand in two blocks or in turns.
+    // Counts and shares that have unlike names still stand in two blocks, or alternate.
     const std::size_t q = words_.size();
     for (const std::size_t run : {q / 2, std::size_t{1}}) {
       if (q < 4 || q % 2 != 0) return;
@@ -122,7 +137,7 @@ class Sieve {
   }
 
   void leave_out_totals() {
-    // Such a name may also be one part of a tissue.
+    // "Leukocytes" and the like may also be one part of a tissue, so the column must be half of its row too.
     if (words_.size() > 2 && !rows_.is_closed()) {
       leave_out(
           "totals", where([&](std::size_t k) {
@@ -136,7 +151,7 @@ class Sieve {
     }
     Columns exact;
     for (const ColumnRelations::Total& total : rows_.totals()) {
-      const std::string parts = listed(names_of(c_.cell_types, {total.parts.rbegin(), total.parts.rend()}), 5);
+      const std::string parts = listed(names_of(table_.cell_types, {total.parts.rbegin(), total.parts.rend()}), 5);
       if (!total.exact) refuse({total.column}, "it seems to include " + parts);
       if (rows_.n_rows() < ColumnRelations::kFewestRows) refuse({total.column}, "it is the sum of the others");
       exact.push_back(total.column);
@@ -152,32 +167,22 @@ class Sieve {
         fmt::format("without {} the rows sum to {}", columns.size() > 1 ? "them" : "it", surplus->total);
     // A few columns that sum to 100 may instead be the subsets of one gate.
     if (4 * columns.size() > words_.size() || rows_.n_rows() < ColumnRelations::kFewestRows ||
-        std::ranges::any_of(names_of(c_.cell_types, columns), looks_like_cell_type))
+        std::ranges::any_of(names_of(table_.cell_types, columns), looks_like_cell_type))
       refuse(columns, cause);
     leave_out(cause, columns);
   }
 
   void leave_out_ratios() {
     while (const auto ratio = rows_.is_closed() ? std::nullopt : rows_.ratio()) {
-      const std::string cause = fmt::format("{} divided by {}", in_quotes(c_.cell_types[ratio->numerator]),
-                                            in_quotes(c_.cell_types[ratio->denominator]));
-      if (c_.cell_types[ratio->column].find_first_of("/:") == std::string::npos)
+      const std::string cause = fmt::format("{} divided by {}", in_quotes(table_.cell_types[ratio->numerator]),
+                                            in_quotes(table_.cell_types[ratio->denominator]));
+      if (table_.cell_types[ratio->column].find_first_of("/:") == std::string::npos)
         refuse({ratio->column}, "it is " + cause);
       leave_out(cause, {ratio->column});
     }
   }
 
-  // Columns that sum to 1 or 100 are parts of one whole, whatever else speaks against them.
-  void refuse_doubtful_columns() const {
-    if (rows_.is_closed()) return;
-    refuse_mixed_series();
-    refuse_unlike_names();
-    refuse_unlike_numbers();
-  }
-
- private:
-  template <class Test>
-  [[nodiscard]] Columns where(Test holds) const {
+  [[nodiscard]] Columns where(const std::function<bool(std::size_t)>& holds) const {
     Columns columns;
     for (std::size_t k = 0; k < words_.size(); ++k) {
       if (holds(k)) columns.push_back(k);
@@ -204,7 +209,7 @@ class Sieve {
     return stem;
   }
 
-  // By the word after `marker`: one column of each value.
+  // The first column for each ending that follows the word `marker`.
   [[nodiscard]] Columns one_of_each_after(std::string_view marker, const Columns& columns) const {
     std::map<Names, std::size_t> first_of;
     for (const std::size_t k : columns) {
@@ -224,26 +229,27 @@ class Sieve {
         !with_word(kCountWords).empty())
       refuse(shares, "by its name it is a share, among counts");
     if (const Columns bases = one_of_each_after("of", shares);
-        bases.size() > 1 && std::ranges::none_of(c_.cell_types, names_a_gate))
+        bases.size() > 1 && std::ranges::none_of(table_.cell_types, names_a_gate))
       refuse(bases, "they are shares of different parents");
-    if (!shares.empty() && shares.size() == words_.size() && std::ranges::none_of(c_.cell_types, names_a_gate) &&
+    if (!shares.empty() && shares.size() == words_.size() && std::ranges::none_of(table_.cell_types, names_a_gate) &&
         !rows_.mostly([&](std::size_t row) { return rows_.sums()[row] < 105; }))
       refuse(shares, "these percentages sum to over 100, so they overlap or have different parents");
   }
 
   void refuse_unlike_names() const {
-    const Columns named = where(
-        [&](std::size_t k) { return is_named(c_.cell_types[k], "purity tumorpurity tumourpurity viability pc1 rin"); });
+    const Columns named = where([&](std::size_t k) {
+      return is_named(table_.cell_types[k], "purity tumorpurity tumourpurity viability pc1 rin");
+    });
     if (!named.empty()) refuse(named, "by its name, this describes the samples");
     // One slash may join two types, as in Mono/Macro.
     std::set<std::string_view> parents;
-    for (const std::string_view name : c_.cell_types) {
+    for (const std::string_view name : table_.cell_types) {
       if (std::ranges::count(name, '/') > 1) parents.insert(name.substr(0, name.rfind('/')));
     }
-    const Columns nested = where([&](std::size_t k) { return parents.contains(c_.cell_types[k]); });
+    const Columns nested = where([&](std::size_t k) { return parents.contains(table_.cell_types[k]); });
     if (!nested.empty()) refuse(nested, "other columns are gates below it");
     // QIIME 2's bar plots export the samples' metadata after the taxa.
-    const auto is_lineage = [&](std::size_t k) { return c_.cell_types[k].find("__") != std::string::npos; };
+    const auto is_lineage = [&](std::size_t k) { return table_.cell_types[k].find("__") != std::string::npos; };
     const Columns plain = where([&](std::size_t k) {
       return !is_lineage(k) && !words_[k].has("other others unknown unassigned unclassified unmapped");
     });
@@ -254,7 +260,7 @@ class Sieve {
   void refuse_unlike_numbers() const {
     const auto highest = [&](std::size_t k) { return std::ranges::max(rows_.column(k)); };
     if (rows_.n_rows() == 0) return;
-    const Columns fractional = where([&](std::size_t k) { return !std::ranges::all_of(c_.of_type(k), is_whole); });
+    const Columns fractional = where([&](std::size_t k) { return !std::ranges::all_of(table_.of_type(k), is_whole); });
     const Columns counts =
         where([&](std::size_t k) { return highest(k) > 1 && !std::ranges::binary_search(fractional, k); });
     if (!fractional.empty() && counts.size() >= 3 * fractional.size())
@@ -277,22 +283,22 @@ class Sieve {
   }
 
   [[noreturn]] void refuse(const Columns& columns, const std::string& cause) const {
-    io::refuse(c_.file, names_of(c_.cell_types, columns), cause);
+    io::refuse(table_.file, names_of(table_.cell_types, columns), cause);
   }
 
   void leave_out(const std::string& reason, const Columns& columns) {
     if (columns.empty()) return;
     if (columns.size() + 2 > words_.size())
       refuse(columns, "it would leave fewer than two cell types (" + reason + ")");
-    Names kept = c_.cell_types;
-    note_left_out(kept, columns, reason, c_.file, log_);
-    c_.regroup(kept);
+    Names kept = table_.cell_types;
+    note_left_out(kept, columns, reason, table_.file, log_);
+    table_.regroup(kept);
     words_.clear();
-    std::ranges::transform(c_.cell_types, std::back_inserter(words_), cell_type_words);
-    rows_ = ColumnRelations(c_);
+    for (const std::string& name : table_.cell_types) words_.push_back(cell_type_words(name));
+    rows_ = ColumnRelations(table_);
   }
 
-  CompositionFile& c_;
+  CompositionFile& table_;
   Log& log_;
   ColumnRelations rows_;
   std::vector<NameWords> words_;
@@ -301,7 +307,7 @@ class Sieve {
 }  // namespace
 
 void leave_out_by_name(Names& names, const std::string& file, Log& log) {
-  const auto where = [&](const auto& holds) {
+  const auto where = [&](const std::function<bool(const std::string&)>& holds) {
     Columns columns;
     for (std::size_t k = 0; k < names.size(); ++k) {
       if (!names[k].empty() && holds(names[k])) columns.push_back(k);
@@ -326,16 +332,6 @@ void leave_out_by_name(Names& names, const std::string& file, Log& log) {
            fmt::format("the table has the estimates of {} methods, which count each cell again", of_method.size()));
 }
 
-void leave_out_by_numbers(CompositionFile& composition, Log& log) {
-  Sieve sieve(composition, log);
-  sieve.leave_out_row_numbers();
-  sieve.leave_out_components();
-  sieve.leave_out_rest_of_blood_count();
-  sieve.leave_out_shares_beside_counts();
-  sieve.leave_out_totals();
-  sieve.leave_out_ratios();
-  sieve.leave_out_surplus();
-  sieve.refuse_doubtful_columns();
-}
+void leave_out_by_numbers(CompositionFile& composition, Log& log) { ColumnFilter(composition, log).run(); }
 
 }  // namespace composcan::io

@@ -36,9 +36,9 @@ BiomContents parse_json_biom(const std::string& text, const std::string& file) t
   require_memory(kBytesInMemoryPerByte * static_cast<double>(text.size()), file);
   const json table = json::parse(text);
   BiomContents contents;
-  std::ranges::transform(table.at("rows"), std::back_inserter(contents.taxa), id_of);
-  std::ranges::transform(table.at("rows"), std::back_inserter(contents.taxonomy), lineage_of);
-  std::ranges::transform(table.at("columns"), std::back_inserter(contents.samples), id_of);
+  for (const json& row : table.at("rows")) contents.taxa.push_back(id_of(row));
+  for (const json& row : table.at("rows")) contents.taxonomy.push_back(lineage_of(row));
+  for (const json& column : table.at("columns")) contents.samples.push_back(id_of(column));
   const auto add = [&](std::int64_t taxon, std::int64_t sample, double value) {
     contents.taxon_of.push_back(taxon);
     contents.sample_of.push_back(sample);

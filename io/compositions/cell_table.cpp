@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -15,18 +14,13 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-// Loose names of columns.
-constexpr std::array<std::string_view, 11> kOfSamples{"sample",     "sampleid", "origident", "donor",
-                                                      "donorid",    "iid",      "patient",   "patientid",
-                                                      "individual", "subject",  "subjectid"};
-constexpr std::array<std::string_view, 7> kOfTallies{"freq",      "n",          "count",   "ncells",
-                                                     "cellcount", "proportion", "fraction"};
+constexpr std::string_view kOfSamples =
+    "sample sampleid origident donor donorid iid patient patientid individual subject subjectid";
+constexpr std::string_view kOfTallies = "freq n count ncells cellcount proportion fraction";
 
-Names names_among(const Names& header, std::span<const std::string_view> loose_names) {
-  Names found;
-  std::ranges::copy_if(header, std::back_inserter(found),
-                       [&](const std::string& name) { return std::ranges::count(loose_names, loose_name(name)) > 0; });
-  return found;
+Names names_among(Names header, std::string_view list) {
+  std::erase_if(header, [list](const std::string& name) { return !is_named(name, list); });
+  return header;
 }
 
 std::size_t column_named(const TableReader& table, const std::string& name) {

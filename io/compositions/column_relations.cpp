@@ -1,5 +1,6 @@
 #include "io/compositions/column_relations.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -32,8 +33,8 @@ double step_of(const Numbers& values) {
   return 1e-9;
 }
 
-// Of the columns' shares of their rows, so that the size of a sample does not make all columns alike.
-// `centring` is how much of each mean is taken off.
+// The cross-products of the columns. Values are divided by their row's sum, so that the size of a sample does not make
+// all columns alike. `centring` is the part of each column's mean that is subtracted.
 std::vector<Numbers> products_of(std::vector<Numbers> columns, const Numbers& sums, double centring) {
   std::vector<Numbers> products(columns.size(), Numbers(columns.size()));
   for (std::size_t j = 0; j < columns.size(); ++j) {
@@ -191,7 +192,8 @@ std::vector<ColumnRelations::Total> ColumnRelations::totals() const {
   std::iota(by_size.begin(), by_size.end(), 0);
   std::ranges::stable_sort(by_size, {}, [&](std::size_t k) { return sizes[k]; });
   const bool of_subsets = columns_.size() <= kMostColumns && columns_.size() > 2 && n_rows() >= kFewestRows;
-  // A total of nearly all columns has a steady share, and shows only in the means. They mislead if it holds more.
+  // A total of nearly all columns has a steady share of its row, so only a fit that keeps part of the means finds it.
+  // A parent with unlisted subsets needs the fit without the means.
   std::vector<std::vector<Numbers>> fits;
   if (of_subsets) fits = {products_of(columns_, sums_, 0.8), products_of(columns_, sums_, 1)};
   std::vector<Total> totals;

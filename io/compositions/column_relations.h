@@ -2,7 +2,6 @@
 
 // Sums and ratios among a table's columns. They are sought in a few hundred rows, so the cost is linear in the table.
 
-#include <algorithm>
 #include <optional>
 
 #include "io/compositions/composition_file.h"

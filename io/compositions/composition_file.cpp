@@ -169,7 +169,7 @@ CompositionFile with_chosen_types(CompositionFile composition, const Composition
   return composition;
 }
 
-// As a person without a blood count is in a biobank's table.
+// A biobank's table has a row of missing values for each person without a blood count.
 void drop_empty_samples(CompositionFile& composition, Log& log) {
   const std::size_t n = composition.ids.size();
   std::vector<std::uint8_t> has_value(n);
@@ -180,15 +180,8 @@ void drop_empty_samples(CompositionFile& composition, Log& log) {
   const std::size_t n_empty = std::ranges::count(has_value, 0);
   if (n_empty == 0) return;
   if (n_empty == n) throw Error("{}: every value is missing. Check that this is the right file.", composition.file);
-  const auto filter = [&](auto& values) {
-    std::size_t n_kept = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (has_value[i % n] != 0) std::swap(values[n_kept++], values[i]);
-    }
-    values.resize(n_kept);
-  };
-  filter(composition.values);
-  filter(composition.ids);
+  keep_marked(composition.values, has_value);
+  keep_marked(composition.ids, has_value);
   log.note("{}: {} samples dropped, as all their values are missing", composition.file, n_empty);
 }
 

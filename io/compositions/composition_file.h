@@ -11,7 +11,7 @@
 
 namespace composcan::io {
 
-// Of a row's sum: what a solver leaves in place of 0.
+// A solver leaves values up to this share of a row's sum in place of 0.
 inline constexpr double kLargestTrace = 1e-12;
 
 struct CompositionFile {

@@ -21,20 +21,12 @@ void move_to_front(Table& table, const Column& column) {
   std::rotate(table.columns.begin(), place, place + 1);
 }
 
-template <class Test>
-void keep_rows(Table& table, Test keeps) {
+void keep_rows(Table& table, const std::function<bool(std::size_t)>& keeps) {
   std::vector<bool> kept(table.n_rows());
   for (std::size_t row = 0; row < kept.size(); ++row) kept[row] = keeps(row);
   if (std::ranges::count(kept, false) == 0) return;
-  const auto filter = [&](auto& values) {
-    std::size_t n_kept = 0;
-    for (std::size_t row = 0; row < kept.size(); ++row) {
-      if (kept[row]) values[n_kept++] = values[row];
-    }
-    values.resize(n_kept);
-  };
-  filter(table.lines);
-  for (Column& column : table.columns) filter(column.cells);
+  keep_marked(table.lines, kept);
+  for (Column& column : table.columns) keep_marked(column.cells, kept);
 }
 
 const Column* column_among(const Table& table, std::string_view names) {

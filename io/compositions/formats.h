@@ -11,6 +11,16 @@
 
 namespace composcan::io {
 
+// Keeps the values of the marked rows, in one column or in several that follow each other.
+template <class Value, class Marks>
+void keep_marked(std::vector<Value>& values, const Marks& marks) {
+  std::size_t n_kept = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (marks[i % marks.size()]) std::swap(values[n_kept++], values[i]);
+  }
+  values.resize(n_kept);
+}
+
 struct TypeTable : SampleTable {
   std::map<std::string, std::string> taxonomy;  // of every column, by its name, if the file gives one
   std::vector<std::string> header;              // of the file

@@ -51,8 +51,7 @@ bool has_whole_numbers(const Column* column) {
   });
 }
 
-template <class Test>
-LongColumns those(LongColumns columns, Test holds) {
+LongColumns those(LongColumns columns, const std::function<bool(const Column*)>& holds) {
   std::erase_if(columns, [&](const Column* column) { return !holds(column); });
   return columns;
 }

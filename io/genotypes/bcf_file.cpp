@@ -50,8 +50,7 @@ class BcfFile final : public GenotypeFile {
       own_ = {selection.part_start(selection.part - 1, *input_.size) << 16,
               selection.part_start(selection.part, *input_.size) << 16};
     }
-    spans_ = Spans(input_.indexed_spans(selection.regions, header_.get()).value_or(std::vector{whole}),
-                   {whole.begin, own_.end});
+    spans_ = Spans(input_.spans_of(selection.regions, header_.get(), whole), {whole.begin, own_.end});
     if (thread_count() == 1 || !input_.is_bgzf()) return;
     // A queue as long as one of our blocks lets the inflating go on while that is tested.
     constexpr int kQueuedBgzfBlocks = 256;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "io/bytes.h"
-#include "io/genotypes/formats.h"
 
 namespace composcan::io {
 namespace {

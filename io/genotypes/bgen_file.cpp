@@ -54,7 +54,7 @@ class BgenFile final : public GenotypeFile {
   [[nodiscard]] std::vector<Sex> sexes() const override { return samples_.sexes; }
 
   [[nodiscard]] std::optional<std::vector<std::string>> listed_chromosomes() const override {
-    return bgen_chromosomes(file_, karyotype_);
+    return bgen_chromosomes(file_);
   }
 
   void select(const Selection& selection) override {
@@ -65,8 +65,7 @@ class BgenFile final : public GenotypeFile {
     const Span part{part_boundary(selection.part - 1), part_boundary(selection.part)};
     spans_ = Spans(indexed.value_or(std::vector{whole}), part);
     next_ = selection.resume_from;
-    // Only a count from the first variant shows a file that was cut between two variants. An index vouches for the
-    // size.
+    // A file cut between two variants shows only in a count of all variants, or in the size that an index records.
     counts_variants_ = !indexed && selection.part == selection.n_parts &&
                        (selection.part == 1 || !bgen_variant_from(file_, file_.size()));
     if (counts_variants_) walk_to(std::max(next_, part.begin));

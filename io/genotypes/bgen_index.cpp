@@ -94,12 +94,8 @@ std::optional<std::vector<Span>> bgen_region_spans(const InputFile& bgen, const 
   return spans;
 }
 
-std::optional<std::vector<std::string>> bgen_chromosomes(const InputFile& bgen, const Karyotype& karyotype) {
-  const auto stored_names = stored_chromosomes(open_current_index(bgen));
-  if (!stored_names) return std::nullopt;
-  std::vector<std::string> names;
-  for (const std::string& name : *stored_names) names.emplace_back(karyotype.of_genotypes(name));
-  return names;
+std::optional<std::vector<std::string>> bgen_chromosomes(const InputFile& bgen) {
+  return stored_chromosomes(open_current_index(bgen));
 }
 
 std::optional<Cursor> bgen_variant_from(const InputFile& bgen, std::uint64_t byte) {

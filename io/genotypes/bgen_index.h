@@ -14,8 +14,7 @@ namespace composcan::io {
                                                                  const std::vector<Region>& regions,
                                                                  const Karyotype& karyotype);
 
-[[nodiscard]] std::optional<std::vector<std::string>> bgen_chromosomes(const InputFile& bgen,
-                                                                       const Karyotype& karyotype);
+[[nodiscard]] std::optional<std::vector<std::string>> bgen_chromosomes(const InputFile& bgen);
 
 // The start of the first variant at or after a byte.
 [[nodiscard]] std::optional<Cursor> bgen_variant_from(const InputFile& bgen, std::uint64_t byte);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/chromosome.h"
 #include "io/genotypes/formats.h"
 #include "io/genotypes/vcf_calls.h"
 #include "io/input_file.h"
@@ -83,25 +82,26 @@ std::unique_ptr<GenotypeFile> open_genotypes(const GenotypeSource& source) {
 
 std::vector<std::string> chromosomes_in(const GenotypeSource& source, const std::vector<Region>& regions) {
   const auto file = open_genotypes(source);
-  std::optional<std::vector<std::string>> names = regions.empty() ? file->listed_chromosomes() : std::nullopt;
-  if (!names) {
-    names.emplace();
-    file->select({.regions = regions});
-    run_pipeline([&] {
-      const std::shared_ptr<BlockReader> reader = file->reader({});
-      const auto process = [&names, reader]() -> InOrder {
-        ChromosomeSink sink;
-        reader->decode(sink);
-        return [&names, found = std::move(sink.names)] {
-          names->insert(names->end(), found.begin(), found.end());
-          sort_chromosomes(*names);
-        };
-      };
-      return PipelineWorker{[reader] { return reader->fetch(); }, process};
-    });
+  std::vector<std::string> names;
+  if (const auto listed = regions.empty() ? file->listed_chromosomes() : std::nullopt) {
+    for (const std::string& name : *listed) names.emplace_back(source.karyotype.of_genotypes(name));
+    sort_chromosomes(names);
+    return names;
   }
-  sort_chromosomes(*names);
-  return *names;
+  file->select({.regions = regions});
+  run_pipeline([&] {
+    const std::shared_ptr<BlockReader> reader = file->reader({});
+    const auto process = [&names, reader]() -> InOrder {
+      ChromosomeSink sink;
+      reader->decode(sink);
+      return [&names, found = std::move(sink.names)] {
+        names.insert(names.end(), found.begin(), found.end());
+        sort_chromosomes(names);
+      };
+    };
+    return PipelineWorker{[reader] { return reader->fetch(); }, process};
+  });
+  return names;
 }
 
 std::vector<std::filesystem::path> files_of(const GenotypeSource& source) {

@@ -139,7 +139,7 @@ class GenotypeFile {
   // From the .fam, .psam or .sample file; empty where there is none.
   [[nodiscard]] virtual std::vector<Sex> sexes() const { return {}; }
 
-  // The standard names of those that have records, where an index or a list of variants tells without a pass.
+  // Those that have records, as the file spells them, if an index or a list of variants tells without a pass.
   [[nodiscard]] virtual std::optional<std::vector<std::string>> listed_chromosomes() const = 0;
   // Call once, before the first fetch. Indexes are used when present and current.
   virtual void select(const Selection& selection) = 0;

@@ -2,13 +2,11 @@
 
 #include <chrono>
 #include <cstdlib>
-#include <functional>
 
 #include <htslib/hfile.h>
 #include <htslib/tbx.h>
 
 #include "io/bgzf.h"
-#include "io/chromosome.h"
 #include "io/input_file.h"
 #include "support/error.h"
 
@@ -38,41 +36,51 @@ Span query(const hts_idx_t* index, int contig, const Region& region) {
   return {found->off[0].u, found->off[found->n_off - 1].v};
 }
 
-// Of those that have records. False if there is no index, or it turns out to be another file's.
-bool for_each_indexed_contig(
-    const HtsInput& input, const bcf_hdr_t* header,
-    const std::function<void(std::string_view chromosome, const hts_idx_t* index, int contig)>& use) {
+struct Indexed {
+  std::vector<std::string> chromosomes;  // that have records
+  std::vector<Span> spans;               // that hold the regions
+};
+
+// Nothing if there is no index, or it turns out to be another file's.
+std::optional<Indexed> read_index(const HtsInput& input, const bcf_hdr_t* header, const std::vector<Region>& regions) {
   const auto index_path = input.size && input.is_bgzf() ? current_index(input.path) : std::nullopt;
-  if (!index_path) return false;
+  if (!index_path) return std::nullopt;
   Handle<tbx_t, tbx_destroy> text_index;
   Handle<hts_idx_t, hts_idx_destroy> binary_index;
   Handle<const char*, std::free> contigs;
   int n_contigs = 0;
   if (header == nullptr) {
     text_index.reset(tbx_index_load2("-", index_path->c_str()));
-    if (!text_index) return false;
+    if (!text_index) return std::nullopt;
     contigs.reset(tbx_seqnames(text_index.get(), &n_contigs));
   } else {
     binary_index.reset(hts_idx_load2("-", index_path->c_str()));
-    if (!binary_index) return false;
+    if (!binary_index) return std::nullopt;
     n_contigs = std::min(header->n[BCF_DT_CTG], hts_idx_nseq(binary_index.get()));
   }
   const hts_idx_t* index = text_index ? text_index->idx : binary_index.get();
 
+  Indexed indexed;
   Cursor indexed_end = 0;
   for (int contig = 0; contig < n_contigs; ++contig) {
     const char* stored_name = text_index ? contigs.get()[contig] : bcf_hdr_id2name(header, contig);
     if (stored_name == nullptr) continue;
     const Cursor end = query(index, contig, {}).end;
     indexed_end = std::max(indexed_end, end);
-    if (end > 0) use(input.karyotype.of_genotypes(stored_name), index, contig);
+    if (end == 0) continue;
+    indexed.chromosomes.emplace_back(stored_name);
+    for (const Region& region : regions) {
+      if (region.chromosome == input.karyotype.of_genotypes(stored_name))
+        indexed.spans.push_back(query(index, contig, region));
+    }
   }
   // The last record ends where the end marker starts or ends, or else within the block before it.
   const std::uint64_t marker = *input.size - bgzf_end_marker().size();
   const std::uint64_t last_block = indexed_end >> 16;
   const bool inside_last_block =
       (indexed_end & 0xffff) != 0 && last_block < marker && last_block + kBgzfLargestBlock >= marker;
-  return last_block == marker || last_block == *input.size || inside_last_block;
+  if (last_block != marker && last_block != *input.size && !inside_last_block) return std::nullopt;
+  return indexed;
 }
 
 }  // namespace
@@ -97,21 +105,14 @@ HtsInput::HtsInput(const GenotypeSource& source)
   if (size && is_bgzf() && hts_check_EOF(file.get()) == 0) fail_without_end_marker();
 }
 
-std::optional<std::vector<Span>> HtsInput::indexed_spans(const std::vector<Region>& regions,
-                                                         const bcf_hdr_t* header) const {
-  std::vector<Span> spans;
-  const auto add = [&](std::string_view chromosome, const hts_idx_t* index, int contig) {
-    for (const Region& region : regions) {
-      if (region.chromosome == chromosome) spans.push_back(query(index, contig, region));
-    }
-  };
-  return !regions.empty() && for_each_indexed_contig(*this, header, add) ? std::optional(spans) : std::nullopt;
+std::vector<Span> HtsInput::spans_of(const std::vector<Region>& regions, const bcf_hdr_t* header, Span whole) const {
+  const auto indexed = regions.empty() ? std::nullopt : read_index(*this, header, regions);
+  return indexed ? indexed->spans : std::vector{whole};
 }
 
 std::optional<std::vector<std::string>> HtsInput::indexed_chromosomes(const bcf_hdr_t* header) const {
-  std::vector<std::string> names;
-  const auto add = [&](std::string_view chromosome, const hts_idx_t*, int) { names.emplace_back(chromosome); };
-  return for_each_indexed_contig(*this, header, add) ? std::optional(names) : std::nullopt;
+  const auto indexed = read_index(*this, header, {});
+  return indexed ? std::optional(indexed->chromosomes) : std::nullopt;
 }
 
 void HtsInput::fail(std::string_view place, std::string_view cause) const {

@@ -17,9 +17,9 @@ struct HtsInput {
 
   [[nodiscard]] bool is_bgzf() const { return hts_get_format(file.get())->compression == bgzf; }
 
-  // Virtual offsets that hold the regions, from a .tbi or .csi; nothing without a current index. BCF needs its header.
-  [[nodiscard]] std::optional<std::vector<Span>> indexed_spans(const std::vector<Region>& regions,
-                                                               const bcf_hdr_t* header) const;
+  // Virtual offsets that hold the regions, from a .tbi or .csi; `whole` without a current index. BCF needs its header.
+  [[nodiscard]] std::vector<Span> spans_of(const std::vector<Region>& regions, const bcf_hdr_t* header,
+                                           Span whole) const;
 
   [[nodiscard]] std::optional<std::vector<std::string>> indexed_chromosomes(const bcf_hdr_t* header) const;
 

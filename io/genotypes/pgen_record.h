@@ -24,8 +24,8 @@ class PgenRecord {
 
   // Where a base is needed, `codes` comes holding it.
   void read_calls(Codes& codes);
-  // One of these may follow. The first gives each sample's two alleles, with 0 for REF and for a missing call. The
-  // second replaces the hard calls of the samples that have a dosage.
+  // One of these may follow. read_alleles() gives each sample's two alleles, with 0 for REF and for a missing call.
+  // read_dosages() replaces the hard calls of the samples that have a dosage.
   void read_alleles(const Codes& codes, std::size_t n_alternates, std::vector<std::array<std::uint8_t, 2>>& alleles);
   void read_dosages(const Codes& codes, std::span<float> dosages);
 

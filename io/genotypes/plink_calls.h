@@ -8,7 +8,7 @@ namespace composcan::io {
 // One thread's calls from a .bed or a .pgen. It reads only the records that it is asked for, and a little ahead.
 class PlinkCalls {
  public:
-  // All three must outlive it.
+  // The file, the index and the columns must outlive it.
   PlinkCalls(const InputFile& file, const PgenIndex& index, std::size_t n_samples,
              std::span<const std::uint32_t> columns)
       : file_(file), index_(index), n_samples_(n_samples), columns_(columns) {}

@@ -41,13 +41,6 @@ void PlinkVariants::read_header(std::string_view line) {
   }
 }
 
-std::vector<std::string> PlinkVariants::chromosomes() const {
-  std::vector<std::string> names;
-  names.reserve(chromosomes_.size());
-  for (const std::string& name : chromosomes_) names.emplace_back(karyotype_.of_genotypes(name));
-  return names;
-}
-
 std::string_view PlinkVariants::next_line() {
   for (std::string_view line; lines_.next(line);) {
     line = trimmed(line);

@@ -20,7 +20,7 @@ class PlinkVariants {
   PlinkVariants(const std::filesystem::path& path, const GenotypeSource& source);
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
-  [[nodiscard]] std::vector<std::string> chromosomes() const;
+  [[nodiscard]] const std::vector<std::string>& chromosomes() const { return chromosomes_; }
   [[nodiscard]] std::string_view next_line();
   // Any thread may call it. `index` counts variants, for a message.
   void parse(std::string_view line, std::uint64_t index, Record& record) const;

@@ -15,61 +15,11 @@ namespace {
 
 constexpr std::size_t kFixedColumns = 9;
 
-class VcfFile final : public GenotypeFile {
- public:
-  explicit VcfFile(HtsInput input) : input_(std::move(input)) {
-    std::string_view line;
-    std::vector<std::string> contigs;
-    do {
-      kstring_t& buffer = input_.file->line;
-      if (hts_getline(input_.file.get(), KS_SEP_LINE, &buffer) < 0) input_.fail("header", "it has no #CHROM line");
-      line = {buffer.s, buffer.l};
-      constexpr std::string_view kContig = "##contig=<ID=";
-      if (line.starts_with(kContig))
-        contigs.emplace_back(line.substr(kContig.size(), line.find_first_of(",>") - kContig.size()));
-    } while (line.empty() || line.starts_with("##"));
-    if (!line.starts_with("#CHROM\t")) input_.fail("header", "it has no tab-separated #CHROM line");
-    input_.karyotype.refuse_other_species(contigs, input_.name);
-    std::vector<std::string_view> names;
-    split(trimmed(line), '\t', names);
-    if (names.size() > kFixedColumns + kMostGenotypedSamples) {
-      throw Error("{}: more than the limit of {} samples. Take a subset first.", input_.name, kMostGenotypedSamples);
-    }
-    for (std::size_t i = kFixedColumns; i < names.size(); ++i) samples_.push_back({"", std::string(names[i])});
-  }
-
-  [[nodiscard]] const std::vector<SampleId>& samples() const override { return samples_; }
-
-  [[nodiscard]] std::optional<std::vector<std::string>> listed_chromosomes() const override {
-    return input_.indexed_chromosomes(nullptr);
-  }
-
-  void select(const Selection& selection) override {
-    constexpr std::size_t kUsualSampleBytes = 12;
-    input_.check_splittable(selection);
-    selection_ = selection;
-    const std::size_t text_size = selection.records_per_block * kUsualSampleBytes * (samples_.size() + kFixedColumns);
-    source_ = open_text(input_, selection_, text_size);
-  }
-
-  [[nodiscard]] std::unique_ptr<BlockReader> reader(std::span<const std::uint32_t> columns) override;
-
- private:
-  friend class VcfReader;
-
-  HtsInput input_;
-  std::vector<SampleId> samples_;
-  Selection selection_;
-  std::unique_ptr<TextSource> source_;
-};
-
 // Text passes through a window that stays in the cache: 64 kB come in, and the lines they complete are parsed.
 class VcfReader final : public BlockReader {
  public:
-  VcfReader(VcfFile& file, std::span<const std::uint32_t> columns)
-      : input_(file.input_),
-        source_(*file.source_),
-        parser_(file.samples_.size(), columns, file.selection_, input_.karyotype) {}
+  VcfReader(const HtsInput& input, TextSource& source, VcfLineParser parser)
+      : input_(input), source_(source), parser_(std::move(parser)) {}
 
   bool fetch() override { return source_.fetch(block_); }
 
@@ -144,9 +94,54 @@ class VcfReader final : public BlockReader {
   std::string last_place_ = "the header";
 };
 
-std::unique_ptr<BlockReader> VcfFile::reader(std::span<const std::uint32_t> columns) {
-  return std::make_unique<VcfReader>(*this, columns);
-}
+class VcfFile final : public GenotypeFile {
+ public:
+  explicit VcfFile(HtsInput input) : input_(std::move(input)) {
+    std::string_view line;
+    std::vector<std::string> contigs;
+    do {
+      kstring_t& buffer = input_.file->line;
+      if (hts_getline(input_.file.get(), KS_SEP_LINE, &buffer) < 0) input_.fail("header", "it has no #CHROM line");
+      line = {buffer.s, buffer.l};
+      constexpr std::string_view kContig = "##contig=<ID=";
+      if (line.starts_with(kContig))
+        contigs.emplace_back(line.substr(kContig.size(), line.find_first_of(",>") - kContig.size()));
+    } while (line.empty() || line.starts_with("##"));
+    if (!line.starts_with("#CHROM\t")) input_.fail("header", "it has no tab-separated #CHROM line");
+    input_.karyotype.refuse_other_species(contigs, input_.name);
+    std::vector<std::string_view> names;
+    split(trimmed(line), '\t', names);
+    if (names.size() > kFixedColumns + kMostGenotypedSamples) {
+      throw Error("{}: more than the limit of {} samples. Take a subset first.", input_.name, kMostGenotypedSamples);
+    }
+    for (std::size_t i = kFixedColumns; i < names.size(); ++i) samples_.push_back({"", std::string(names[i])});
+  }
+
+  [[nodiscard]] const std::vector<SampleId>& samples() const override { return samples_; }
+
+  [[nodiscard]] std::optional<std::vector<std::string>> listed_chromosomes() const override {
+    return input_.indexed_chromosomes(nullptr);
+  }
+
+  void select(const Selection& selection) override {
+    constexpr std::size_t kUsualSampleBytes = 12;
+    input_.check_splittable(selection);
+    selection_ = selection;
+    const std::size_t text_size = selection.records_per_block * kUsualSampleBytes * (samples_.size() + kFixedColumns);
+    source_ = open_text(input_, selection_, text_size);
+  }
+
+  [[nodiscard]] std::unique_ptr<BlockReader> reader(std::span<const std::uint32_t> columns) override {
+    return std::make_unique<VcfReader>(input_, *source_,
+                                       VcfLineParser(samples_.size(), columns, selection_, input_.karyotype));
+  }
+
+ private:
+  HtsInput input_;
+  std::vector<SampleId> samples_;
+  Selection selection_;
+  std::unique_ptr<TextSource> source_;
+};
 
 }  // namespace
 

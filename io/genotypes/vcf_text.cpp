@@ -35,7 +35,7 @@ class BgzfText final : public TextSource {
       part = {boundary(selection, selection.part - 1, whole), boundary(selection, selection.part, whole)};
       position_ = std::numeric_limits<Cursor>::max();  // the search has moved the stream
     }
-    spans_ = Spans(input.indexed_spans(selection.regions, nullptr).value_or(std::vector{whole}), part);
+    spans_ = Spans(input.spans_of(selection.regions, nullptr, whole), part);
     next_ = selection.resume_from;
   }
 

@@ -35,14 +35,9 @@ Layout layout_of(const RecordReader& reader) {
     return row < preview.size() && field < preview[row].size() &&
            std::abs(reader.numbers().parse(preview[row][field]).value_or(1)) < 1e-6;
   };
-  const auto width = [&](std::size_t row) {
-    const auto used = [](const std::string& cell) { return !cell.empty(); };
-    return static_cast<std::size_t>(preview[row].rend() -
-                                    std::find_if(preview[row].rbegin(), preview[row].rend(), used));
-  };
   if (const auto n = parse_exactly<std::size_t>(preview[0].empty() ? std::string() : preview[0].back());
       n && preview.size() > 1 && std::ranges::count(preview[0], "") + 1 == std::ssize(preview[0])) {
-    return {.n = *n, .records_before = 1, .phylip = true, .triangle = width(1) <= 2};
+    return {.n = *n, .records_before = 1, .phylip = true, .triangle = width_of(preview[1]) <= 2};
   }
   for (std::size_t row = 0; row + 1 < preview.size(); ++row) {
     // A faulty first cell is left for the parser to name.
@@ -53,9 +48,9 @@ Layout layout_of(const RecordReader& reader) {
     };
     const bool labelled = diagonal_at(1) && !preview[row][0].empty();
     if (!labelled && !(is_zero(row, 0) && diagonal_at(0))) continue;
-    Layout layout{.n = width(row) - (labelled ? 1 : 0), .records_before = row, .row_labels = labelled};
-    if (row > 0 && width(row - 1) >= layout.n) {
-      const auto end = preview[row - 1].begin() + static_cast<std::ptrdiff_t>(width(row - 1));
+    Layout layout{.n = width_of(preview[row]) - (labelled ? 1 : 0), .records_before = row, .row_labels = labelled};
+    if (row > 0 && width_of(preview[row - 1]) >= layout.n) {
+      const auto end = preview[row - 1].begin() + static_cast<std::ptrdiff_t>(width_of(preview[row - 1]));
       layout.column_labels.assign(end - static_cast<std::ptrdiff_t>(layout.n), end);
     }
     return layout;
@@ -162,7 +157,7 @@ class MatrixParser {
     fields.split(row.text, reader_.separator());
     const std::size_t skip = layout_.row_labels ? 1 : 0;
     const std::size_t count = layout_.triangle ? i : n_;
-    if (fields.size() < skip + count || fields.width() > skip + std::min(count + 1, n_)) {
+    if (fields.size() < skip + count || width_of(fields) > skip + std::min(count + 1, n_)) {
       fail_on_shape(fmt::format("{} values in line {}", fields.size() - std::min(skip, fields.size()), row.line));
     }
     if (layout_.row_labels) labels_[i] = fields[0];

@@ -13,7 +13,7 @@
 namespace composcan::io {
 namespace {
 
-// These are no category either.
+// Words that are missing values even in a column of categories.
 bool says_absent(std::string_view cell) {
   return is_named(cell, "notreported notavailable notapplicable notevaluated notrecorded notcollected notprovided") ||
          (cell.starts_with('[') && is_named(cell, "unknown discrepancy pending")) ||

@@ -37,10 +37,9 @@ bool NameWords::has(std::string_view list) const {
 }
 
 bool names_sample_ids(const std::string& name) {
-  constexpr std::array<std::string_view, 14> kNames{"id",       "iid",        "fid",        "sample",      "samples",
-                                                    "sampleid", "samplename", "mixture",    "inputsample", "eid",
-                                                    "patient",  "patientid",  "individual", "barcode"};
-  return std::ranges::find(kNames, loose_name(name)) != kNames.end();
+  return is_named(
+      name,
+      "id iid fid sample samples sampleid samplename mixture inputsample eid patient patientid individual barcode");
 }
 
 bool names_samples(const std::string& name) {
@@ -99,12 +98,11 @@ bool names_no_abundance(std::string_view name) {
       "pearsonp shannon simpson invsimpson chao1 richness evenness diversity nlr plr mlr lmr dnlr sii siri";
   constexpr std::string_view kTotals =
       "total totals sum rowsum rowsums grandtotal totalcells totalcellcount cellstotal ntotal ncells numcells "
-      "totalcount "
-      "totalcounts totalreads nreads depth readdepth seqdepth librarysize libsize events totalevents";
+      "totalcount totalcounts totalreads nreads depth readdepth seqdepth librarysize libsize events totalevents";
   constexpr std::string_view kFacts =
       "sex gender batch bmi height weight pool chemistry plate lane run site centre center visit timepoint replicate "
-      "day month year date "
-      "smoking smoker phenotype pheno status group condition treatment cohort index level0 rownumber "
+      "day month year date smoking smoker phenotype pheno status group condition treatment cohort index level0 "
+      "rownumber "
       "cluster clusterid leiden louvain seuratclusters";
   const NameWords words(name);
   const std::string_view own = without_method(name);

@@ -111,12 +111,6 @@ bool Fields::split_quoted(std::string_view record, char separator) {
   return true;
 }
 
-std::size_t Fields::width() const {
-  std::size_t count = size();
-  while (count > 0 && (*this)[count - 1].empty()) --count;
-  return count;
-}
-
 RecordReader::RecordReader(ByteStream stream) : lines_(std::move(stream)) {
   std::deque<Line> first_lines;
   std::vector<std::string_view> texts;
@@ -201,8 +195,8 @@ std::vector<std::vector<std::string>> read_records(const std::filesystem::path& 
   std::vector<std::vector<std::string>> records;
   RecordReader reader(path);
   for (Fields fields; reader.next(fields);) {
-    if (fields.width() > 0)
-      records.emplace_back(fields.begin(), fields.begin() + static_cast<std::ptrdiff_t>(fields.width()));
+    fields.resize(width_of(fields));
+    if (!fields.empty()) records.emplace_back(fields.begin(), fields.end());
   }
   return records;
 }

@@ -10,14 +10,19 @@
 
 namespace composcan::io {
 
+// The number of a record's fields without the empty ones at the end.
+template <class Record>
+[[nodiscard]] std::size_t width_of(const Record& record) {
+  std::size_t count = record.size();
+  while (count > 0 && record[count - 1].empty()) --count;
+  return count;
+}
+
 // The trimmed, unquoted fields of one record. They point into the record's text or into this object.
 class Fields : public std::vector<std::string_view> {
  public:
   // A space as separator means any run of spaces and tabs. False if a quote is left open.
   bool split(std::string_view record, char separator);
-
-  // The number of fields without the empty ones at the end.
-  [[nodiscard]] std::size_t width() const;
 
  private:
   bool split_quoted(std::string_view record, char separator);

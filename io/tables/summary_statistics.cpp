@@ -12,15 +12,15 @@ namespace composcan::io {
 
 SummaryStatistics::SummaryStatistics(const SummarySource& source) : table_(ByteStream(source.path)) {
   // In order of preference: BOLT's GENPOS is a map distance, and SAIGE's p.value.NA is not the corrected p.
-  plain_.id = find(source.id_column, {"rsid", "id", "snp", "markername", "markerid", "snpid", "variantid", "marker",
-                                      "rsids", "variant", "rs"});
-  plain_.chromosome = find(source.chromosome_column, {"chromosome", "chrom", "chr"});
-  plain_.position = find(source.position_column, {"basepairlocation", "pos", "bp", "position", "genpos", "ps"});
-  p_ = find(source.p_column,
-            {"pvalue", "p", "pval", "pboltlmm", "pboltlmminf", "frequentistaddpvalue", "frequentistaddlrtpvalue",
-             "pwald", "plrt", "pscore", "log10p", "neglog10p", "neglog10pvalue", "logp", "lp", "mlogp"});
-  test_ = find("", {"test"});
-  if (find("", {"alt"})) tested_allele_ = find("", {"a1"});
+  plain_.id = find("rsid id snp markername markerid snpid variantid marker rsids variant rs", source.id_column);
+  plain_.chromosome = find("chromosome chrom chr", source.chromosome_column);
+  plain_.position = find("basepairlocation pos bp position genpos ps", source.position_column);
+  constexpr std::string_view kPValues =
+      "pvalue p pval pboltlmm pboltlmminf frequentistaddpvalue frequentistaddlrtpvalue pwald plrt pscore log10p "
+      "neglog10p neglog10pvalue logp lp mlogp";
+  p_ = find(kPValues, source.p_column);
+  test_ = find("test");
+  if (find("alt")) tested_allele_ = find("a1");
   for (const auto& [other, effect] : {std::pair("ref", "alt"),
                                       {"otherallele", "effectallele"},
                                       {"noneffectallele", "effectallele"},
@@ -30,15 +30,14 @@ SummaryStatistics::SummaryStatistics(const SummarySource& source) : table_(ByteS
                                       {"a2", "a1"},
                                       {"allelea", "alleleb"},
                                       {"a0", "a1"}}) {
-    if (plain_.other_allele || !find("", {other}) || !find("", {effect})) continue;
-    plain_.other_allele = find("", {other});
-    plain_.effect_allele = find("", {effect});
+    if (plain_.other_allele || !find(other) || !find(effect)) continue;
+    plain_.other_allele = find(other);
+    plain_.effect_allele = find(effect);
   }
   match_by_id_ = !source.id_column.empty() && source.position_column.empty();
   if (match_by_id_ || !plain_.chromosome || !plain_.position) plain_.chromosome = plain_.position = std::nullopt;
-  if (source.id_column.empty() && source.position_column.empty() && find("", {"hmchrom"})) {
-    harmonised_ = {find("", {"hmrsid"}), find("", {"hmchrom"}), find("", {"hmpos"}), find("", {"hmotherallele"}),
-                   find("", {"hmeffectallele"})};
+  if (source.id_column.empty() && source.position_column.empty() && find("hmchrom")) {
+    harmonised_ = {find("hmrsid"), find("hmchrom"), find("hmpos"), find("hmotherallele"), find("hmeffectallele")};
   }
   if (!p_ || (!plain_.id && !plain_.position && !harmonised_.position)) {
     throw Error(
@@ -51,15 +50,14 @@ SummaryStatistics::SummaryStatistics(const SummarySource& source) : table_(ByteS
   p_is_metal_log_ = table_.header()[*p_] == "log(P)";
 }
 
-SummaryStatistics::Place SummaryStatistics::find(const std::string& given,
-                                                 std::initializer_list<std::string_view> known) const {
+SummaryStatistics::Place SummaryStatistics::find(std::string_view known, const std::string& given) const {
   const std::vector<std::string>& header = table_.header();
   if (!given.empty()) {
     if (const Place place = find_name(header, given)) return place;
     throw Error("{}, header: there is no column {}. Choose among {}.", name(), in_quotes(given), listed(header, 30));
   }
-  for (const std::string_view wanted : known) {
-    if (const auto found = std::ranges::find(header, wanted, loose_name); found != header.end())
+  while (!known.empty()) {
+    if (const auto found = std::ranges::find(header, take_field(known, ' '), loose_name); found != header.end())
       return found - header.begin();
   }
   return std::nullopt;

@@ -51,7 +51,8 @@ class SummaryStatistics {
     Place id, chromosome, position, other_allele, effect_allele;
   };
 
-  [[nodiscard]] Place find(const std::string& given, std::initializer_list<std::string_view> known) const;
+  // The column that the user has `given`, or else the first of the `known` names, which are separated by spaces.
+  [[nodiscard]] Place find(std::string_view known, const std::string& given = "") const;
   [[nodiscard]] bool parse(const Fields& fields, std::size_t line, SummaryRow& row) const;
   [[nodiscard]] std::uint32_t parse_position(std::string_view cell, std::size_t line) const;
   [[nodiscard]] double parse_p(std::string_view cell, std::size_t line) const;

@@ -1,7 +1,6 @@
 #include "io/tables/table.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 #include <span>
@@ -86,7 +85,7 @@ void append(Table& table, const Table& rows) {
     table.lines.reserve(capacity);
     for (Column& column : table.columns) column.cells.reserve(capacity);
   }
-  std::ranges::copy(rows.lines, std::back_inserter(table.lines));
+  table.lines.insert(table.lines.end(), rows.lines.begin(), rows.lines.end());
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     std::vector<std::string_view>& cells = table.columns[i].cells;
     cells.insert(cells.end(), rows.columns[i].cells.begin(), rows.columns[i].cells.end());
@@ -99,7 +98,7 @@ void append(Table& table, const Table& rows) {
 
 std::vector<std::string> Table::names() const {
   std::vector<std::string> names;
-  std::ranges::transform(columns, std::back_inserter(names), &Column::name);
+  for (const Column& column : columns) names.push_back(column.name);
   return names;
 }
 
@@ -205,8 +204,7 @@ std::vector<SampleId> read_sample_list(const std::filesystem::path& path) {
   std::vector<SampleId> ids;
   for (std::size_t i = has_header ? 1 : 0; i < records.size(); ++i) {
     const auto& record = records[i];
-    ids.push_back(one_name || record.size() == 1 ? SampleId{"", record[0]}
-                                                 : SampleId{record[0] == "0" ? "" : record[0], record[1]});
+    ids.push_back(one_name || record.size() == 1 ? SampleId{"", record[0]} : plink_sample_id(record[0], record[1]));
   }
   return ids;
 }

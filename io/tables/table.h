@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,7 +32,7 @@ struct Table {
   [[nodiscard]] std::size_t n_rows() const { return lines.size(); }
   [[nodiscard]] std::vector<std::string> names() const;
 
-  // By its exact name, or else regardless of case and punctuation. The second throws, listing the names.
+  // By its exact name, or else regardless of case and punctuation. If it is absent, column() throws.
   [[nodiscard]] const Column* find(const std::string& name) const;
   [[nodiscard]] const Column& column(const std::string& name) const;
 

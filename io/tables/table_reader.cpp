@@ -11,11 +11,6 @@ namespace {
 
 using Record = std::vector<std::string>;
 
-std::size_t width_of(const Record& record) {
-  return record.rend() -
-         std::find_if(record.rbegin(), record.rend(), [](const std::string& cell) { return !cell.empty(); });
-}
-
 struct Body {
   std::size_t fields = 0;  // the commonest number in a record
   std::size_t width = 0;   // the most of those that are used
@@ -68,7 +63,7 @@ TableReader::TableReader(ByteStream bytes) : records_(std::move(bytes)) {
   for (std::size_t i = 0; records_.next(fields) && i + 1 < preview.size() && is_title(preview, i, body);) ++i;
   header_as_written_.assign(fields.begin(), fields.end());
   header_ = header_as_written_;
-  if (fields.width() + 1 == body.width && fields.size() < body.fields) header_.insert(header_.begin(), "");
+  if (width_of(fields) + 1 == body.width && fields.size() < body.fields) header_.insert(header_.begin(), "");
   header_.resize(std::max(body.width, width_of(header_)));
   if (!header_.empty() && header_[0].starts_with('#')) header_[0].erase(0, 1);
 }
@@ -97,20 +92,16 @@ void TableReader::for_each_row(const RecordBlock& block,
   for (const RecordBlock::Record& record : block.records) {
     if (!row.split(std::string_view(block.text).substr(record.start, record.length), records_.separator()))
       records_.fail_on_open_quote(record.line);
-    if (fit(row, record.line) && row.width() > 0) use(row, record.line);
+    if (std::ranges::equal(row, header_as_written_)) continue;  // files that were joined with cat
+    if (row.size() < header_.size() || width_of(row) > header_.size()) {
+      throw Error(
+          "{}, line {}: {} fields, but the table has {} columns. Write NA for a missing value, quote any text "
+          "that holds the separator, and remove notes below the table.",
+          name(), record.line, row.size(), header_.size());
+    }
+    row.resize(header_.size());
+    if (width_of(row) > 0) use(row, record.line);
   }
-}
-
-bool TableReader::fit(Fields& row, std::size_t line) const {
-  if (std::ranges::equal(row, header_as_written_)) return false;  // files that were joined with cat
-  if (row.size() != header_.size() && (row.size() < header_.size() || row.width() > header_.size())) {
-    throw Error(
-        "{}, line {}: {} fields, but the table has {} columns. Write NA for a missing value, quote any text "
-        "that holds the separator, and remove notes below the table.",
-        name(), line, row.size(), header_.size());
-  }
-  row.resize(header_.size());
-  return true;
 }
 
 }  // namespace composcan::io

@@ -34,7 +34,6 @@ class TableReader {
 
  private:
   [[nodiscard]] bool fetch(RecordBlock& block);
-  [[nodiscard]] bool fit(Fields& row, std::size_t line) const;
 
   RecordReader records_;
   std::vector<std::string> header_;

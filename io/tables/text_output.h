@@ -3,7 +3,6 @@
 // Tab-separated output. A scan prints hundreds of millions of numbers, so they have a printer of their own.
 
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <vector>
