@@ -7,7 +7,6 @@
 #include <zstd.h>
 
 #include "io/input_file.h"
-#include "io/qiime_archive.h"
 #include "support/error.h"
 
 namespace composcan::io {

@@ -4,7 +4,6 @@
 
 #include <htslib/tbx.h>
 
-#include "io/bgzf.h"
 #include "io/compression.h"
 #include "io/input_file.h"
 #include "support/error.h"

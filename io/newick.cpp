@@ -5,9 +5,9 @@
 #include <span>
 #include <utility>
 
+#include "io/byte_stream.h"
 #include "io/limits.h"
 #include "io/line_reader.h"
-#include "io/qiime_archive.h"
 #include "io/text.h"
 #include "support/error.h"
 

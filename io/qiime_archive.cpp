@@ -1,13 +1,12 @@
 // A .qza is a zip archive with one folder, named by a UUID, that holds VERSION, metadata.yaml, data/ and provenance/.
 
-#include "io/qiime_archive.h"
-
 #include <array>
 #include <memory>
 #include <vector>
 
 #include <minizip/unzip.h>
 
+#include "io/byte_stream.h"
 #include "io/input_file.h"
 #include "io/limits.h"
 #include "io/text.h"

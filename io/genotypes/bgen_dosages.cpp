@@ -1,8 +1,7 @@
-#include "io/genotypes/bgen_dosages.h"
-
 #include <algorithm>
 
 #include "io/bytes.h"
+#include "io/genotypes/bgen.h"
 
 namespace composcan::io {
 namespace {

@@ -3,9 +3,7 @@
 #include <array>
 #include <unordered_set>
 
-#include "io/genotypes/bgen_dosages.h"
-#include "io/genotypes/bgen_index.h"
-#include "io/genotypes/formats.h"
+#include "io/genotypes/bgen.h"
 #include "io/text.h"
 
 namespace composcan::io {

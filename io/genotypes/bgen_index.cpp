@@ -1,8 +1,7 @@
-#include "io/genotypes/bgen_index.h"
-
 #include <sqlite3.h>
 
 #include "io/chromosome.h"
+#include "io/genotypes/bgen.h"
 #include "io/handle.h"
 
 namespace composcan::io {

@@ -1,8 +1,6 @@
-#include "io/genotypes/bgen_layout.h"
-
 #include "io/bytes.h"
 #include "io/chromosome.h"
-#include "io/genotypes/formats.h"
+#include "io/genotypes/bgen.h"
 #include "io/limits.h"
 #include "io/text.h"
 

@@ -6,7 +6,7 @@
 #include <htslib/hfile.h>
 #include <htslib/tbx.h>
 
-#include "io/bgzf.h"
+#include "io/compression.h"
 #include "io/input_file.h"
 #include "support/error.h"
 

@@ -1,8 +1,7 @@
-#include "io/genotypes/pgen_index.h"
-
 #include <algorithm>
 
 #include "io/bytes.h"
+#include "io/genotypes/plink.h"
 #include "support/error.h"
 
 namespace composcan::io {

@@ -1,9 +1,7 @@
-#include "io/genotypes/pgen_record.h"
-
 #include <bit>
 
 #include "io/bytes.h"
-#include "io/genotypes/formats.h"
+#include "io/genotypes/plink.h"
 
 namespace composcan::io {
 namespace {

@@ -1,6 +1,4 @@
-#include "io/genotypes/plink_calls.h"
-
-#include "io/genotypes/formats.h"
+#include "io/genotypes/plink.h"
 #include "io/limits.h"
 
 namespace composcan::io {

@@ -2,9 +2,7 @@
 #include <algorithm>
 #include <array>
 
-#include "io/genotypes/formats.h"
-#include "io/genotypes/plink_calls.h"
-#include "io/genotypes/plink_variants.h"
+#include "io/genotypes/plink.h"
 #include "io/text.h"
 
 namespace composcan::io {

@@ -3,7 +3,7 @@
 #include <htslib/kseq.h>
 #include <htslib/kstring.h>
 
-#include "io/bgzf.h"
+#include "io/compression.h"
 #include "io/genotypes/formats.h"
 #include "io/genotypes/vcf_line.h"
 #include "io/genotypes/vcf_text.h"

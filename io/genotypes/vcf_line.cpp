@@ -1,14 +1,43 @@
 #include "io/genotypes/vcf_line.h"
 
+#include <bit>
 #include <cmath>
 
+#include "io/bytes.h"
 #include "io/genotypes/formats.h"
-#include "io/genotypes/vcf_scanning.h"
 #include "io/limits.h"
 #include "io/text.h"
 
 namespace composcan::io {
 namespace {
+
+// Reads 32 bytes, even past the line, and gives the largest size if they hold no comma.
+inline std::size_t distance_to_comma(const char* text) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  for (std::size_t offset = 0; offset < 32; offset += 8) {
+    const std::uint64_t word = load<std::uint64_t>(text + offset) ^ (kOnes * ',');
+    if (const std::uint64_t zeros = (word - kOnes) & ~word & (kOnes << 7); zeros != 0) {
+      return offset + std::countr_zero(zeros) / 8;
+    }
+  }
+  return std::numeric_limits<std::size_t>::max();
+}
+
+// The value of "d" or "d.ddd" with up to six decimals, rounded as strtof would; NaN for any other text.
+// Reads 8 bytes. It has no branch on the length, which alternates unpredictably in imputed data.
+inline float short_decimal(const char* text, std::size_t length) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  constexpr std::uint64_t kPattern = 0x3030303030302e30;  // "0.000000"
+  if (length - 1 >= 8) return std::numeric_limits<float>::quiet_NaN();
+  std::uint64_t digits = (load<std::uint64_t>(text) ^ kPattern) & (~std::uint64_t{0} >> (64 - 8 * length));
+  const std::uint64_t above_nine = ((digits + kOnes * 0x76) | digits) & (kOnes << 7);
+  const std::uint64_t not_a_point = digits & 0xff00;
+  if ((above_nine | not_a_point) != 0) return std::numeric_limits<float>::quiet_NaN();
+  digits = (digits & ~std::uint64_t{0xffff}) | (digits & 0xff) << 8;  // "0dffffff": millionths, first digit lowest
+  digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+  return static_cast<float>(static_cast<std::int32_t>(digits * 10000 + (digits >> 32))) / 1e6F;
+}
 
 float parse_value(std::string_view text) {
   if (text.empty() || text == ".") return kMissingDosage;

@@ -4,6 +4,15 @@
 
 namespace composcan::io {
 
+struct SeparatorCounts {
+  std::size_t fields = 0;
+  std::size_t tabs = 0;
+};
+
+// Writes where each field between colons and tabs starts, and then text.size() + 1. Gives up after `most` fields;
+// `starts` needs room for 65 more. It may read up to 64 bytes past the text.
+[[nodiscard]] SeparatorCounts find_field_starts(std::string_view text, std::size_t most, std::uint32_t* starts);
+
 // Pulls the dosages out of VCF text. It looks at one field a sample, where a full parser converts them all.
 class VcfLineParser {
  public:

@@ -1,9 +1,12 @@
-#include "io/genotypes/vcf_scanning.h"
+// The VCF parser's search for separators, for each instruction set.
+
+#include <bit>
 
 #if defined(__x86_64__)
 #include <immintrin.h>
 #endif
 
+#include "io/genotypes/vcf_line.h"
 #include "support/instruction_set.h"
 
 namespace composcan::io {

@@ -5,7 +5,7 @@
 #include <htslib/bgzf.h>
 #include <htslib/hfile.h>
 
-#include "io/bgzf.h"
+#include "io/compression.h"
 #include "io/limits.h"
 #include "support/error.h"
 

@@ -102,8 +102,7 @@ bool names_no_abundance(std::string_view name) {
   constexpr std::string_view kFacts =
       "sex gender batch bmi height weight pool chemistry plate lane run site centre center visit timepoint replicate "
       "day month year date smoking smoker phenotype pheno status group condition treatment cohort index level0 "
-      "rownumber "
-      "cluster clusterid leiden louvain seuratclusters";
+      "rownumber cluster clusterid leiden louvain seuratclusters";
   const NameWords words(name);
   const std::string_view own = without_method(name);
   return names_a_fit_statistic(own) || is_named(own, kStatistics) || is_named(own, kTotals) || is_named(own, kFacts) ||

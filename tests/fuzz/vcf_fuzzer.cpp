@@ -1,4 +1,4 @@
-#include "io/bgzf.h"
+#include "io/compression.h"
 #include "tests/fuzz/harness.h"
 
 // As it stands, and then in BGZF blocks so small that lines straddle them.

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "io/bytes.h"
-#include "io/genotypes/pgen_index.h"
+#include "io/genotypes/plink.h"
 #include "support/random.h"
 #include "tests/io/genotype_reading.h"
 #include "tests/support/fixtures.h"
