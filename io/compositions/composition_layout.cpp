@@ -38,19 +38,26 @@ const Column* column_among(const Table& table, std::string_view names) {
 // Bracken gives each sample the columns _num and _frac, and KrakenTools _all and _lvl. Of a pair, the first is kept.
 void strip_sample_suffixes(Table& table, bool lists_taxa, const KnownNames& known) {
   const Names names = table.names();
-  const std::set<std::string_view> header(names.begin(), names.end());
+  Names lower = names;  // only the suffixes are in lower case, as a and A may be two samples
+  for (std::string& name : lower) {
+    if (const std::size_t end = name.rfind('_'); end != std::string::npos)
+      name = name.substr(0, end) + lower_case(name.substr(end));
+  }
+  const std::set<std::string_view> header(lower.begin(), lower.end());
   Names stripped = names;
   for (const auto& [kept, spare] : {std::pair<std::string, std::string>{"_num", "_frac"}, {"_all", "_lvl"}}) {
     for (std::size_t k = 1; k < names.size(); ++k) {
-      if (!(names[k].ends_with(kept) || names[k].ends_with(spare)) || is_named(names[k], kRankCodes)) continue;
+      if (!(lower[k].ends_with(kept) || lower[k].ends_with(spare)) || is_named(names[k], kRankCodes)) continue;
       const std::string stem = names[k].substr(0, names[k].rfind('_'));
-      stripped[k] = (names[k].ends_with(spare) && header.contains(stem + kept)) || stem == "tot" ? "" : stem;
+      stripped[k] =
+          (lower[k].ends_with(spare) && header.contains(stem + kept)) || lower_case(stem) == "tot" ? "" : stem;
     }
   }
   if (stripped == names ||
       !(lists_taxa || (known.count_samples && known.count_samples(stripped) > known.count_samples(names))))
     return;
-  for (std::size_t k = 1; k < names.size(); ++k) table.columns[k].name = names[k] == "perc" ? "" : stripped[k];
+  for (std::size_t k = 1; k < names.size(); ++k)
+    table.columns[k].name = lower_case(names[k]) == "perc" ? "" : stripped[k];
   table.columns.erase(std::remove_if(table.columns.begin() + 1, table.columns.end(),
                                      [](const Column& column) { return column.name.empty(); }),
                       table.columns.end());

@@ -153,8 +153,8 @@ bool RecordReader::next_line(std::string_view& line) {
   do {
     if (!lines_.next(line)) return false;
     // KrakenTools lists its input files above the header.
-    if (lines_.line_number() == 1 && line.starts_with("#Number of Samples:")) {
-      while (line.find("tot_all") == std::string_view::npos) {
+    if (lines_.line_number() == 1 && lower_case(line).starts_with("#number of samples:")) {
+      while (lower_case(line).find("tot_all") == std::string_view::npos) {
         if (!lines_.next(line)) return false;
       }
     }

@@ -275,6 +275,17 @@ TEST_F(Abundances, TheColumnsOfTaxonomicProfilersAreNoSamples) {
                "--rank phylum");
 }
 
+TEST_F(Abundances, TheSuffixesOfTaxonomicProfilersMayBeInAnyCase) {
+  expect_clean(turned("NAME,TAXONOMY_ID,TAXONOMY_LVL", ",{0}_NUM,{0}_FRAC", ",{},{:.5f}", rows_of("{},7,S")),
+               "counts of");
+  expect_clean(turned("name,taxonomy_id,taxonomy_lvl", ",{0}_Frac,{0}_num", ",{1:.5f},{0}", rows_of("{},7,S")),
+               "counts of");
+  expect_clean(
+      "#NUMBER OF SAMPLES: 40\n#P0\tP0.kreport\n" +
+          turned("#PERC,TOT_ALL,TOT_LVL,LVL_TYPE,TAXID,NAME", ",{0}_ALL,{0}_LVL", ",{0},0", rows_of("1,9,9,S,7,{}")),
+      "counts of");
+}
+
 TEST_F(Abundances, RanksThatHoldEachOtherAreNotMixed) {
   const auto rest = [](const Person& p) { return p.all() - p.t(); };
   expect_clean(wide(types("s__{}") + Fields{{"g__T", &Person::t}, {"g__rest", rest}}), "2 clades of other ranks");
