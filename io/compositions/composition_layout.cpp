@@ -3,6 +3,7 @@
 #include <set>
 
 #include "io/compositions/formats.h"
+#include "io/compositions/gates.h"
 #include "io/compositions/taxonomy.h"
 #include "io/tables/name_words.h"
 #include "io/text.h"
@@ -33,6 +34,43 @@ const Column* column_among(const Table& table, std::string_view names) {
   const auto found =
       std::ranges::find_if(table.columns, [&](const Column& column) { return is_named(column.name, names); });
   return found == table.columns.end() ? nullptr : &*found;
+}
+
+// A header that lacks the last column's name looks like R's, which lacks the first column's. The reader has then put
+// each gate's name above the next column.
+void realign_gate_names(Table& table) {
+  std::vector<Column>& columns = table.columns;
+  if (!columns[0].name.empty() || !Table::is_numeric(columns[0]) || !names_a_gate(columns.back().name) ||
+      !std::ranges::none_of(columns.back().cells, looks_numeric) || Table::is_numeric(columns.back()))
+    return;
+  for (std::size_t k = 1; k < columns.size(); ++k) std::swap(columns[k - 1].name, columns[k].name);
+}
+
+// Where the first column holds abundances, the names of the rows are in a column that is unnamed or is named for
+// samples. IDs may be numbers too, so a first column of numbers alone does not show that.
+void move_row_names_to_front(Table& table, const KnownNames& known) {
+  const Column& first = table.columns[0];
+  if (first.name.empty() || names_samples(first.name) || !Table::is_numeric(first)) return;
+  const bool is_gate = names_a_gate(first.name);
+  if (!is_gate && known.count_samples && known.count_samples(first.texts()) > 0) return;
+  const auto is_distinct = [&](const Column& column) {
+    return std::set(column.cells.begin(), column.cells.end()).size() == table.n_rows();
+  };
+  const Column* unnamed = nullptr;
+  for (const Column& column : table.columns) {
+    if (names_sample_ids(column.name) || (is_gate && names_samples(column.name))) return move_to_front(table, column);
+    if (column.name.empty() && (is_gate || (!Table::is_numeric(column) && is_distinct(column)))) unnamed = &column;
+  }
+  if (unnamed == nullptr && !is_gate) return;
+  const auto is_fraction = [&](std::string_view cell) {
+    return std::fmod(table.numbers.parse(cell).value_or(0), 1) != 0;
+  };
+  if (unnamed != nullptr && (is_gate || !is_distinct(first) || std::ranges::any_of(first.cells, is_fraction)))
+    return move_to_front(table, *unnamed);
+  throw Error(
+      "{}, column {}: the first column holds numbers, and the table does not show which column names the samples. Give "
+      "that column the header 'sample', or name it with --sample-col.",
+      table.file, in_quotes(first.name));
 }
 
 // Bracken gives each sample the columns _num and _frac, and KrakenTools _all and _lvl. Of a pair, the first is kept.
@@ -188,6 +226,10 @@ TypeTable with_samples_in_rows(Table table, const CompositionChoices& choices, c
   }
   if (table.columns.size() < 2)
     throw Error("{}: it has one column. Give a column of IDs and one for each cell type.", table.file);
+  if (!rows_are_samples && !choices.literal) {
+    realign_gate_names(table);
+    move_row_names_to_front(table, known);
+  }
   const bool lists_taxa =
       !rows_are_samples && choices.samples_in != "rows" && column_among(table, kTaxonNumbers) != nullptr;
   if (const Column* names = lists_taxa ? column_among(table, "name") : nullptr) move_to_front(table, *names);

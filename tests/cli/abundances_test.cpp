@@ -242,6 +242,32 @@ TEST_F(Abundances, NestedGatesAreMultipliedAlongTheirPaths) {
       "different parents");
 }
 
+TEST_F(Abundances, TheIdsMayStandLast) {
+  // `id_header` ends the header.
+  const auto ids_last = [&](const Fields& fields, const std::string& id_header) {
+    std::string text;
+    for (const Field& field : fields) text += (text.empty() ? "" : ",") + field.name;
+    text += id_header + "\n";
+    for (const Person& p : people) {
+      for (const Field& field : fields) text += fmt::format("{:.{}f},", field.value(p), field.decimals);
+      text += fmt::format("P{}\n", p.number);
+    }
+    return text;
+  };
+  const std::string summaries = "1,1,1,1,1,Mean\n2,2,2,2,2,SD\n";
+  for (const Fields& gates : {types("Live/{} | Count"), types("Live/{} | Freq. of Parent (%)", 0, 2)}) {
+    for (const char* id_header : {",", "", ",Sample:", ",donor"})
+      expect_clean(ids_last(gates, id_header) + summaries, "'SD' is no sample");
+    expect_refusal(ids_last(gates, ",tube"), "which column names the samples", "--sample-col");
+    expect_clean(ids_last(gates, ",tube"), "", "--sample-col tube");
+  }
+  expect_clean(ids_last(types("{}", 0, 2), ","), "");
+  // Whole numbers that differ from each other may be counts or IDs.
+  const Fields numbered = Fields{{"mouse", [](const Person& p) { return 100 + p.number; }}} + types();
+  expect_refusal(ids_last(numbered, ","), "which column names the samples", "--sample-col");
+  EXPECT_EQ(distances(ids_last(numbered, ",tube"))[0].at("sample"), "100");
+}
+
 TEST_F(Abundances, LongTablesAreReadInAnyOrderOfColumns) {
   for (const auto& [header, row] : std::vector<std::pair<std::string, std::string>>{
            {"donor,leiden,count", "{0},{2},{3}"},
