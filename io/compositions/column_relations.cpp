@@ -154,16 +154,19 @@ std::optional<ColumnRelations::Total> ColumnRelations::subtotal(std::size_t colu
   }
   if (parts.empty() || shares.size() < kFewestRows) return std::nullopt;
   // Steady or coarse columns fit many sums. A row falls in a band by chance about as often as the band is narrower than
-  // the column's own spread, and there are about q^(parts + 1) sums to try.
-  const auto is_beyond_chance = [&](double band) {
+  // the column's own spread, and there are about q^(parts + 1) sums to try. `margin` is the logarithm of the odds that
+  // are demanded beyond that.
+  const auto is_beyond_chance = [&](double band, double margin) {
     const double chance = std::max(band, steps_[column] / usual_sum) / std::min(spread(wholes), spread(shares));
     return chance < 0.5 && 0.8 * static_cast<double>(shares.size()) * -std::log(chance) >
-                               static_cast<double>(parts.size() + 1) * std::log(columns_.size()) + 10;
+                               static_cast<double>(parts.size() + 1) * std::log(columns_.size()) + margin;
   };
   const bool fits = parts.size() == 1 ? quantile(misfits, 1) == 0 : quantile(excesses, 0.9) <= 0;
-  if (fits && is_beyond_chance(2 * quantile(misfits, 0.9))) return Total{column, parts, true};
-  if (parts.size() > 1 && quantile(filled, 0.98) <= 1 && quantile(filled, 0.5) > 0.7 && is_beyond_chance(spread(rests)))
-    return Total{column, parts, false};
+  if (fits && is_beyond_chance(2 * quantile(misfits, 0.9), 10)) return Total{column, parts, true};
+  // An exact sum is left out, but a parent with unlisted subsets is only put to the user, so weaker evidence will do.
+  // Rows that sum to 1 or 100 speak against a parent.
+  const bool holds_parts = parts.size() > 1 && quantile(filled, 0.98) <= 1 && quantile(filled, 0.5) > 0.7;
+  if (holds_parts && is_beyond_chance(spread(rests), is_closed() ? 10 : 3)) return Total{column, parts, false};
   return std::nullopt;
 }
 
@@ -180,7 +183,9 @@ std::optional<ColumnRelations::Total> ColumnRelations::grand_total(Columns colum
   };
   const double tolerance = n_rows() < kFewestRows ? 1e-3 : 1.5 * kTolerance;
   if (fills(1 - tolerance, 1 + tolerance)) return Total{largest, columns, true};
-  if (n_rows() >= 2 * kFewestRows && !is_closed() && fills(0.8, 1 + tolerance)) return Total{largest, columns, false};
+  constexpr std::size_t kFewestRowsForParent = 15;
+  if (n_rows() >= kFewestRowsForParent && !is_closed() && fills(0.8, 1 + tolerance))
+    return Total{largest, columns, false};
   return std::nullopt;
 }
 
@@ -207,9 +212,18 @@ std::vector<ColumnRelations::Total> ColumnRelations::totals() const {
     Columns candidates;
     if (of_subsets) std::ranges::copy_if(leaves, std::back_inserter(candidates), fits_inside);
     std::optional<Total> total;
+    Columns parts;
     for (const std::vector<Numbers>& products : fits) {
       if (total && total->exact) break;
-      if (auto found = subtotal(column, likely_parts(column, candidates, products))) total = std::move(found);
+      parts = likely_parts(column, candidates, products);
+      if (auto found = subtotal(column, parts)) total = std::move(found);
+    }
+    // With few rows, the fit often puts an unrelated column in place of the unlisted subsets.
+    constexpr std::size_t kMostPartsRetried = 12;
+    for (std::size_t k = 0; !total && k < parts.size() && parts.size() > 2 && parts.size() <= kMostPartsRetried; ++k) {
+      Columns fewer = parts;
+      fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(k));
+      total = subtotal(column, fewer);
     }
     total ? totals.push_back(*total) : leaves.push_back(column);
   }

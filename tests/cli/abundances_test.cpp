@@ -157,6 +157,18 @@ TEST_F(Abundances, AParentWithMoreThanItsListedSubsetsIsRefused) {
                  "'u': it seems");
 }
 
+TEST_F(Abundances, AParentWithUnlistedSubsetsIsRefusedInASmallStudy) {
+  const Fields parent{{"T", [](const Person& p) { return p.t() * (1.05 + p.noise / 5); }}};
+  const Fields top{{"u", [](const Person& p) { return p.all() * (1.04 + p.noise / 10); }}};
+  for (const std::size_t n : {30, 20, 15}) {
+    SCOPED_TRACE(n);
+    people.resize(n);
+    expect_refusal(wide(types() + parent), "'T': it seems to include 'CD4', 'CD8'");
+    expect_refusal(wide(types() + top), "'u': it seems");
+    EXPECT_EQ(distances(wide(types())).size(), n);
+  }
+}
+
 TEST_F(Abundances, SharesBesideCountsAreLeftOut) {
   expect_clean(wide(types("{} count") + types("% {}", 0, 1)), "whose counts are given");
   expect_clean(wide(types("a{}", 0, 1) + types()), "whose counts are given");
