@@ -82,7 +82,8 @@ void SecondScan::count_by_id(Log& log) {
       return;
     }
     const ReopenedRun inputs(second);
-    overlap_.n_shared = match_ids(inputs.scan().cohort().samples, ReopenedRun(first).scan().cohort().samples).count;
+    overlap_.n_shared =
+        match_genotyped(inputs.scan().cohort().samples, ReopenedRun(first).scan().cohort().samples).count;
     refuse_false_disjoint();
     if (overlap_.n_shared > 0) {
       log.note(

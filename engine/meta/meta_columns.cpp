@@ -28,6 +28,10 @@ MetaColumns::MetaColumns(const std::vector<std::unique_ptr<io::Results>>& studie
     if (std::ranges::none_of(study->columns(), &ResultColumn::is_lineage_effect))
       throw Error("{}: it has no signed effects, which a meta-analysis needs. Scan again with --effects.",
                   study->name());
+    for (const ResultColumn& column : study->columns()) {
+      if (column.kind == ColumnKind::p_value && column.test.empty() && column.name != "p_value")
+        log.note("{}: the column {} is left out, as it is of no known test", study->name(), io::in_quotes(column.name));
+    }
     lineage_inflation.push_back(study->find_column("lineage_inflation").value_or(kAbsent));
     profile_inflation.push_back(study->find_column("profile_inflation").value_or(kAbsent));
   }

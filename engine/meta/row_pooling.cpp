@@ -52,7 +52,8 @@ inline double RowPooling::number(std::size_t study, std::size_t own_column) cons
   if (own_column == MetaColumns::kAbsent) return std::nan("");
   const io::Row& row = rows_[study].row;
   const double value = row.quick_number(own_column);
-  if (std::isnan(value) && !row.is_missing(own_column)) studies_[study]->fail_on_row(row.line());
+  if (std::isnan(value) && !row.is_missing(own_column) && !io::parse_exactly<double>(row.cell(own_column)))
+    studies_[study]->fail_on_row(row.line());
   return value;
 }
 

@@ -17,8 +17,9 @@ class KinshipModel {
   // Both must outlive it.
   KinshipModel(const KinshipSources& sources, const ScanCohort& cohort) : sources_(sources), cohort_(cohort) {}
 
-  // Both come from the model's own panel. The first are those of --pcs; the second need load() first.
+  // Those of --pcs.
   [[nodiscard]] Matrix principal_components();
+  // The components of ancestry in the model's own panel. Call load() first.
   [[nodiscard]] Matrix ancestry(const Matrix& basis);
 
   // What follows needs this first. A large cohort is solved family by family if it falls into families.

@@ -24,7 +24,7 @@ Matrix tested_traits(const stats::Traits& traits) {
 }  // namespace
 
 void add_composition_traits(ScanCohort& cohort, const ScanModel& composition_scan) {
-  const IdMatch match = match_ids(cohort.samples, composition_scan.cohort().samples);
+  const IdMatch match = match_genotyped(cohort.samples, composition_scan.cohort().samples);
   stats::SurvivalPhenotype& survival = *cohort.phenotypes.survival;
   survival.has_composition_scan = true;
   cohort.n_shared = match.count;

@@ -92,6 +92,19 @@ IdMatch match_ids(const std::vector<SampleId>& own, const std::vector<SampleId>&
   return std::move(joined.count > plain.count ? joined : plain);
 }
 
+IdMatch match_genotyped(const std::vector<SampleId>& own, const std::vector<SampleId>& others) {
+  const Scheme by_individual{"ID", &SampleId::individual};
+  const IdMatch plain = match_by(by_individual, own, others);
+  const Rows own_repeats = match_by(by_individual, own, own).second_rows;
+  IdMatch match = match_ids(own, others);
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    if (match.rows[i] == kNoRow && plain.second_rows[i] == kNoRow && own_repeats[i] == kNoRow)
+      match.rows[i] = plain.rows[i];
+  }
+  match.count = own.size() - std::ranges::count(match.rows, kNoRow);
+  return match;
+}
+
 std::vector<std::pair<std::size_t, std::size_t>> near_misses(const IdMatch& match, const std::vector<SampleId>& own,
                                                              const Rows& samples, const std::vector<SampleId>& others) {
   std::vector<bool> matched(others.size());

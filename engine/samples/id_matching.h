@@ -23,6 +23,10 @@ struct IdMatch {
 
 [[nodiscard]] IdMatch match_ids(const std::vector<io::SampleId>& own, const std::vector<io::SampleId>& others);
 
+// Between two genotype files, whose family IDs may have been made up differently: an individual's ID that is unique on
+// both sides matches whatever its family.
+[[nodiscard]] IdMatch match_genotyped(const std::vector<io::SampleId>& own, const std::vector<io::SampleId>& others);
+
 // Pairs of one of the own `samples` and another ID, neither of them matched, that differ by a prefix or a suffix, or as
 // a spreadsheet or R would change a name.
 [[nodiscard]] std::vector<std::pair<std::size_t, std::size_t>> near_misses(const IdMatch& match,

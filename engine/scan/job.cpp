@@ -33,6 +33,7 @@ Job::Job(const ScanOptions& options, const LoadedScan& scan, const io::RunRecord
       file_name_(io::display_name(source.path)),
       log_(log),
       record_(io::describe_job(source, options.selection, run.id)) {
+  if (options.survival && scan.cohort().phenotypes.survival) file_name_ += " (survival)";
   record_.n_files = static_cast<std::uint32_t>(options.sources.size());
   record_.unchecked = run.kinship.unchecked;
 }

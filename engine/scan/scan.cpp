@@ -66,7 +66,7 @@ void refuse_empty_runs(const std::deque<Run>& runs, const ScanOptions& options, 
     io::VariantCounts counts;
     for (const Job& job : run->jobs) counts += job.counts();
     if (const std::filesystem::path& list = options.settings.filters.exclude;
-        !list.empty() && !counts.skipped.contains("excluded"))
+        run == runs.begin() && !list.empty() && !counts.skipped.contains("excluded"))
       log.note("{}: --exclude names none of these variants", list.string());
     if (counts.tested > 0 || options.selection.n_parts > 1 || (options.may_be_empty && counts.total() > 0)) continue;
     for (; run != runs.end(); ++run) {

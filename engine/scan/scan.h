@@ -15,7 +15,7 @@ struct ScanOptions {
   std::vector<io::GenotypeSource> condition_sources;  // searched for --condition in place of the sources, if any
   std::vector<io::GenotypeSource> kinship_sources;    // give the panel in place of the sources, if any
   bool may_be_empty = false;             // as one chromosome of a larger scan, it may skip all of its variants
-  std::optional<ScanSettings> survival;  // of a second run, in kSurvivalFolder, from the same reading of the genotypes
+  std::optional<ScanSettings> survival;  // of a second run, in kSurvivalFolder
   std::filesystem::path page;            // a report that new rows would outdate, besides those in `out`
 };
 

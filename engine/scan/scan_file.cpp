@@ -15,10 +15,8 @@ namespace composcan::engine {
 namespace {
 
 void scan_together(const std::vector<Job*>& jobs, const io::GenotypeSource& source, io::GenotypeFile& file) {
-  std::vector<std::vector<std::uint32_t>> columns;
-  for (const Job* job : jobs)
-    columns.push_back(genotype_columns(job->scan().cohort().samples, file.samples(), io::display_name(source.path)));
-  const SharedColumns shared(columns);
+  const std::vector<std::uint32_t> columns =
+      genotype_columns(jobs[0]->scan().cohort().samples, file.samples(), io::display_name(source.path));
   const auto setup_seconds = [&] {
     double seconds = 0;
     for (const Job* job : jobs) seconds += job->scan().model().setup_seconds();
@@ -27,12 +25,11 @@ void scan_together(const std::vector<Job*>& jobs, const io::GenotypeSource& sour
   const double earlier_setup_seconds = setup_seconds();
   Progress progress(source.path.filename());
   const double serial_seconds = run_pipeline([&] {
-    const std::shared_ptr<io::BlockReader> reader = file.reader(shared.columns);
+    const std::shared_ptr<io::BlockReader> reader = file.reader(columns);
     const auto scanners = std::make_shared<std::deque<BlockScanner>>();
     std::vector<io::VariantSink*> sinks;
-    for (std::size_t k = 0; k < jobs.size(); ++k)
-      sinks.push_back(&scanners->emplace_back(jobs[k]->scan(), source, columns[k]));
-    const auto process = [&, reader, scanners, sink = std::make_shared<SharedBlock>(shared, sinks)]() -> InOrder {
+    for (const Job* job : jobs) sinks.push_back(&scanners->emplace_back(job->scan(), source, columns));
+    const auto process = [&, reader, scanners, sink = std::make_shared<SharedBlock>(sinks)]() -> InOrder {
       for (BlockScanner& scanner : *scanners) scanner.start_block();
       reader->decode(*sink);
       std::vector<std::pair<io::ShardBlock, std::shared_ptr<const stats::TestSuite>>> blocks;
@@ -60,14 +57,20 @@ void scan_file(const std::vector<Job*>& jobs, const io::GenotypeSource& source, 
   // A block is to take no longer, and to hold no more, as the cohort grows. Every attempt must cut the same blocks.
   constexpr std::size_t kCallsPerBlock = 1 << 23;
   constexpr std::size_t kWholeBatches = 64;
-  std::map<io::Cursor, std::vector<Job*>> by_start;
+  const std::size_t most_records = selection.records_per_block;
+  std::vector<std::pair<io::Cursor, std::vector<Job*>>> passes;
   for (Job* job : jobs) {
-    const std::size_t fitting = kCallsPerBlock / job->scan().cohort().samples.size() / kWholeBatches * kWholeBatches;
-    selection.records_per_block = std::clamp(fitting, kWholeBatches, selection.records_per_block);
-    if (const std::optional<io::Cursor> start = job->resume()) by_start[*start].push_back(job);
+    const std::optional<io::Cursor> start = job->resume();
+    if (!start) continue;
+    if (passes.empty() || passes.back().first != start ||
+        passes.back().second[0]->scan().cohort().samples != job->scan().cohort().samples)
+      passes.push_back({*start, {}});
+    passes.back().second.push_back(job);
   }
-  for (const auto& [start, together] : by_start) {
+  for (const auto& [start, together] : passes) {
     if (!file) file = io::open_genotypes(source);
+    const std::size_t fitting = kCallsPerBlock / together[0]->scan().cohort().samples.size();
+    selection.records_per_block = std::clamp(fitting / kWholeBatches * kWholeBatches, kWholeBatches, most_records);
     selection.resume_from = start;
     file->select(selection);
     scan_together(together, source, *std::exchange(file, nullptr));

@@ -6,32 +6,41 @@
 
 namespace composcan::engine {
 
-// The samples that a reader must decode for several cohorts: those of the first, and then all others.
-struct SharedColumns {
-  explicit SharedColumns(const std::vector<std::vector<std::uint32_t>>& of_cohorts);
-
-  std::vector<std::uint32_t> columns;
-  std::size_t n_first;
-  std::vector<std::vector<std::uint32_t>> places;  // among the columns, of each later cohort's samples
-};
-
-// Hands each variant of one decoding to a sink for each cohort, with that cohort's samples.
+// Hands each variant of one decoding to several sinks.
 class SharedBlock final : public io::VariantSink {
  public:
-  SharedBlock(const SharedColumns& shared, std::vector<io::VariantSink*> sinks)
-      : shared_(shared), sinks_(std::move(sinks)) {}
+  explicit SharedBlock(std::vector<io::VariantSink*> sinks) : sinks_(std::move(sinks)) {}
 
-  bool wants(const io::Variant& variant) override;
-  bool take_packed(const io::Variant& variant, const io::HardCalls& calls) override;
-  void take(const io::Variant& variant, const io::Calls& calls) override;
-  void skip(const io::Variant& variant, io::Untestable reason) override;
+  bool wants(const io::Variant& variant) override {
+    waiting_.clear();
+    for (io::VariantSink* sink : sinks_) {
+      if (sink->wants(variant)) waiting_.push_back(sink);
+    }
+    return !waiting_.empty();
+  }
+
+  bool take_packed(const io::Variant& variant, const io::HardCalls& calls) override {
+    std::erase_if(waiting_, [&](io::VariantSink* sink) { return sink->take_packed(variant, calls); });
+    return waiting_.empty();
+  }
+
+  // A sink may change its dosages, so only the last gets the reader's own.
+  void take(const io::Variant& variant, const io::Calls& calls) override {
+    for (io::VariantSink* sink : std::span(waiting_).first(waiting_.size() - 1)) {
+      copy_.assign(calls.dosages.begin(), calls.dosages.end());
+      sink->take(variant, {copy_, calls.ploidy, calls.ploidy_hidden});
+    }
+    waiting_.back()->take(variant, calls);
+  }
+
+  void skip(const io::Variant& variant, io::Untestable reason) override {
+    for (io::VariantSink* sink : waiting_) sink->skip(variant, reason);
+  }
 
  private:
-  const SharedColumns& shared_;
   std::vector<io::VariantSink*> sinks_;
-  std::vector<std::size_t> waiting_;  // the sinks that want the variant; the first sink comes last
-  std::vector<float> dosages_;
-  std::vector<std::uint8_t> ploidy_;
+  std::vector<io::VariantSink*> waiting_;  // those that want the variant
+  std::vector<float> copy_;
 };
 
 }  // namespace composcan::engine

@@ -12,7 +12,7 @@ struct ScanInputs {
   std::vector<io::GenotypeSource> conditioning;  // searched for --condition
   std::vector<io::GenotypeSource> panel;
   const io::KinshipRecord* decided = nullptr;  // by a finished run
-  const ScanModel* beyond = nullptr;           // the model of that setting's run, if it is at hand
+  const ScanModel* beyond = nullptr;           // the model of the run that --beyond names, if it is at hand
 };
 
 // Reads the files that the settings name into a cohort, and builds its model. This is all of a run that does not depend

@@ -8,18 +8,21 @@
 namespace composcan::io {
 namespace {
 
-// A name is STEM or STEM.SUFFIX. Most stems are TEST_ENDING, and stand for a test that p_value combines.
+// A name is STEM or STEM.SUFFIX. An unknown stem may be a user's own column, so its ending gives it a kind, but no
+// test and no weight.
 constexpr std::array<std::pair<std::string_view, ColumnKind>, 5> kEndings{{{"_beta", ColumnKind::slope},
                                                                            {"_se", ColumnKind::standard_error},
                                                                            {"_p", ColumnKind::p_value},
                                                                            {"_z", ColumnKind::z_score},
                                                                            {"_r2", ColumnKind::share}}};
 
-// The stems that do not follow that rule, or say more. The suffix is added to the trait.
+// The suffix is added to the trait.
 const std::vector<ResultColumn> kStems{
     {kHweColumn},
     {"p_value", ColumnKind::p_value},
-    {"heterogeneity_p", ColumnKind::p_value},
+
+    {"distance_z", ColumnKind::z_score, "", "distance", 0, Pooling::by_kind},
+    {"distance_p", ColumnKind::p_value, "", "distance", 1, Pooling::by_kind},
     {"kernel_r2", ColumnKind::share, "", "kernel", 0, Pooling::by_kind, Finds::shift},
     {"kernel_p", ColumnKind::p_value, "", "kernel", 1, Pooling::by_kind, Finds::shift},
     {"spread_beta", ColumnKind::slope, "spread", "spread", 0, Pooling::by_kind, Finds::spread},
@@ -44,7 +47,7 @@ ResultColumn column_from_name(const std::string& name) {
   if (name == "beta") return {name, ColumnKind::slope, "survival", "survival"};
   std::string_view suffix = name;
   const std::string_view stem = take_field(suffix, '.');
-  if (stem.ends_with("_heterogeneity_p")) return {name, ColumnKind::p_value};
+
   if (const auto known = std::ranges::find(kStems, stem, &ResultColumn::name); known != kStems.end()) {
     ResultColumn column = *known;
     column.name = name;
@@ -52,9 +55,8 @@ ResultColumn column_from_name(const std::string& name) {
     return column;
   }
   for (const auto& [ending, kind] : kEndings) {
-    if (!stem.ends_with(ending)) continue;
-    const std::string test(stem.substr(0, stem.size() - ending.size()));
-    return {name, kind, test + name.substr(stem.size()), test, kind == ColumnKind::p_value ? 1.0 : 0, Pooling::by_kind};
+    if (stem.ends_with(ending))
+      return {name, kind, name.substr(0, stem.size() - ending.size()) + name.substr(stem.size())};
   }
   return {name};
 }

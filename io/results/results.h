@@ -109,9 +109,9 @@ class Results {
 // Refuses a run that is unfinished, damaged or less than expected, and names the job to rerun.
 [[nodiscard]] std::unique_ptr<Results> open_results(const ResultsSource& source, Log& log);
 
-// The same for a merged file, and the check of --expect against standard names in order.
-
 [[nodiscard]] std::unique_ptr<Results> open_merged_results(const ResultsSource& source, Log& log);
+
+// Checks --expect against the standard names, in order, of the chromosomes that have rows.
 void check_expected(const ResultsSource& source, const std::vector<std::string>& found, Log& log);
 
 }  // namespace composcan::io

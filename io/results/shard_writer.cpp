@@ -37,7 +37,7 @@ void refuse_false_build(const std::string& stated, const std::vector<Piece>& pie
   if (const std::string_view shown = build_shown_by(last); !shown.empty() && shown != stated) {
     throw Error(
         "{}: it has variants beyond the ends of the chromosomes of --genome-build {}. Scan with --genome-build {}, and "
-        "--overwrite if the run has begun.",
+        "--overwrite if the run has begun. On any other build, leave the flag out.",
         name, stated, shown);
   }
 }

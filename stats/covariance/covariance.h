@@ -34,8 +34,9 @@ struct LaneScratch {
   std::vector<LaneRow> rows;
 };
 
-// Both take one group of variants' residuals r. The first gives r' V^-1 r at each of some steps, the second V^(-1/2) r.
+// From one group of variants' residuals r: r' V^-1 r at each of some steps.
 using LaneInformation = std::function<void(const LaneLoops&, const LaneRow*, LaneScratch&, std::vector<LaneTotals>&)>;
+// From the same: V^(-1/2) r.
 using LaneWhitener = std::function<void(const LaneLoops&, const LaneRow*, LaneScratch&, LaneRow*)>;
 
 // This class is the independent kind, for which V = I at its only step, 0. mixed_covariance.h has the other kinds.

@@ -49,6 +49,14 @@ TEST_F(Meta, GoesByTheStoredColumnsAndNotByTheirNames) {
   }
 }
 
+TEST_F(Meta, AUsersOwnColumnsAreNotPooled) {
+  succeed(R"(for s in a b; do
+               awk -F '\t' -v OFS='\t' '{ print $0, NR == 1 ? "eqtl_p\teqtl_beta" : "1e-12\t1" }' $s.tsv >more_$s.tsv
+               cp $s.tsv.correlations more_$s.tsv.correlations
+             done)");
+  EXPECT_EQ(meta("more_a.tsv more_b.tsv"), meta("a b"));
+}
+
 TEST_F(Meta, KeepsThePooledScansEvidenceAndAgreesWithPlink) {
   const std::vector<Row> rows = parse_rows(meta("a b c"));
   const std::string planted = parse_rows(read_file(path("truth.tsv"))).at(0).at("variant_id");

@@ -115,16 +115,17 @@ TEST_F(SurvivalScan, GenotypesConfirmDifferentPeople) {
   EXPECT_THAT(shell("composcan enrich run --against survival").err, HasSubstr("no person, by ID or by genotypes,"));
 }
 
-TEST_F(SurvivalScan, AStudysOneReadingGivesTheRowsOfTwoScans) {
+TEST_F(SurvivalScan, AStudyGivesTheRowsOfTwoScansWhetherOrNotTheyShareADecoding) {
   simulate("--samples 150 --variants 600 --missing-rate 0.02");
-  succeed(
-      "sed -i 2,30d clinical.tsv; sed -i 100,120d composition.tsv; sed -i '/^against\\|^disjoint/d' study.toml; "
-      "composcan run study.toml");
-  EXPECT_EQ(merged("results"), scan(kTables));
-  succeed(
-      "composcan survival scan --vcf genotypes.vcf.gz --clinical clinical.tsv --covar covariates.tsv --beyond results "
-      "--out alone");
-  EXPECT_EQ(merged("results/survival"), merged("alone"));
+  succeed("sed -i '/^against\\|^disjoint/d' study.toml");
+  for (const std::string edit : {":", "sed -i 2,30d clinical.tsv; sed -i 100,120d composition.tsv"}) {
+    succeed(edit + "; rm -rf results alone; composcan run study.toml");
+    EXPECT_EQ(merged("results"), scan(kTables));
+    succeed(
+        "composcan survival scan --vcf genotypes.vcf.gz --clinical clinical.tsv --covar covariates.tsv --beyond "
+        "results --out alone");
+    EXPECT_EQ(merged("results/survival"), merged("alone"));
+  }
 }
 
 TEST_F(SurvivalScan, AStudyRunsBothScansOnOneNodeOrInJobs) {

@@ -20,6 +20,12 @@ class Join : public ScratchTest {
   Log log;
 };
 
+TEST(GenotypedPeople, MatchByAUniqueIdWhateverTheirFamily) {
+  const std::vector<io::SampleId> own{{"a", "a"}, {"b", "b"}, {"f", "1"}, {"g", "1"}};
+  EXPECT_EQ(engine::match_genotyped(own, {{"g", "1"}, {"x", "b"}, {"a", "a"}}).rows,
+            (engine::Rows{2, 1, engine::kNoRow, 0}));
+}
+
 TEST_F(Join, RowsFollowTheIdsAndNotTheOrder) {
   SampleJoin join(ids({"c", "a", "d", "b"}), "genotypes", log);
   const std::size_t first = join.intersect(ids({"b", "x", "c", "a"}), "first");

@@ -217,7 +217,8 @@ TEST_F(ScanStatistics, AMergedFileSpellsOutTheKindsOfItsColumns) {
   for (std::size_t c = 0; c < columns.size(); ++c) {
     ResultColumn own = columns[c];
     if (own.trait.empty()) own.trait = spelt[c].trait;
-    EXPECT_TRUE(own.kind == ColumnKind::other ? spelt[c].kind == own.kind : spelt[c] == own) << own.name;
+    EXPECT_TRUE(own.kind == ColumnKind::other || spelt[c].test.empty() ? spelt[c].kind == own.kind : spelt[c] == own)
+        << own.name;
   }
 }
 
