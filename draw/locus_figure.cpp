@@ -11,7 +11,7 @@
 namespace composcan::draw {
 namespace {
 
-constexpr double kWidth = 518;
+constexpr double kFigureWidth = 518;
 constexpr double kLeft = 42;
 constexpr double kRegionRight = 276;  // beside a tree
 constexpr double kRegionBottom = 165;
@@ -181,8 +181,8 @@ void paint_tree(Canvas& canvas, const LocusPicture& picture, double left) {
     highest = std::fmax(highest, row.log_fold + std::min(row.half_interval, 0.7));
   }
   const auto count = static_cast<double>(tree.size());
-  const Panel panel{{std::min(left + widest_name + 44, kWidth - kNarrowestForest - 12), 20},
-                    {kWidth - 12, 20 + kTreeRow * (count + 0.5)},
+  const Panel panel{{std::min(left + widest_name + 44, kFigureWidth - kNarrowestForest - 12), 20},
+                    {kFigureWidth - 12, 20 + kTreeRow * (count + 0.5)},
                     ratio_scale(lowest, highest, "Fold change"),
                     {count - 0.25, -0.75, "", {}}};
   const double indent = std::min(6.0, 30 / std::max(std::ranges::max(depths), 1.0));
@@ -225,14 +225,14 @@ Figure locus_figure(LocusPicture picture) {
   const double height = std::max(shares_top + (picture.shares.empty() ? 0 : kSharesHeight),
                                  56 + kTreeRow * static_cast<double>(picture.tree.size()));
   const auto paint = [=, picture = std::move(picture)](Canvas& canvas) {
-    paint_region(canvas, picture.region, picture.tree.empty() ? kWidth - 12 : kRegionRight, axis_y);
+    paint_region(canvas, picture.region, picture.tree.empty() ? kFigureWidth - 12 : kRegionRight, axis_y);
     for (std::size_t s = 0; s < picture.shares.size(); ++s) {
       const double left = kLeft + 87 * static_cast<double>(s);
       paint_shares(canvas, picture.shares[s], left, left + 60, shares_top, s == 0);
     }
     if (!picture.tree.empty()) paint_tree(canvas, picture, kRegionRight + 16);
   };
-  return {kWidth, height, paint};
+  return {kFigureWidth, height, paint};
 }
 
 }  // namespace composcan::draw

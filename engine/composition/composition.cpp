@@ -124,7 +124,7 @@ std::vector<Index> CompositionInput::prevalent_types(const Rows& rows, Log& log)
   const double fewest = std::max(options_.min_prevalence.value_or(0) * static_cast<double>(rows.size()) - 1e-9,
                                  options_.table.type_column.empty() ? 0.0 : 1.0);
   const Eigen::Map<const Matrix> all = values();
-  const std::vector<Index> types = indices_where(all.cols(), [&](Index type) {
+  std::vector<Index> types = indices_where(all.cols(), [&](Index type) {
     const auto is_present = [&](std::size_t row) { return all(static_cast<Index>(row), type) != 0; };
     return static_cast<double>(std::ranges::count_if(rows, is_present)) >= fewest;
   });
