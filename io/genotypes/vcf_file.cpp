@@ -13,7 +13,7 @@
 namespace composcan::io {
 namespace {
 
-constexpr std::size_t kFixedColumnNames = 9;
+constexpr std::size_t kColumnsBeforeSamples = 9;
 
 // Text passes through a window that stays in the cache: 64 kB come in, and the lines they complete are parsed.
 class VcfReader final : public BlockReader {
@@ -111,10 +111,10 @@ class VcfFile final : public GenotypeFile {
     input_.karyotype.refuse_other_species(contigs, input_.name);
     std::vector<std::string_view> names;
     split(trimmed(line), '\t', names);
-    if (names.size() > kFixedColumnNames + kMostGenotypedSamples) {
+    if (names.size() > kColumnsBeforeSamples + kMostGenotypedSamples) {
       throw Error("{}: more than the limit of {} samples. Take a subset first.", input_.name, kMostGenotypedSamples);
     }
-    for (std::size_t i = kFixedColumnNames; i < names.size(); ++i) samples_.push_back({"", std::string(names[i])});
+    for (std::size_t i = kColumnsBeforeSamples; i < names.size(); ++i) samples_.push_back({"", std::string(names[i])});
   }
 
   [[nodiscard]] const std::vector<SampleId>& samples() const override { return samples_; }
@@ -128,7 +128,7 @@ class VcfFile final : public GenotypeFile {
     input_.check_splittable(selection);
     selection_ = selection;
     const std::size_t text_size =
-        selection.records_per_block * kUsualSampleBytes * (samples_.size() + kFixedColumnNames);
+        selection.records_per_block * kUsualSampleBytes * (samples_.size() + kColumnsBeforeSamples);
     source_ = open_text(input_, selection_, text_size);
   }
 
