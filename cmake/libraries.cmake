@@ -22,7 +22,8 @@ function(composcan_compile_as_unit target unit)
 endfunction()
 
 # composcan_unit(LIBRARY UNIT LEVEL FOLDER...) compiles the folders' files into the library, as one unit. A release
-# build optimises it at the level: O1 where the program spends no time, and O3 where plain loops must be vectorised.
+# build optimises it at the level: O2, or O3 where plain loops must be vectorised. Nothing lower will do, as the linker
+# may take any unit's copy of an inline function.
 function(composcan_unit library unit level)
   list(TRANSFORM ARGN APPEND /*.cpp)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})

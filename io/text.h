@@ -63,7 +63,7 @@ void split_words(std::string_view text, std::vector<std::string_view>& fields);
 
 // The value, if all of the text is one number of this type.
 template <class T>
-[[nodiscard]] inline std::optional<T> parse_exactly(std::string_view text) {
+[[nodiscard, gnu::always_inline]] inline std::optional<T> parse_exactly(std::string_view text) {
   T value{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;

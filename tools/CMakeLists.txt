@@ -1,5 +1,5 @@
 composcan_library(composcan_tools)
-composcan_unit(composcan_tools all O1 .)
+composcan_unit(composcan_tools all O2 .)
 target_link_libraries(composcan_tools PUBLIC composcan_engine PRIVATE CLI11::CLI11)
 
 add_executable(composcan main.cpp)
