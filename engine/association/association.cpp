@@ -1,19 +1,14 @@
 #include "engine/association/association.h"
 
-#include <algorithm>
-
-#include "draw/summary_figures.h"
+#include "engine/association/follow_up.h"
 #include "engine/association/ordination.h"
 #include "engine/figure_file.h"
 #include "engine/samples/covariates.h"
 #include "io/tables/text_output.h"
 #include "io/text.h"
-#include "stats/association/codak.h"
 #include "stats/association/distance_correlation.h"
 #include "stats/association/permanova.h"
-#include "stats/association/weighted_codak.h"
 #include "support/error.h"
-#include "support/parallel.h"
 
 namespace composcan::engine {
 namespace {
@@ -60,18 +55,6 @@ stats::TestDesign design_for(const std::string& predictor, const AssociationOpti
   return {values, make_covariates(table, covariates, rows, log), groups(options.strata), groups(options.subject)};
 }
 
-stats::Codak codak_for(const AssociationOptions& options, const Matrix& matrix, const stats::TestDesign& design) {
-  using stats::Adjustment;
-  using stats::CodakKernel;
-  return {matrix, design,
-          options.kernel == "gower"     ? CodakKernel::gower
-          : options.kernel == "laplace" ? CodakKernel::laplace
-                                        : CodakKernel::gaussian,
-          options.adjust == "stratified"     ? Adjustment::stratified
-          : options.adjust == "kennedy-cade" ? Adjustment::kennedy_cade
-                                             : Adjustment::freedman_lane};
-}
-
 struct TestRow {
   std::string predictor;
   std::string distance;
@@ -86,7 +69,7 @@ TestRow run_test(const AssociationOptions& options, const std::string& name, con
     throw Error("The distance '{}' is 0 between all samples, so there is nothing to test.", name);
   TestRow row{design.predictor.name, name, stats::permutation_scheme(design).description, design.n(), {}};
   if (options.method == "codak") {
-    const stats::Codak codak = codak_for(options, distances, design);
+    const stats::Codak codak = options.codak(distances, design);
     if (codak.repaired()) log.note("{}: the kernel's negative eigenvalues were set to 0", name);
     row.result = codak.test(options.permutations);
     row.scheme = stats::permutation_scheme(codak.design()).description;
@@ -125,64 +108,19 @@ std::string table_of(const std::vector<TestRow>& rows, const std::string& method
   return std::string(table.view());
 }
 
-// dcor with all types less dcor without each.
-Vector leave_one_out(const AssociationOptions& options, const Composition& composition, const Metric& metric,
-                     const stats::TestDesign& design) {
-  if (composition.cell_types.size() < 3)
-    throw Error("{}: leaving one out needs three cell types or more.", composition.file);
-  const auto dcor_of = [&](const Composition& types) {
-    return codak_for(options, MetricDistances(types).distances(metric, true), design).dcor();
-  };
-  Vector scores = Vector::Constant(std::ssize(composition.cell_types), dcor_of(composition));
-  parallel_for(scores.size(), [&](Index type) { scores[type] -= dcor_of(composition.without_type(type)); });
-  return scores;
-}
-
-struct RankedTypes {
-  std::string table;
-  draw::Figure figure;
-};
-
-// Which cell types carry a CODAK association, by the follow-up that the options name.
-RankedTypes rank_cell_types(const AssociationOptions& options, const Composition& composition, const Metric& metric,
-                            const stats::TestDesign& design, Log& log) {
-  const bool weighted = options.follow_up == "weighted";
-  Vector scores;
-  Vector weights;
-  double gamma = 0;
-  double dcor = 0;
-  if (weighted) {
-    const stats::WeightedCodak codak(composition.positive(), design.predictor);
-    scores = codak.betas();
-    gamma = codak.best_gamma();
-    weights = codak.weights(gamma);
-    dcor = codak.dcor(gamma);
-    log.note("weighted dcor {:.4f} at gamma = {:.4g}; the search inflates it, so it is no test", dcor, gamma);
-  } else {
-    scores = leave_one_out(options, composition, metric, design);
-  }
-
-  io::RowWriter table;
-  std::vector<std::string> header{"rank", "cell_type", "score"};
-  if (weighted) header.insert(header.end(), {"weight", "gamma", "weighted_dcor"});
-  table.row(header);
-  std::vector<draw::ChartRow> rows;
-  for (const Index type : sorted_by_key(index_range(scores.size()), -scores)) {
-    const double score = scores[type];
-    rows.push_back({.name = composition.cell_types[type],
-                    .value = score,
-                    .low = std::min(score, 0.0),
-                    .high = std::max(score, 0.0)});
-    table.integer(std::ssize(rows)).text(composition.cell_types[type]).number<12>(score);
-    if (weighted) table.number<12>(weights[type]).number(gamma).number<12>(dcor);
-    table.end_row();
-  }
-  return {std::string(table.view()),
-          draw::row_chart(std::move(rows), 0,
-                          weighted ? "dcor of the cell type alone" : "Fall in dcor without the cell type")};
-}
-
 }  // namespace
+
+stats::Codak AssociationOptions::codak(const Matrix& matrix, const stats::TestDesign& design) const {
+  using stats::Adjustment;
+  using stats::CodakKernel;
+  return {matrix, design,
+          kernel == "gower"     ? CodakKernel::gower
+          : kernel == "laplace" ? CodakKernel::laplace
+                                : CodakKernel::gaussian,
+          adjust == "stratified"     ? Adjustment::stratified
+          : adjust == "kennedy-cade" ? Adjustment::kennedy_cade
+                                     : Adjustment::freedman_lane};
+}
 
 void test_association(const AssociationOptions& options, Log& log) {
   validate(options);

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "engine/composition/distance_input.h"
-#include "stats/permutations.h"
+#include "stats/association/codak.h"
+#include "stats/design.h"
 
 namespace composcan::engine {
 
@@ -23,6 +24,8 @@ struct AssociationOptions {
   std::filesystem::path ranks;
   std::filesystem::path plot;
   std::filesystem::path ordination;
+
+  [[nodiscard]] stats::Codak codak(const Matrix& matrix, const stats::TestDesign& design) const;
 };
 
 // Tests each predictor against each distance.

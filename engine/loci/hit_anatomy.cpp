@@ -1,7 +1,6 @@
 #include "engine/loci/hit_anatomy.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace composcan::engine {
 namespace {
@@ -29,9 +28,7 @@ std::optional<bool> is_spread(const TestedColumns& tested) {
 void name_moving_types(Hit& hit, const Composition& composition, const Vector& t) {
   constexpr double kClearT = 3;
   constexpr std::size_t kMostNamed = 3;
-  std::vector<Index> order(t.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](Index type) { return -std::abs(t[type]); });
+  const std::vector<Index> order = sorted_by_key(index_range(t.size()), -t.cwiseAbs());
   for (const Index type : order) {
     std::vector<std::string>& named = t[type] > 0 ? hit.types_up : hit.types_down;
     if (named.size() < kMostNamed && (type == order[0] || std::abs(t[type]) >= kClearT))

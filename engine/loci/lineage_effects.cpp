@@ -51,7 +51,7 @@ Lineages::Lineages(const ScanCohort& cohort) {
     place_of_column[column_of.at(name)] = std::ssize(columns);
     columns.push_back(column_of.at(name));
   }
-  shares_ = {cohort.phenotypes.lineages.names, all.values(Eigen::all, columns)};
+  shares_ = {cohort.phenotypes.lineages.names, select_columns(all.values, columns)};
   for (Index above : columns) {
     do {
       above = all.parents[above];

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -19,9 +18,7 @@ std::string without_folder(const std::string& note) {
 
 draw::Figure shares_figure(const Composition& composition) {
   const Vector means = composition.proportions.colwise().mean();
-  std::vector<Index> order(means.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](Index type) { return means[type]; });
+  const std::vector<Index> order = sorted_by_key(index_range(means.size()), -means);
   std::vector<draw::ChartRow> rows(order.size());
   for (std::size_t k = 0; k < std::min(order.size(), draw::kMostChartRows); ++k) {
     const Vector percent = 100 * composition.proportions.col(order[k]);
